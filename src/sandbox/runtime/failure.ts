@@ -1,0 +1,42 @@
+// Turns anything thrown into something Rust can show at a line.
+import type { Failure } from './port';
+
+/** A fault in the file as written, found before it runs. */
+export class SourceError extends Error {
+  constructor(
+    message: string,
+    readonly line?: number,
+  ) {
+    super(message);
+  }
+}
+
+const IMPORTS: Record<string, string> = {
+  z: "import { z } from 'zod';",
+  serveStdio: "import { serveStdio } from '@modelcontextprotocol/server/stdio';",
+  toNodeHandler: "import { toNodeHandler } from '@modelcontextprotocol/node';",
+  McpServer: "import { McpServer } from '@modelcontextprotocol/server';",
+};
+
+export const sourceUrl = (program: number, module: string) => `workbook-${program}-${module}.js`;
+
+/** The program and line of the innermost frame that lies in a program's main file. */
+export function locate(thrown: unknown): { program: number; line: number } | undefined {
+  const frame = /workbook-(\d+)-main\.js:(\d+)/.exec(String((thrown as Error | undefined)?.stack));
+  return frame ? { program: Number(frame[1]), line: Number(frame[2]) } : undefined;
+}
+
+export function describe(thrown: unknown): Failure {
+  if (thrown instanceof SourceError) return { message: thrown.message, line: thrown.line };
+  const { name, message, code, data } = Object(thrown) as Partial<Failure>;
+  return { name, code, data, message: String(message ?? thrown), line: locate(thrown)?.line };
+}
+
+/** For errors that the author reads, as opposed to those that go on the wire. */
+export function explain(thrown: unknown): Failure {
+  const failure = describe(thrown);
+  const unknown = thrown instanceof ReferenceError && /^(\S+) is not defined/.exec(failure.message)?.[1];
+  if (!unknown) return failure;
+  const remedy = IMPORTS[unknown] ? `Add this line at the top: ${IMPORTS[unknown]}` : 'Import it or declare it first.';
+  return { ...failure, message: `${failure.message}. ${remedy}` };
+}

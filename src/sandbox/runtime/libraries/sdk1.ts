@@ -1,0 +1,10 @@
+export * as client from 'sdk-v1/client/index.js';
+export * as inMemory from 'sdk-v1/inMemory.js';
+export * as completable from 'sdk-v1/server/completable.js';
+export * as server from 'sdk-v1/server/index.js';
+export * as mcp from 'sdk-v1/server/mcp.js';
+export * as stdio from 'sdk-v1/server/stdio.js';
+export * as webTransport from 'sdk-v1/server/webStandardStreamableHttp.js';
+export * as uriTemplate from 'sdk-v1/shared/uriTemplate.js';
+export * as types from 'sdk-v1/types.js';
+export * as zod4 from 'zod-v3/v4';

@@ -1,0 +1,3 @@
+export * as node from '@modelcontextprotocol/node';
+export * as server from '@modelcontextprotocol/server';
+export * as stdio from '@modelcontextprotocol/server/stdio';

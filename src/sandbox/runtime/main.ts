@@ -1,0 +1,57 @@
+// The sandbox's runtime: the same code in the page's Worker and in the CLI's Node child.
+import { setClock } from './clock';
+import { explain, locate } from './failure';
+import { install, Needs } from './libraries';
+import { analyse, loadServer, runScript } from './load';
+import { answer, attach, disposers, type Port, post } from './port';
+import { Ended, programOf, programs } from './program';
+import { hear, instantiate } from './sdk/instances';
+import { invoke } from './sdk/invoke';
+import { writeStdin } from './stdin';
+import { receivePart, serveHttp } from './streams';
+
+const OPERATIONS: Record<string, (message: never) => unknown> = {
+  analyse,
+  announce: ({ program, change }: { program: number; change: unknown }) => programOf(program).mounts.announce?.(change),
+  answer,
+  clock: setClock,
+  drop({ handle }: { handle: number }) {
+    disposers.get(handle)?.();
+    disposers.delete(handle);
+  },
+  hear,
+  http: serveHttp,
+  install,
+  instantiate,
+  invoke,
+  load: loadServer,
+  part: receivePart,
+  ping() {},
+  run: runScript,
+  stdin: writeStdin,
+};
+
+// Captured early: learner code shares this realm and may replace the global.
+const { parse } = JSON;
+
+async function perform(text: string): Promise<void> {
+  const message = parse(text) as { op: string; id?: number };
+  const { op, id } = message;
+  try {
+    const ok = await OPERATIONS[op]?.(message as never);
+    if (id) post(id, { ok: ok ?? null });
+  } catch (thrown) {
+    if (id) post(id, thrown instanceof Needs ? { needs: thrown.names } : { error: explain(thrown) });
+  } finally {
+    if (id) disposers.delete(id);
+  }
+}
+
+/** Starts serving. The host calls the returned function with each error that nothing caught. */
+export function start(port: Port): (thrown: unknown) => void {
+  attach(port);
+  port.onmessage = ({ data }) => void perform(data);
+  return (thrown) => {
+    if (!(thrown instanceof Ended)) programs.get(locate(thrown)?.program ?? 0)?.crash(thrown);
+  };
+}

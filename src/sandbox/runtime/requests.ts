@@ -1,0 +1,39 @@
+// A browser strips Host and Origin from any Request that a script builds, and Firefox gives it no `body`.
+// A server needs all three, so the sandbox's Request keeps them.
+
+export interface RequestHead {
+  method: string;
+  path: string;
+  headers: [string, string][];
+}
+
+const PlatformRequest = Request;
+
+class ServerRequest extends PlatformRequest {
+  constructor(input: RequestInfo | URL, init?: RequestInit) {
+    super(input, init);
+    const headers = new Headers(init?.headers ?? (input instanceof PlatformRequest ? input.headers : undefined));
+    for (const [name, value] of this.headers) if (!headers.has(name)) headers.set(name, value);
+    Object.defineProperty(this, 'headers', { value: headers });
+    if (this.body === undefined) {
+      const body = () => (init?.body ? new Response(init.body).body : null);
+      Object.defineProperty(this, 'body', { get: body });
+      Object.defineProperty(this, 'clone', { value: () => new ServerRequest(input, init) });
+    }
+  }
+
+  override clone(): Request {
+    return Object.defineProperty(super.clone(), 'headers', { value: new Headers(this.headers) });
+  }
+}
+
+globalThis.Request = ServerRequest;
+
+export function toRequest({ method, path, headers }: RequestHead, body?: string, signal?: AbortSignal): Request {
+  const host = headers.find(([name]) => name.toLowerCase() === 'host')?.[1];
+  const url = `http://${host && URL.canParse(`http://${host}`) ? host : 'localhost'}${path}`;
+  // Bytes, because a string body would bring a Content-Type that the client never sent.
+  const bytes = body && method !== 'GET' && method !== 'HEAD' ? new TextEncoder().encode(body) : undefined;
+  const latin1 = headers.map(([name, value]): [string, string] => [name, value.replace(/[^\0-\xff]/g, '?')]);
+  return new Request(url, { method, headers: latin1, body: bytes, signal });
+}

@@ -1,0 +1,100 @@
+// Runs a file on the official SDK itself, behind the same wire.
+import { library } from '../libraries';
+import type { Generation, Program } from '../program';
+import type { Scope } from '../scope';
+import type { Entry, FetchHandler, HttpEntry } from './mounts';
+
+type Class = new (...args: never[]) => object;
+type Connectable = { connect(transport: unknown): Promise<void> };
+
+/** The official classes, taught to use this program's streams and to say when they are made. */
+export function officialParts(program: Program, generation: Generation, { process }: Scope) {
+  const { mounts } = program;
+  const [sdk1, sdk2] = generation === 'v1' ? [library('sdk1'), undefined] : [undefined, library('sdk2')];
+  const noted = (Base: Class) =>
+    new Proxy(Base, {
+      construct(target, args, subclass) {
+        const product = Reflect.construct(target, args, subclass);
+        if (!mounts.settled) mounts.servers.push(product);
+        return product;
+      },
+    });
+
+  const Stdio = (sdk1 ?? sdk2)?.stdio.StdioServerTransport as unknown as new (...streams: unknown[]) => {
+    start(): Promise<void>;
+  };
+  class StdioServerTransport extends Stdio {
+    constructor() {
+      super(process.stdin, process.stdout);
+    }
+
+    override async start() {
+      if (!mounts.stdio) mounts.connected ??= mounts.servers.at(-1);
+      // On HTTP the server is connected to another transport instead.
+      if (program.options.transport === 'stdio') await super.start();
+    }
+  }
+
+  return {
+    Server: noted((sdk1?.server ?? sdk2?.server)?.Server as Class),
+    McpServer: noted((sdk1?.mcp ?? sdk2?.server)?.McpServer as Class),
+    StdioServerTransport,
+    WebStandardStreamableHTTPServerTransport: (sdk1?.webTransport ?? sdk2?.server)
+      ?.WebStandardStreamableHTTPServerTransport,
+    createMcpHandler: sdk2?.server.createMcpHandler,
+    serveStdio: (factory: never, options?: object) =>
+      sdk2?.stdio.serveStdio(factory, { ...options, transport: new StdioServerTransport() as never }),
+  };
+}
+
+type Parts = ReturnType<typeof officialParts>;
+
+/** Does for the official SDK what the engine does for a file that does not mount itself. */
+export async function mountOfficially(program: Program, parts: Parts, { factory, connected }: Entry): Promise<void> {
+  const { mounts } = program;
+  if (!factory) return;
+  const needsSessions = connected || program.generation === 'v1';
+  if (program.options.transport === 'http') {
+    mounts.http ??= needsSessions ? withSessions(program, parts, factory) : stateless(program, factory);
+  } else if (!mounts.stdio && !mounts.connected) {
+    if (needsSessions) await ((await factory({})) as Connectable).connect(new parts.StdioServerTransport());
+    else parts.serveStdio(factory as never);
+  }
+}
+
+function stateless(program: Program, factory: NonNullable<Entry['factory']>): HttpEntry {
+  const { server } = library('sdk2');
+  const handler = server.createMcpHandler(factory as never) as FetchHandler;
+  program.mounts.announce = (change) =>
+    (handler as ReturnType<typeof server.createMcpHandler>).bus.publish(change as never);
+  return (request, authInfo) => {
+    const refusal =
+      program.options.guards &&
+      (server.hostHeaderValidationResponse(request, server.localhostAllowedHostnames()) ??
+        server.originValidationResponse(request, server.localhostAllowedOrigins()));
+    return refusal || handler.fetch(request, { authInfo });
+  };
+}
+
+function withSessions(program: Program, parts: Parts, factory: NonNullable<Entry['factory']>): HttpEntry {
+  type Transport = { handleRequest: FetchHandler['fetch'] };
+  const WebTransport = parts.WebStandardStreamableHTTPServerTransport as new (options: object) => Transport;
+  const sessions = new Map<string, Transport>();
+  const allowedHosts = ['localhost:3000', '127.0.0.1:3000'];
+  return async (request, authInfo) => {
+    const id = request.headers.get('mcp-session-id');
+    if (id) return sessions.get(id)?.handleRequest(request, { authInfo }) ?? new Response(null, { status: 404 });
+    const transport: Transport = new WebTransport({
+      sessionIdGenerator: () => crypto.randomUUID(),
+      onsessioninitialized: (session: string) => void sessions.set(session, transport),
+      onsessionclosed: (session: string) => void sessions.delete(session),
+      enableDnsRebindingProtection: program.options.guards,
+      allowedHosts,
+      allowedOrigins: allowedHosts.map((host) => `http://${host}`),
+    });
+    const server = (await factory({})) as Connectable & { close(): Promise<void> };
+    await server.close();
+    await server.connect(transport);
+    return transport.handleRequest(request, { authInfo });
+  };
+}

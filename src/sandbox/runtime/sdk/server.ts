@@ -1,0 +1,196 @@
+// Stands in for the SDK's low-level `Server`. It records; Rust decides.
+import { libraryIfInstalled } from '../libraries';
+import { ask, type Failure, post } from '../port';
+import type { Generation, Program } from '../program';
+import { applySchema, isSchema, type JsonSchema, type Schema } from './schemas';
+
+export type Callback = (...args: never[]) => unknown;
+export interface Message {
+  method: string;
+  params?: Record<string, unknown>;
+}
+export interface ServerOptions {
+  capabilities?: Record<string, Record<string, unknown> | undefined>;
+  instructions?: string;
+  cacheHints?: object;
+  inputRequired?: object;
+  maxToolInputElements?: number;
+  requestState?: { verify?: (state: string, context: unknown) => unknown };
+}
+export interface Peer {
+  capabilities?: object;
+  info?: object;
+  version?: string;
+}
+export interface StandInTransport {
+  attach(server: Server): void;
+  close?(): Promise<void>;
+}
+interface RequestOptions {
+  relatedRequestId?: unknown;
+  timeout?: number;
+}
+
+const CAPABILITY_OF: Record<string, string> = {
+  tools: 'tools',
+  prompts: 'prompts',
+  resources: 'resources',
+  completion: 'completions',
+  logging: 'logging',
+};
+
+export class Server {
+  readonly requestHandlers = new Map<string, { handler: Callback; params?: Schema }>();
+  readonly notificationHandlers = new Map<string, { handler: Callback; params?: Schema }>();
+  /** The methods that `McpServer` answers from its registrations. */
+  readonly registryMethods = new Set<string>();
+  capabilities: NonNullable<ServerOptions['capabilities']>;
+  /** Rust's handle, while it is serving this instance. */
+  handle?: number;
+  transport?: StandInTransport;
+  peer: Peer = {};
+  oninitialized?: () => void;
+  onclose?: () => void;
+  onerror?: (error: Error) => void;
+
+  constructor(
+    readonly program: Program,
+    readonly generation: Generation,
+    readonly info: object,
+    readonly options: ServerOptions = {},
+  ) {
+    this.capabilities = { ...options.capabilities };
+  }
+
+  methods() {
+    return { registry: [...this.registryMethods], own: [...this.requestHandlers.keys()] };
+  }
+
+  async connect(transport: StandInTransport): Promise<void> {
+    if (this.transport) throw new Error('Already connected to a transport. Use a separate server per connection.');
+    if (typeof transport?.attach !== 'function') {
+      throw new TypeError(
+        "The workbook's engine cannot use this transport. Use StdioServerTransport or a Streamable HTTP transport.",
+      );
+    }
+    this.transport = transport;
+    transport.attach(this);
+  }
+
+  async close(): Promise<void> {
+    await this.transport?.close?.();
+  }
+
+  registerCapabilities(added: NonNullable<ServerOptions['capabilities']>): void {
+    if (this.transport || this.handle) throw new Error('Cannot register capabilities after connecting to transport');
+    for (const [name, details] of Object.entries(added))
+      this.capabilities[name] = { ...this.capabilities[name], ...details };
+  }
+
+  getCapabilities = () => this.capabilities;
+  getClientCapabilities = () => this.peer.capabilities;
+  getClientVersion = () => this.peer.info;
+  getNegotiatedProtocolVersion = () => this.peer.version;
+
+  setRequestHandler(name: unknown, ...rest: [Callback] | [{ params: Schema }, Callback]): void {
+    const method = this.#methodOf(name);
+    const capability = /subscribe$/.test(method) ? undefined : CAPABILITY_OF[method.split('/')[0] ?? ''];
+    if (capability && !this.capabilities[capability]) {
+      throw new Error(`Server does not support ${capability} (required for ${method})`);
+    }
+    this.requestHandlers.set(method, rest.length === 1 ? { handler: rest[0] } : { handler: rest[1], ...rest[0] });
+    if (this.handle) post(this.handle, { event: 'methods', ...this.methods() });
+  }
+
+  removeRequestHandler(method: string): void {
+    this.requestHandlers.delete(method);
+    this.registryMethods.delete(method);
+    if (this.handle) post(this.handle, { event: 'methods', ...this.methods() });
+  }
+
+  setNotificationHandler(name: unknown, ...rest: [Callback] | [{ params: Schema }, Callback]): void {
+    const entry = rest.length === 1 ? { handler: rest[0] } : { handler: rest[1], ...rest[0] };
+    this.notificationHandlers.set(this.#methodOf(name), entry);
+  }
+
+  /** v2 names a method by its string, v1 by its zod schema. */
+  #methodOf(name: unknown): string {
+    if (this.generation === 'v2') {
+      if (typeof name === 'string') return name;
+      throw new TypeError("SDK v2 names a handler by its method, such as 'tools/list', not by a schema.");
+    }
+    const literal = (name as { shape?: { method?: { value?: unknown } } }).shape?.method?.value;
+    if (typeof literal !== 'string') throw new Error('Schema is missing a method literal');
+    return literal;
+  }
+
+  /** Asks Rust to send something to the client. `via` is the call that it belongs to, if any. */
+  async outbound(kind: string, details: object, via?: number): Promise<unknown> {
+    if (!this.handle) throw new Error('Not connected');
+    this.program.spend();
+    try {
+      return await ask(this.handle, { event: 'outbound', kind, call: via, ...details });
+    } catch (thrown) {
+      throw this.#asSdkError(thrown as Error & Failure);
+    }
+  }
+
+  #asSdkError(error: Error & Failure): Error {
+    const Class =
+      this.generation === 'v1'
+        ? libraryIfInstalled('sdk1')?.types.McpError
+        : libraryIfInstalled('sdk2')?.server.ProtocolError;
+    if (typeof error.code !== 'number' || !Class) return error;
+    return Object.assign(new Class(error.code, '', error.data), { message: error.message });
+  }
+
+  async notification(notification: Message, options?: RequestOptions, via?: number): Promise<void> {
+    await this.outbound('notify', { ...notification, related: options?.relatedRequestId }, via);
+  }
+
+  async request(
+    request: Message,
+    second?: Schema | RequestOptions,
+    third?: RequestOptions,
+    via?: number,
+  ): Promise<unknown> {
+    const [schema, options] = isSchema(second) ? [second, third] : [undefined, second];
+    const result = await this.#ask('request', request, options, via);
+    const checked = schema ? await applySchema(schema, result) : { value: result };
+    if (checked.issues)
+      throw new Error(
+        `Invalid result for ${request.method}: ${checked.issues.map((issue) => issue.message).join(', ')}`,
+      );
+    return checked.value;
+  }
+
+  #ask(kind: string, request: Message, options?: RequestOptions, via?: number) {
+    return this.outbound(kind, { ...request, related: options?.relatedRequestId, timeout: options?.timeout }, via);
+  }
+
+  async elicitInput(params: { requestedSchema?: JsonSchema }, options?: RequestOptions): Promise<unknown> {
+    const result = await this.#ask('helper', { method: 'elicitation/create', params }, options);
+    const { action, content } = result as { action: string; content?: object };
+    const Validator = libraryIfInstalled('ajv')?.AjvJsonSchemaValidator;
+    if (action !== 'accept' || !content || !params.requestedSchema || !Validator) return result;
+    const { valid, errorMessage } = new Validator().getValidator(params.requestedSchema)(content);
+    if (valid) return result;
+    const message = `${this.generation === 'v1' ? 'MCP error -32602: ' : ''}Elicitation response content does not match requested schema: ${errorMessage}`;
+    throw this.#asSdkError(Object.assign(new Error(message), { code: -32602 }));
+  }
+
+  createMessage = (params: Message['params'], options?: RequestOptions) =>
+    this.#ask('helper', { method: 'sampling/createMessage', params }, options);
+  listRoots = (params?: Message['params'], options?: RequestOptions) =>
+    this.#ask('helper', { method: 'roots/list', params }, options);
+  ping = () => this.#ask('helper', { method: 'ping' });
+  createElicitationCompletionNotifier = (elicitationId: string, options?: RequestOptions) => () =>
+    this.notification({ method: 'notifications/elicitation/complete', params: { elicitationId } }, options);
+  sendLoggingMessage = async (params: object, sessionId?: string) =>
+    void (await this.outbound('log', { params, sessionId }));
+  sendResourceUpdated = (params: Message['params']) =>
+    this.notification({ method: 'notifications/resources/updated', params });
+  sendResourceListChanged = () => this.notification({ method: 'notifications/resources/list_changed' });
+  sendToolListChanged = () => this.notification({ method: 'notifications/tools/list_changed' });
+  sendPromptListChanged = () => this.notification({ method: 'notifications/prompts/list_changed' });
+}
