@@ -1,0 +1,18 @@
+//! MCP Workbook: a Model Context Protocol server, client and course that run in a page or a terminal.
+//!
+//! Each module depends only on those above it. See `docs/architecture.md`.
+
+pub mod platform;
+
+pub mod protocol;
+
+pub mod trace;
+
+pub mod transport;
+
+pub mod sandbox;
+
+pub mod server;
+
+#[cfg(not(target_arch = "wasm32"))]
+pub mod cli;

@@ -37,13 +37,14 @@ export async function loadServer(message: Load) {
   };
   await evaluate();
   const entry = findEntry(program, evaluate);
+  const ownHttp = mounts.http !== undefined;
   if (message.official) await mountOfficially(program, parts as ReturnType<typeof officialParts>, entry);
   return {
     generation: program.generation,
     factory: entry.factory && mounts.factories.push(entry.factory) - 1,
     connected: entry.connected,
     rejectsLegacy: mounts.stdio?.legacy === 'reject',
-    ownHttp: mounts.http !== undefined,
+    ownHttp,
     readsStdin: program.stdin.listenerCount('data') > 0,
   };
 }

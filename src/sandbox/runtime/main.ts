@@ -5,7 +5,7 @@ import { install, Needs } from './libraries';
 import { analyse, loadServer, runScript } from './load';
 import { answer, attach, disposers, type Port, post } from './port';
 import { Ended, programOf, programs } from './program';
-import { hear, instantiate } from './sdk/instances';
+import { challenge, hear, instantiate } from './sdk/instances';
 import { invoke } from './sdk/invoke';
 import { writeStdin } from './stdin';
 import { receivePart, serveHttp } from './streams';
@@ -14,6 +14,7 @@ const OPERATIONS: Record<string, (message: never) => unknown> = {
   analyse,
   announce: ({ program, change }: { program: number; change: unknown }) => programOf(program).mounts.announce?.(change),
   answer,
+  challenge,
   clock: setClock,
   drop({ handle }: { handle: number }) {
     disposers.get(handle)?.();

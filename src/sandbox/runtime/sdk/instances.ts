@@ -72,8 +72,16 @@ export async function instantiate(message: {
     options: { instructions, cacheHints, inputRequired },
     methods: server.methods(),
     inputSchema: mcp && target && message.request?.method === 'tools/call' ? headerSchemaOf(mcp, target) : undefined,
-    challenge: await target?.scopeChallenge?.({ request: message.request, authInfo: http?.authInfo }),
+    guardsScopes: [mcp?.tools, mcp?.prompts, mcp?.resources, mcp?.templates].some((table) =>
+      [...(table?.values() ?? [])].some((entry) => entry.scopeChallenge),
+    ),
   };
+}
+
+/** Asks the tool, prompt or resource whether this caller needs further scopes. */
+export function challenge({ instance, request, http }: { instance: number; request: Message; http: HttpFacts }) {
+  const { mcp } = instanceOf(instance);
+  return mcp && targetOf(mcp, request)?.scopeChallenge?.({ request, authInfo: httpOf(http)?.authInfo });
 }
 
 /** Rust needs the schema before dispatch only if it mirrors arguments in headers. */

@@ -1,0 +1,85 @@
+//! Joins the engine, which lives on one thread, to a socket.
+
+use axum::body::{Body, to_bytes};
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use axum::serve::ListenerExt;
+use futures::channel::mpsc::{UnboundedSender, unbounded};
+use futures::StreamExt;
+use std::convert::Infallible;
+use std::rc::Rc;
+use tokio::net::TcpListener;
+use tokio::sync::mpsc;
+
+use super::Report;
+use crate::platform;
+use crate::protocol::Headers;
+use crate::protocol::headers::EVENT_STREAM;
+use crate::server::Deployment;
+use crate::trace::Trace;
+use crate::transport::http::{Part, Request};
+
+/// Bounds what is read for a server whose SDK sets no limit.
+const MAX_BODY_BYTES: usize = 12 * 1024 * 1024;
+const KEEP_ALIVE_MS: u32 = 15_000;
+
+type Job = (Request, mpsc::UnboundedSender<Part>);
+
+pub async fn serve(listener: TcpListener, deployment: Rc<Deployment>, report: Report) -> anyhow::Result<()> {
+    eprintln!("Serving http://{}/mcp", listener.local_addr()?);
+    let (jobs, mut queue) = unbounded::<Job>();
+    platform::spawn(async move {
+        while let Some(job) = queue.next().await {
+            platform::spawn(run(deployment.clone(), job, report));
+        }
+    });
+    let app = axum::Router::new().fallback(move |request| forward(request, jobs.clone()));
+    Ok(axum::serve(listener.tap_io(|socket| drop(socket.set_nodelay(true))), app).await?)
+}
+
+async fn forward(request: axum::extract::Request, jobs: UnboundedSender<Job>) -> Response {
+    let (head, body) = request.into_parts();
+    let Ok(body) = to_bytes(body, MAX_BODY_BYTES).await else {
+        return (StatusCode::PAYLOAD_TOO_LARGE, "The request body is over 12 MiB, the most that mcp-workbook reads.\n").into_response();
+    };
+    let latin1 = |bytes: &[u8]| bytes.iter().copied().map(char::from).collect();
+    let request = Request {
+        method: head.method.to_string(),
+        path: head.uri.path_and_query().map(ToString::to_string).unwrap_or_default(),
+        headers: Headers(head.headers.iter().map(|(name, value)| (name.to_string(), latin1(value.as_bytes()))).collect()),
+        body: String::from_utf8_lossy(&body).into(),
+    };
+    let (sender, mut parts) = mpsc::unbounded_channel();
+    jobs.unbounded_send((request, sender)).ok();
+    let Some(Part::Head(head)) = parts.recv().await else { return StatusCode::BAD_GATEWAY.into_response() };
+    let chunks = futures::stream::poll_fn(move |context| parts.poll_recv(context)).map(|part| match part {
+        Part::Chunk(text) => Ok::<_, Infallible>(text),
+        Part::Head(_) => Ok(String::new()),
+    });
+    let response = head.headers.0.into_iter().fold(Response::builder().status(head.status), |response, (name, value)| response.header(name, value));
+    response.body(Body::from_stream(chunks)).unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
+}
+
+async fn run(deployment: Rc<Deployment>, (request, parts): Job, report: Report) {
+    let (trace, label) = (Trace::default(), report.label(&request.body, &request.method));
+    let mut response = deployment.http(request, trace.clone(), None);
+    let relaying = async {
+        let mut is_stream = false;
+        loop {
+            let part = match platform::within(KEEP_ALIVE_MS, response.next()).await {
+                Some(Some(part)) => part,
+                Some(None) => break,
+                None if is_stream => Part::Chunk(": keepalive\n\n".into()),
+                None => continue,
+            };
+            is_stream |= matches!(&part, Part::Head(head) if head.headers.is_type(EVENT_STREAM));
+            parts.send(part).ok();
+        }
+    };
+    tokio::select! {
+        () = relaying => {}
+        () = parts.closed() => {}
+    }
+    drop(response);
+    Report::print(label, &trace);
+}

@@ -1,0 +1,113 @@
+//! `mcp-workbook serve`: a server file on the engine, for a real host.
+
+mod http;
+mod stdio;
+
+use anyhow::{anyhow, bail};
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::rc::Rc;
+use tokio::signal::unix::{SignalKind, signal};
+
+use crate::protocol::json::{self, Loosely};
+use crate::sandbox::{Notice, Sandbox, Source};
+use crate::server::{Deployment, Setup};
+use crate::trace::Trace;
+use crate::transport::Transport;
+
+const PATIENCE_MS: u32 = 30_000;
+
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("transport").required(true))]
+pub struct Arguments {
+    /// A TypeScript or JavaScript server file
+    file: PathBuf,
+    /// Insist on this SDK generation. The file's imports choose it otherwise
+    #[arg(long, value_parser = ["v2", "v1"])]
+    sdk: Option<String>,
+    /// Speak on standard input and output
+    #[arg(long, group = "transport")]
+    stdio: bool,
+    /// Serve /mcp on this port of 127.0.0.1, with the Host and Origin guards on. 0 picks a free port
+    #[arg(long, group = "transport", value_name = "PORT")]
+    http: Option<u16>,
+    /// Print each request's checks to standard error
+    #[arg(long)]
+    trace: bool,
+}
+
+pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
+    let listener = match arguments.http {
+        Some(port) => Some(super::bind_loopback(port).await?),
+        None => None,
+    };
+    let port = listener.as_ref().map_or(Ok(0), |listener| listener.local_addr().map(|address| address.port()))?;
+    let deployment = start(&arguments, port).await?;
+    let report = Report(arguments.trace);
+    let serving = async {
+        match listener {
+            Some(listener) => http::serve(listener, deployment, report).await,
+            None => stdio::serve(deployment, report).await,
+        }
+    };
+    let mut terminated = signal(SignalKind::terminate())?;
+    tokio::select! {
+        outcome = serving => outcome?,
+        _ = terminated.recv() => {}
+        _ = tokio::signal::ctrl_c() => {}
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+async fn start(arguments: &Arguments, port: u16) -> anyhow::Result<Rc<Deployment>> {
+    let (name, source) = (arguments.file.display().to_string(), Source::new(super::read_text(&arguments.file)?));
+    let transport = if arguments.stdio { Transport::Stdio } else { Transport::Http };
+    let environment = std::env::vars_os().map(|(key, value)| (key.to_string_lossy().into_owned(), value.to_string_lossy().into_owned())).collect();
+    let setup = Setup { transport, guards: true, for_real: Some((port, environment)), ..Setup::default() };
+    let label = name.clone();
+    let deployment = Deployment::start(&Sandbox::new(PATIENCE_MS), source, setup, move |notice| show(notice, transport, &label)).await;
+    let deployment = deployment.map_err(|failure| anyhow!("{name}: {failure}"))?;
+    if deployment.setup.transport != transport {
+        bail!("{name} serves only {}", deployment.setup.transport.id());
+    }
+    let imported = deployment.mounting.generation.map_or("none", |generation| generation.id());
+    if let Some(wanted) = arguments.sdk.as_ref().filter(|wanted| *wanted != imported) {
+        bail!("--sdk is {wanted}, but the SDK that {name} imports is {imported}");
+    }
+    Ok(deployment)
+}
+
+fn show(notice: Notice, transport: Transport, file: &str) {
+    let is_message = |text: &str| json::parse(text).is_ok_and(|json| json.has("jsonrpc"));
+    match (notice, transport) {
+        (Notice::Stdout(text), Transport::Stdio) => stdio::print(&text),
+        // A raw server may well send its replies with `console.log`.
+        (Notice::Logged(text), Transport::Stdio) if is_message(&text) => stdio::print(&text),
+        (Notice::Logged(text), Transport::Stdio) => {
+            eprint!("warning: on the real SDK this console.log would land on the wire. Use console.error.\n{text}");
+        }
+        (Notice::Stdout(text) | Notice::Logged(text) | Notice::Stderr(text), _) => eprint!("{text}"),
+        (Notice::Threw(failure) | Notice::Broken(failure), _) => eprintln!("{file}: {failure}"),
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Report(bool);
+
+impl Report {
+    fn label(self, body: &str, otherwise: &str) -> Option<String> {
+        let message = self.0.then(|| json::parse(body).unwrap_or_default())?;
+        let label = format!("{} {}", message["method"].as_str().unwrap_or(otherwise), message["params"]["name"].text());
+        Some(json::clip(label.trim(), 100))
+    }
+
+    fn print(label: Option<String>, trace: &Trace) {
+        let Some(label) = label else { return };
+        // What a client sent must not be able to steer the terminal.
+        let tame = |text: &str| text.replace(char::is_control, " ");
+        eprintln!("{}", tame(&label));
+        for check in trace.checks().iter() {
+            eprintln!("  {} {:<10} {:<3}  {}", check.outcome.mark(), check.rule.layer.id(), check.rule.owner.id(), tame(&check.text));
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! JSON as JavaScript reads it, because the SDKs are written in JavaScript.
+
+use serde_json::{Map, Value};
+
+const MAX_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
+
+/// Refuses nesting deeper than 128 levels.
+pub fn parse(text: &str) -> Result<Value, String> {
+    let mut value: Value = serde_json::from_str(text).map_err(|error| error.to_string())?;
+    merge_number_types(&mut value);
+    Ok(value)
+}
+
+/// JavaScript has one number type, in which `1.0` is `1`.
+fn merge_number_types(value: &mut Value) {
+    match value {
+        Value::Number(number) if number.is_f64() => {
+            if let Some(whole) = safe_integer(value) {
+                *value = whole.into();
+            }
+        }
+        Value::Array(items) => items.iter_mut().for_each(merge_number_types),
+        Value::Object(fields) => fields.values_mut().for_each(merge_number_types),
+        _ => {}
+    }
+}
+
+pub fn safe_integer(value: &Value) -> Option<i64> {
+    value.as_f64().filter(|number| number.fract() == 0.0 && number.abs() <= MAX_SAFE_INTEGER).map(|number| number as i64)
+}
+
+pub fn type_name(value: Option<&Value>) -> &'static str {
+    match value {
+        None => "undefined",
+        Some(Value::Null) => "null",
+        Some(Value::Bool(_)) => "boolean",
+        Some(Value::Number(_)) => "number",
+        Some(Value::String(_)) => "string",
+        Some(Value::Array(_)) => "array",
+        Some(Value::Object(_)) => "object",
+    }
+}
+
+/// Builds an object from the fields that are not null. It moves its values, where `json!` would copy them.
+pub fn object<const N: usize>(fields: [(&str, Value); N]) -> Value {
+    collect(&mut fields.into_iter())
+}
+
+fn collect(fields: &mut dyn Iterator<Item = (&str, Value)>) -> Value {
+    Value::Object(fields.filter(|(_, value)| !value.is_null()).map(|(key, value)| (key.to_owned(), value)).collect())
+}
+
+pub fn empty() -> Value {
+    Value::Object(Map::new())
+}
+
+/// Shortens text for a label, on a character boundary.
+pub fn clip(text: &str, characters: usize) -> String {
+    match text.char_indices().nth(characters) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// One step of a JSON Pointer.
+pub fn pointer_step(key: &str) -> String {
+    format!("/{}", key.replace('~', "~0").replace('/', "~1"))
+}
+
+/// Forgiving readers for values whose shape is not yet known.
+pub trait Loosely {
+    /// The string, or an empty one.
+    fn text(&self) -> &str;
+    /// The items, or none.
+    fn items(&self) -> &[Value];
+    fn fields(&self) -> impl Iterator<Item = (&String, &Value)>;
+    fn has(&self, key: &str) -> bool;
+    fn remove(&mut self, key: &str) -> Option<Value>;
+    /// A string as it stands, and anything else as JSON.
+    fn plain(&self) -> String;
+}
+
+impl Loosely for Value {
+    fn text(&self) -> &str {
+        self.as_str().unwrap_or_default()
+    }
+
+    fn items(&self) -> &[Value] {
+        self.as_array().map_or(&[], Vec::as_slice)
+    }
+
+    fn fields(&self) -> impl Iterator<Item = (&String, &Value)> {
+        self.as_object().into_iter().flatten()
+    }
+
+    fn has(&self, key: &str) -> bool {
+        self.get(key).is_some()
+    }
+
+    fn remove(&mut self, key: &str) -> Option<Value> {
+        self.as_object_mut()?.shift_remove(key)
+    }
+
+    fn plain(&self) -> String {
+        self.as_str().map_or_else(|| self.to_string(), str::to_owned)
+    }
+}

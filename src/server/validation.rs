@@ -1,0 +1,81 @@
+//! The validation layer, as far as it needs no learner code: the method, and the shape of `params`.
+
+use serde_json::Value;
+
+use super::connection::{Connection, InFlight, Route};
+use super::era;
+use crate::protocol::json::{Loosely, empty, object};
+use crate::protocol::meanings::code;
+use crate::protocol::{Era, MAY_ASK_FOR_INPUT, Message, RpcError, envelope, schemas, shape};
+use crate::trace::{Trace, rules};
+
+/// A request that may go on to a handler.
+pub struct Call {
+    pub route: Route,
+    pub method: String,
+    pub params: Value,
+    pub input_responses: Value,
+    pub request_state: Value,
+}
+
+pub fn admit(connection: &Connection, request: Message, flight: &InFlight) -> Result<Call, RpcError> {
+    let (trace, generation) = (&flight.delivery.trace, connection.generation());
+    let (method, mut json) = (request.method().to_owned(), request.json);
+    let route = connection.route(&method).ok_or_else(|| unknown_method(connection, &method, trace))?;
+    trace.pass(rules::METHOD, format!("This server answers `{method}`"));
+
+    let (mut input_responses, mut request_state) = (None, None);
+    if let Some(params) = json.get_mut("params").filter(|_| generation.knows_modern_era()) {
+        flight.envelope.replace(envelope::lift(params));
+        (input_responses, request_state) = (params.remove("inputResponses"), params.remove("requestState"));
+    }
+    if connection.era == Era::Modern {
+        era::require_envelope(flight.envelope.borrow().as_ref(), trace)?;
+    }
+    if !generation.knows_modern_era() && json["params"]["task"].is_object() && method == "tools/call" {
+        trace.refuse(rules::PARAMS, "/params/task", "This server did not declare that it runs tasks");
+        return Err(RpcError::internal("Server does not support task creation (required for tools/call)"));
+    }
+    let request_state = request_state.filter(|_| MAY_ASK_FOR_INPUT.contains(&method.as_str()));
+    let has_bad_state = request_state.as_ref().is_some_and(|state| !state.is_string());
+    if let Some(shape) = schemas::request(&method, connection.era).filter(|_| method == "tools/call" || !has_bad_state) {
+        let issues = shape.issues(&json);
+        if let Some(issue) = issues.first() {
+            trace.refuse(rules::PARAMS, &issue.pointer(), format!("`{}` is malformed. {}", issue.dotted_path(), issue.message));
+            return Err(generation.malformed_params(&method, shape::dump(&issues)));
+        }
+        shape.strip(&mut json);
+        trace.pass(rules::PARAMS, format!("`params` has the shape that `{method}` needs"));
+    }
+    if has_bad_state {
+        trace.refuse(rules::PARAMS, "/params/requestState", "`requestState` must be a string");
+        return Err(invalid_state());
+    }
+    Ok(Call {
+        route,
+        method,
+        params: json["params"].take(),
+        input_responses: input_responses.map_or(Value::Null, bare_responses),
+        request_state: request_state.unwrap_or_default(),
+    })
+}
+
+pub fn invalid_state() -> RpcError {
+    RpcError::invalid_params("Invalid or expired requestState").with(object([("reason", "invalid_request_state".into())]))
+}
+
+fn unknown_method(connection: &Connection, method: &str, trace: &Trace) -> RpcError {
+    let text = match connection.era {
+        era if era.lacks(method) => format!("The {} era has no `{method}`", era.name()),
+        _ => format!("Nothing on this server answers `{method}`"),
+    };
+    trace.refuse(rules::METHOD, "/method", text);
+    RpcError::new(code::METHOD_NOT_FOUND, "Method not found")
+}
+
+/// An answer wrapped like a JSON-RPC message is dropped, so that the handler asks again.
+fn bare_responses(responses: Value) -> Value {
+    let Value::Object(mut responses) = responses else { return empty() };
+    responses.retain(|_, response| response.is_object() && !response.has("method") && !response.has("result"));
+    responses.into()
+}
