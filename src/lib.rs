@@ -14,5 +14,9 @@ pub mod sandbox;
 
 pub mod server;
 
+pub mod client;
+
+pub mod course;
+
 #[cfg(not(target_arch = "wasm32"))]
 pub mod cli;

@@ -1,8 +1,12 @@
 //! The `mcp-workbook` program.
 
+mod check;
+mod lessons;
 mod serve;
 
+use anyhow::Context;
 use clap::{Parser, Subcommand};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 #[derive(Parser)]
@@ -16,6 +20,8 @@ struct Arguments {
 enum Command {
     /// Serve a server file to a real host, on the workbook's engine
     Serve(serve::Arguments),
+    /// Prove on live traffic that every lesson is sound
+    Check(check::Arguments),
 }
 
 /// Exits with 2 when the input cannot be used at all.
@@ -23,6 +29,7 @@ pub fn main() -> ExitCode {
     let outcome = crate::platform::block_on(async {
         match Arguments::parse().command {
             Command::Serve(arguments) => serve::run(arguments).await,
+            Command::Check(arguments) => check::run(arguments).await,
         }
     });
     outcome.unwrap_or_else(|error| {
@@ -32,13 +39,17 @@ pub fn main() -> ExitCode {
 }
 
 /// Reads a text file in UTF-8 or, given a byte-order mark, UTF-16.
-fn read_text(path: &std::path::Path) -> anyhow::Result<String> {
-    use anyhow::Context;
+fn read_text(path: &Path) -> anyhow::Result<String> {
     let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
 async fn bind_loopback(port: u16) -> anyhow::Result<tokio::net::TcpListener> {
-    use anyhow::Context;
     tokio::net::TcpListener::bind(("127.0.0.1", port)).await.with_context(|| format!("cannot listen on port {port}"))
+}
+
+/// A folder in the current directory or, in an unpacked release, beside the program.
+fn beside_program(folder: &Path) -> PathBuf {
+    let packaged = std::env::current_exe().map(|program| program.with_file_name(folder));
+    packaged.ok().filter(|packaged| !folder.exists() && packaged.exists()).unwrap_or_else(|| folder.into())
 }

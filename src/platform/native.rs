@@ -61,7 +61,8 @@ pub struct Worker {
 impl Worker {
     /// `hear` gets each message, then `None` if the process ends by itself.
     pub fn start(runtime: &str, hear: impl Fn(Option<&str>) + 'static) -> Result<Self, String> {
-        let (child, socket) = start_node().map_err(|error| format!("Could not start `node`, which runs server files: {error}"))?;
+        let (child, socket) =
+            start_node().map_err(|error| format!("Could not start `node`, which runs server files: {error}"))?;
         let (reader, mut writer) = socket.into_split();
         let (outbox, mut queued) = unbounded_channel::<String>();
         let writing = Task::start(async move {
@@ -84,7 +85,8 @@ impl Worker {
     }
 
     pub fn post(&self, text: String) {
-        self.outbox.send(text).ok();
+        // Node's line reader also breaks at these two.
+        self.outbox.send(text.replace('\u{2028}', "\\u2028").replace('\u{2029}', "\\u2029")).ok();
     }
 }
 

@@ -12,7 +12,9 @@ impl Need {
     /// `None` for a method that is not an input request.
     pub fn of(method: &str, params: &Value) -> Option<Self> {
         match method {
-            "elicitation/create" => Some(Self("elicitation", Some(if params["mode"] == "url" { "url" } else { "form" }))),
+            "elicitation/create" => {
+                Some(Self("elicitation", Some(if params["mode"] == "url" { "url" } else { "form" })))
+            }
             "sampling/createMessage" => {
                 Some(Self("sampling", (params.has("tools") || params.has("toolChoice")).then_some("tools")))
             }

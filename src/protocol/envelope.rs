@@ -23,8 +23,10 @@ pub struct EnvelopeIssue {
 impl EnvelopeIssue {
     pub fn to_error(&self) -> RpcError {
         let Self { key, problem, .. } = self;
-        RpcError::invalid_params(format!("Invalid _meta envelope for protocol revision {MODERN_VERSION}: {key}: {problem}"))
-            .with(object([("envelope", object([("key", key.as_str().into()), ("problem", problem.as_str().into())]))]))
+        RpcError::invalid_params(format!(
+            "Invalid _meta envelope for protocol revision {MODERN_VERSION}: {key}: {problem}"
+        ))
+        .with(object([("envelope", object([("key", key.as_str().into()), ("problem", problem.as_str().into())]))]))
     }
 }
 
@@ -54,7 +56,8 @@ pub fn issues(params: &Value) -> Vec<EnvelopeIssue> {
 
 /// An `initialize` is the legacy handshake unless it carries a whole modern envelope.
 pub fn is_handshake(method: &str, params: &Value) -> bool {
-    let modern = || claim(params).is_some_and(|version| Era::of(version.text()) == Era::Modern) && issues(params).is_empty();
+    let modern =
+        || claim(params).is_some_and(|version| Era::of(version.text()) == Era::Modern) && issues(params).is_empty();
     method == "initialize" && !modern()
 }
 
@@ -62,7 +65,8 @@ pub fn is_handshake(method: &str, params: &Value) -> bool {
 pub fn lift(params: &mut Value) -> Option<Value> {
     let meta = params.get_mut("_meta")?;
     let keys = [PROTOCOL_VERSION, CLIENT_INFO, CLIENT_CAPABILITIES, LOG_LEVEL];
-    let lifted: serde_json::Map<_, _> = keys.iter().filter_map(|key| Some((key.to_string(), meta.remove(key)?))).collect();
+    let lifted: serde_json::Map<_, _> =
+        keys.iter().filter_map(|key| Some((key.to_string(), meta.remove(key)?))).collect();
     if lifted.is_empty() {
         return None;
     }

@@ -4,9 +4,9 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::Value;
 
+use super::RpcError;
 use super::json::{Loosely, object};
 use super::meanings::code;
-use super::RpcError;
 
 pub const VERSION: &str = "MCP-Protocol-Version";
 pub const METHOD: &str = "Mcp-Method";
@@ -26,7 +26,9 @@ impl Headers {
     /// Repeated headers are joined, as the Fetch API does.
     pub fn get(&self, name: &str) -> Option<String> {
         let matching = self.0.iter().filter(|(known, _)| known.eq_ignore_ascii_case(name));
-        matching.map(|(_, value)| value.trim_matches([' ', '\t']).to_owned()).reduce(|all, next| format!("{all}, {next}"))
+        matching
+            .map(|(_, value)| value.trim_matches([' ', '\t']).to_owned())
+            .reduce(|all, next| format!("{all}, {next}"))
     }
 
     pub fn set(&mut self, name: &str, value: &str) {
@@ -78,8 +80,11 @@ impl Mismatch {
 
     pub fn to_error(&self) -> RpcError {
         let mismatch = object([("header", self.reported.as_str().into()), ("body", self.detail.as_str().into())]);
-        RpcError::new(code::HEADER_MISMATCH, format!("Bad Request: the request headers and body disagree: {}", self.detail))
-            .with(object([("mismatch", mismatch)]))
+        RpcError::new(
+            code::HEADER_MISMATCH,
+            format!("Bad Request: the request headers and body disagree: {}", self.detail),
+        )
+        .with(object([("mismatch", mismatch)]))
     }
 }
 
@@ -97,7 +102,8 @@ pub fn name_field(method: &str) -> Option<&'static str> {
 pub fn check_agreement(headers: &Headers, version: &str, method: &str, is_request: bool) -> Result<(), Mismatch> {
     if let Some(given) = headers.get(VERSION).filter(|given| given != version) {
         let subject = if is_request { "body" } else { "notification" };
-        let detail = format!("the {subject} envelope names protocol version {version} but the {VERSION} header names {given}");
+        let detail =
+            format!("the {subject} envelope names protocol version {version} but the {VERSION} header names {given}");
         return Err(Mismatch::new(VERSION, Some(&given), detail));
     }
     let compared = is_request || super::Era::of(version) == super::Era::Modern;
@@ -125,7 +131,9 @@ pub fn check_name(headers: &Headers, field: &str, params: &Value) -> Result<(), 
     let detail = match (given.as_deref().map(decode), wanted) {
         (None, Some(_)) => format!("{carried} but the required {NAME} header is absent"),
         (Some(None), _) => format!("the {NAME} header carries an invalid Base64 sentinel value"),
-        (Some(Some(name)), Some(wanted)) if name != wanted => format!("{carried} but the {NAME} header names \"{name}\""),
+        (Some(Some(name)), Some(wanted)) if name != wanted => {
+            format!("{carried} but the {NAME} header names \"{name}\"")
+        }
         _ => return Ok(()),
     };
     Err(Mismatch::new(NAME, given.as_deref(), detail))

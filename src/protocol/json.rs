@@ -26,7 +26,10 @@ fn merge_number_types(value: &mut Value) {
 }
 
 pub fn safe_integer(value: &Value) -> Option<i64> {
-    value.as_f64().filter(|number| number.fract() == 0.0 && number.abs() <= MAX_SAFE_INTEGER).map(|number| number as i64)
+    value
+        .as_f64()
+        .filter(|number| number.fract() == 0.0 && number.abs() <= MAX_SAFE_INTEGER)
+        .map(|number| number as i64)
 }
 
 pub fn type_name(value: Option<&Value>) -> &'static str {

@@ -84,7 +84,10 @@ const FIELDS: &[(&str, &str)] = &[
     ("supported", "The revisions that the client could retry with."),
     ("requested", "The revision that the client asked for."),
     ("instructions", "Guidance about the whole server, for the model."),
-    ("resultType", "\"complete\", or \"input_required\" when the server needs an answer first. Required in modern results."),
+    (
+        "resultType",
+        "\"complete\", or \"input_required\" when the server needs an answer first. Required in modern results.",
+    ),
     ("content", "Blocks for the model to read, or the values that a user entered in a form."),
     ("type", "The kind of content block, or the JSON type that a schema allows."),
     ("text", "Plain text."),

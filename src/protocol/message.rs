@@ -47,7 +47,9 @@ impl Kind {
             return Err(flaw(&issue.pointer(), &reason));
         }
         match value.fields().find(|(key, _)| !shape.names(key)) {
-            Some((key, _)) => Err(flaw(&pointer_step(key), &format!("`{key}` is not allowed at the top of this message"))),
+            Some((key, _)) => {
+                Err(flaw(&pointer_step(key), &format!("`{key}` is not allowed at the top of this message")))
+            }
             None => Ok(kind),
         }
     }

@@ -48,7 +48,10 @@ const IMPLEMENTATION: Shape = Object(&[
     ("description", MAYBE_TEXT),
 ]);
 const ELICITATION: Shape = Both(
-    &Object(&[("form", Optional(&Both(&Object(&[("applyDefaults", MAYBE_BOOLEAN)]), &Record(&Any)))), ("url", MAYBE_RECORD)]),
+    &Object(&[
+        ("form", Optional(&Both(&Object(&[("applyDefaults", MAYBE_BOOLEAN)]), &Record(&Any)))),
+        ("url", MAYBE_RECORD),
+    ]),
     &Record(&Any),
 );
 const CAPABILITIES: Shape = Object(&[
@@ -169,9 +172,12 @@ pub fn client_result(method: &str) -> Option<&'static Shape> {
 pub fn server_result(method: &str, era: Era) -> Option<&'static Shape> {
     const NAME: (&str, Shape) = ("name", Text);
     const CURSOR: (&str, Shape) = ("nextCursor", MAYBE_TEXT);
-    const TOOL: Shape = Loose(&[NAME, ("description", MAYBE_TEXT), ("inputSchema", Loose(&[("type", OneOf(&["object"]))]))]);
+    const TOOL: Shape =
+        Loose(&[NAME, ("description", MAYBE_TEXT), ("inputSchema", Loose(&[("type", OneOf(&["object"]))]))]);
     Some(match method {
-        "initialize" => &Loose(&[("protocolVersion", Text), ("capabilities", Loose(&[])), ("serverInfo", IMPLEMENTATION)]),
+        "initialize" => {
+            &Loose(&[("protocolVersion", Text), ("capabilities", Loose(&[])), ("serverInfo", IMPLEMENTATION)])
+        }
         "server/discover" => &Loose(&[("supportedVersions", List(&Text)), ("capabilities", Loose(&[]))]),
         "tools/list" => &Loose(&[("tools", List(&TOOL)), CURSOR]),
         "tools/call" => tool_result(era),

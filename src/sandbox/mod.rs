@@ -135,7 +135,9 @@ impl Sandbox {
                 Some(ticks @ 2..) => sandbox.0.ticks_left.set(Some(ticks - 1)),
                 Some(_) => {
                     let seconds = sandbox.0.patience_ms / 1000;
-                    return sandbox.stop(&format!("Stopped: the code ran for {seconds} seconds without a pause. Look for a loop that never ends."));
+                    return sandbox.stop(&format!(
+                        "Stopped: the code ran for {seconds} seconds without a pause. Look for a loop that never ends."
+                    ));
                 }
             }
         }

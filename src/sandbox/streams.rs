@@ -22,7 +22,9 @@ impl Streams {
         let relaying = Task::start(async move {
             while let Some(part) = response.next().await {
                 let part = match part {
-                    Part::Head(head) => ("head", object([("status", head.status.into()), ("headers", head.headers.to_json())])),
+                    Part::Head(head) => {
+                        ("head", object([("status", head.status.into()), ("headers", head.headers.to_json())]))
+                    }
                     Part::Chunk(text) => ("chunk", text.into()),
                 };
                 sandbox.post("part", object([("stream", stream.into()), part]));
@@ -34,7 +36,8 @@ impl Streams {
     }
 
     pub fn refuse(sandbox: &Sandbox, event: &Value, reason: &str) {
-        sandbox.post("part", object([("stream", number(event).into()), ("error", object([("message", reason.into())]))]));
+        sandbox
+            .post("part", object([("stream", number(event).into()), ("error", object([("message", reason.into())]))]));
     }
 
     /// Answers a `hangup` event.

@@ -64,7 +64,13 @@ pub struct Connection {
 
 impl Factory {
     /// Runs the learner's factory. `request` lets it report what must be checked before that call.
-    pub async fn connect(&self, era: Era, http: Value, request: Option<&Message>, trace: &Trace) -> Result<Rc<Connection>, Failure> {
+    pub async fn connect(
+        &self,
+        era: Era,
+        http: Value,
+        request: Option<&Message>,
+        trace: &Trace,
+    ) -> Result<Rc<Connection>, Failure> {
         let handle = self.sandbox.handle();
         handle.listen(|_| {});
         let target = |request: &Message| object([("name", request.params()["name"].clone())]);
@@ -74,10 +80,16 @@ impl Factory {
             ("factory", self.index.into()),
             ("era", era.name().into()),
             ("http", http),
-            ("request", request.map(|request| object([("method", request.method().into()), ("params", target(request))])).into()),
+            (
+                "request",
+                request
+                    .map(|request| object([("method", request.method().into()), ("params", target(request))]))
+                    .into(),
+            ),
         ]);
         let made = self.sandbox.call("instantiate", details, |_| {}).outcome().await;
-        let mut made = made.inspect_err(|failure| trace.refuse(rules::FACTORY, "", format!("Your factory failed: {failure}")))?;
+        let mut made =
+            made.inspect_err(|failure| trace.refuse(rules::FACTORY, "", format!("Your factory failed: {failure}")))?;
         trace.pass(rules::FACTORY, "Your factory ran and made a server");
         let connection = Rc::new(Connection {
             handle,
@@ -178,7 +190,8 @@ impl Connection {
             return trace.skip(rules::METHOD, "This era has no such notification, so it is dropped");
         }
         trace.pass(rules::METHOD, "The notification is passed on, if anything listens for it");
-        let details = [("instance", self.handle.id.into()), ("peer", self.peer.borrow().clone()), ("notification", message.json)];
+        let details =
+            [("instance", self.handle.id.into()), ("peer", self.peer.borrow().clone()), ("notification", message.json)];
         self.factory.sandbox.post("hear", object(details));
     }
 
@@ -216,7 +229,10 @@ impl Drop for Landing {
     fn drop(&mut self) {
         self.connection.in_flight.borrow_mut().retain(|other| !Rc::ptr_eq(other, &self.flight));
         if !self.is_answered {
-            self.flight.delivery.trace.pass(rules::ABORT, "Cancelled: the abort signal fired, and no reply follows. Stopping the work is your job");
+            self.flight.delivery.trace.pass(
+                rules::ABORT,
+                "Cancelled: the abort signal fired, and no reply follows. Stopping the work is your job",
+            );
         }
     }
 }

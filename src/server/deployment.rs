@@ -58,10 +58,22 @@ pub struct Deployment {
 
 impl Deployment {
     /// A file that serves only the other transport gets that one: see `setup.transport` afterwards.
-    pub async fn start(sandbox: &Sandbox, source: Source, mut setup: Setup, notify: impl Fn(Notice) + 'static) -> Result<Rc<Self>, Failure> {
+    pub async fn start(
+        sandbox: &Sandbox,
+        source: Source,
+        mut setup: Setup,
+        notify: impl Fn(Notice) + 'static,
+    ) -> Result<Rc<Self>, Failure> {
         let notify: Rc<dyn Fn(Notice)> = Rc::new(notify);
         let environment = setup.for_real.as_ref().map(|(_, environment)| environment.clone());
-        let launch = Launch { source, transport: setup.transport, official: setup.official, guards: setup.guards, cluster: sandbox.handle().id, environment };
+        let launch = Launch {
+            source,
+            transport: setup.transport,
+            official: setup.official,
+            guards: setup.guards,
+            cluster: sandbox.handle().id,
+            environment,
+        };
         let mut replicas = vec![Replica::start(sandbox, &launch, &setup, notify.clone()).await?];
         let mounting = replicas[0].mounting();
         if !mounting.serves(setup.transport) {
@@ -71,7 +83,16 @@ impl Deployment {
             replicas.push(Replica::start(sandbox, &launch, &setup, notify.clone()).await?);
         }
         let (sandbox, replicas) = (sandbox.clone(), replicas.into());
-        Ok(Rc::new(Self { sandbox, setup, mounting, launch, notify, replicas, restarting: Mutex::default(), turn: Cell::default() }))
+        Ok(Rc::new(Self {
+            sandbox,
+            setup,
+            mounting,
+            launch,
+            notify,
+            replicas,
+            restarting: Mutex::default(),
+            turn: Cell::default(),
+        }))
     }
 
     pub fn source(&self) -> &Source {
@@ -103,13 +124,15 @@ impl Deployment {
     /// `replica` counts from 1. Without it the balancer takes turns.
     pub fn http(self: &Rc<Self>, request: Request, trace: Trace, replica: Option<usize>) -> Response {
         let count = self.replicas.borrow().len();
-        let index = replica.map_or_else(|| self.turn.replace(self.turn.get() + 1), |number| number.saturating_sub(1)) % count;
+        let index =
+            replica.map_or_else(|| self.turn.replace(self.turn.get() + 1), |number| number.saturating_sub(1)) % count;
         if count > 1 {
             trace.pass(rules::BALANCER, format!("Your balancer picks replica {} of {count}", index + 1));
         }
         let deployment = self.clone();
         http::respond(|responder| async move {
-            let mut incoming = Incoming { request, trace, responder, auth_info: Value::Null, origin: None, is_parsed: false };
+            let mut incoming =
+                Incoming { request, trace, responder, auth_info: Value::Null, origin: None, is_parsed: false };
             let outcome = deployment.serve(&mut incoming, index).await;
             incoming.finish(outcome);
         })
@@ -146,7 +169,10 @@ impl Deployment {
             replica.each_listener(|trace| match is_carried {
                 _ if index == origin => {}
                 true => trace.pass(rules::BUS, format!("Your bus brings a change from replica {}", origin + 1)),
-                false => trace.skip(rules::BUS, format!("A change on replica {} never arrives: no bus joins the replicas", origin + 1)),
+                false => trace.skip(
+                    rules::BUS,
+                    format!("A change on replica {} never arrives: no bus joins the replicas", origin + 1),
+                ),
             });
             if index == origin || is_carried {
                 replica.announce(change);

@@ -9,7 +9,8 @@ use crate::trace::{Trace, rules};
 
 /// Judges by the body alone.
 pub fn of(message: &Message) -> Era {
-    let claims = envelope::claim(message.params()).is_some() && !envelope::is_handshake(message.method(), message.params());
+    let claims =
+        envelope::claim(message.params()).is_some() && !envelope::is_handshake(message.method(), message.params());
     if claims { Era::Modern } else { Era::Legacy }
 }
 
@@ -33,7 +34,8 @@ pub fn check_envelope(params: &Value, trace: &Trace) -> Result<(), RpcError> {
 
 pub fn check_version(version: &str, trace: &Trace) -> Result<(), RpcError> {
     if version != MODERN_VERSION {
-        let text = format!("`{version}` is not a modern version that this server speaks. The error lists those that it does");
+        let text =
+            format!("`{version}` is not a modern version that this server speaks. The error lists those that it does");
         trace.refuse(rules::VERSION, &envelope::version_pointer(), text);
         return Err(RpcError::unsupported_version(Some(version)));
     }
@@ -46,7 +48,11 @@ pub fn missing_envelope(header: &str, params: &Value, trace: &Trace) -> RpcError
     let meta = &params["_meta"];
     let absent = envelope::REQUIRED.into_iter().filter(|key| !meta.has(key));
     let missing: Vec<&str> = if meta.is_object() { absent.collect() } else { vec!["_meta"] };
-    trace.refuse(rules::ENVELOPE, "/params", format!("The header says `{header}`, but the body lacks `{PROTOCOL_VERSION}`"));
+    trace.refuse(
+        rules::ENVELOPE,
+        "/params",
+        format!("The header says `{header}`, but the body lacks `{PROTOCOL_VERSION}`"),
+    );
     let text = format!(
         "Invalid params: the MCP-Protocol-Version header names protocol revision {header}, but the request is missing the required per-request envelope key(s): {}",
         missing.join(", ")
@@ -64,14 +70,22 @@ pub fn refuse_legacy(message: &Message, header: Option<&str>, why: &'static str,
 /// A modern stdio process has stopped judging versions, but each request must still bring an envelope.
 pub fn require_envelope(lifted: Option<&Value>, trace: &Trace) -> Result<(), RpcError> {
     let Some(lifted) = lifted else {
-        trace.refuse(rules::ENVELOPE, "/params", "This process serves the modern era, where every request needs `_meta`");
+        trace.refuse(
+            rules::ENVELOPE,
+            "/params",
+            "This process serves the modern era, where every request needs `_meta`",
+        );
         let keys = envelope::REQUIRED.join(", ");
-        let text = format!("Request is missing the required _meta envelope for protocol revision {MODERN_VERSION} ({keys})");
+        let text =
+            format!("Request is missing the required _meta envelope for protocol revision {MODERN_VERSION} ({keys})");
         return Err(RpcError::invalid_params(text));
     };
     let issues = crate::protocol::schemas::ENVELOPE.issues(lifted);
     let Some(first) = issues.first() else { return Ok(()) };
     trace.refuse(rules::ENVELOPE, "/params/_meta", format!("`{}` in `_meta`: {}", first.dotted_path(), first.message));
     let messages: Vec<&str> = issues.iter().map(|issue| issue.message.as_str()).collect();
-    Err(RpcError::invalid_params(format!("Invalid _meta envelope for protocol revision {MODERN_VERSION}: {}", messages.join("; "))))
+    Err(RpcError::invalid_params(format!(
+        "Invalid _meta envelope for protocol revision {MODERN_VERSION}: {}",
+        messages.join("; ")
+    )))
 }

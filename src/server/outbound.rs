@@ -56,7 +56,9 @@ pub fn send(connection: &Rc<Connection>, mut event: Value) {
             if let Some(message) = request_obstacle(connection, &method, &params, is_helper) {
                 return settle(Err(refusal(message)));
             }
-            witness.into_iter().for_each(|flight| flight.delivery.trace.pass(rules::ASK, format!("Your handler sends `{method}` and waits")));
+            witness.into_iter().for_each(|flight| {
+                flight.delivery.trace.pass(rules::ASK, format!("Your handler sends `{method}` and waits"))
+            });
             let params = if is_helper { with_mode(&method, params) } else { params };
             let timeout_ms = event["timeout"].as_u64().unwrap_or(TIMEOUT_MS);
             let answer = ask(connection, Question { method, params, timeout_ms, wants_progress: false }, outlet);
@@ -76,14 +78,18 @@ fn notify(method: &str, params: Value, outlet: Option<Outlet>, witness: Option<&
 
 fn log_obstacle(connection: &Connection, owner: Option<&InFlight>, level: &str) -> Option<&'static str> {
     let threshold = match owner.filter(|_| connection.era == Era::Modern) {
-        Some(flight) => flight.envelope.borrow().as_ref().and_then(|meta| meta[envelope::LOG_LEVEL].as_str().map(str::to_owned)),
+        Some(flight) => {
+            flight.envelope.borrow().as_ref().and_then(|meta| meta[envelope::LOG_LEVEL].as_str().map(str::to_owned))
+        }
         None => Some(connection.log_level.borrow().clone().unwrap_or_default()),
     };
     let rank = |level: &str| LOG_LEVELS.iter().position(|known| *known == level);
     match threshold {
         _ if !connection.declares("logging") => Some("A log message is dropped: the server does not declare `logging`"),
         None => Some("A log message is dropped: the request named no log level"),
-        Some(threshold) => (rank(level) < rank(&threshold)).then_some("A log message is dropped: it is below the level asked for"),
+        Some(threshold) => {
+            (rank(level) < rank(&threshold)).then_some("A log message is dropped: it is below the level asked for")
+        }
     }
 }
 
@@ -93,7 +99,9 @@ fn notification_obstacle(connection: &Connection, method: &str) -> Option<String
     }
     let (capability, ability) = match method {
         "notifications/message" => ("logging", "logging"),
-        "notifications/resources/updated" | "notifications/resources/list_changed" => ("resources", "notifying about resources"),
+        "notifications/resources/updated" | "notifications/resources/list_changed" => {
+            ("resources", "notifying about resources")
+        }
         "notifications/tools/list_changed" => ("tools", "notifying of tool list changes"),
         "notifications/prompts/list_changed" => ("prompts", "notifying of prompt list changes"),
         _ => return None,
@@ -111,11 +119,13 @@ fn request_obstacle(connection: &Connection, method: &str, params: &Value, is_he
             "Server-to-client requests are not available on protocol revision {MODERN_VERSION}: '{method}' cannot be sent while serving a request on that revision. Return inputRequired({{ ... }}) from the handler instead — the client fulfils the embedded requests and retries the original request (multi round-trip requests)."
         )),
         (Era::Modern, false) => Era::Modern.lacks(method).then(|| not_in_era("Method", method, Era::Modern)),
-        (Era::Legacy, true) => match Need::of(method, params).filter(|need| !need.is_met(&connection.peer.borrow()["capabilities"]))? {
-            Need("elicitation", Some(mode)) => Some(format!("Client does not support {mode} elicitation.")),
-            Need("sampling", Some(_)) => Some("Client does not support sampling tools capability.".into()),
-            _ => None,
-        },
+        (Era::Legacy, true) => {
+            match Need::of(method, params).filter(|need| !need.is_met(&connection.peer.borrow()["capabilities"]))? {
+                Need("elicitation", Some(mode)) => Some(format!("Client does not support {mode} elicitation.")),
+                Need("sampling", Some(_)) => Some("Client does not support sampling tools capability.".into()),
+                _ => None,
+            }
+        }
         (Era::Legacy, false) => None,
     }
 }
@@ -129,7 +139,11 @@ pub fn with_mode(method: &str, mut params: Value) -> Value {
 }
 
 /// Sends a request to the client at once, and waits for its answer.
-pub fn ask(connection: &Connection, question: Question, outlet: Option<Outlet>) -> impl Future<Output = Result<Value, RpcError>> + use<> {
+pub fn ask(
+    connection: &Connection,
+    question: Question,
+    outlet: Option<Outlet>,
+) -> impl Future<Output = Result<Value, RpcError>> + use<> {
     let Question { method, mut params, timeout_ms, wants_progress } = question;
     let (sender, answer) = oneshot::channel();
     let (id, generation) = (connection.asked.borrow().len(), connection.generation());
@@ -144,7 +158,10 @@ pub fn ask(connection: &Connection, question: Question, outlet: Option<Outlet>) 
     async move {
         let Some(answer) = platform::within(timeout_ms.try_into().unwrap_or(u32::MAX), answer).await else {
             let error = generation.error(code::SESSION_NOT_FOUND, "Request timed out");
-            send(message::notification("notifications/cancelled", object([("requestId", id.into()), ("reason", error.message.as_str().into())])));
+            send(message::notification(
+                "notifications/cancelled",
+                object([("requestId", id.into()), ("reason", error.message.as_str().into())]),
+            ));
             return Err(error);
         };
         let mut answer = answer.map_err(|_| generation.error(code::SERVER, "Connection closed"))?;

@@ -71,11 +71,18 @@ pub struct Replica {
 }
 
 impl Replica {
-    pub async fn start(sandbox: &Sandbox, launch: &Launch, setup: &Setup, notify: Rc<dyn Fn(Notice)>) -> Result<Rc<Self>, Failure> {
+    pub async fn start(
+        sandbox: &Sandbox,
+        launch: &Launch,
+        setup: &Setup,
+        notify: Rc<dyn Fn(Notice)>,
+    ) -> Result<Rc<Self>, Failure> {
         let replica = Rc::new_cyclic(|weak: &Weak<Self>| {
             let weak = weak.clone();
             Self {
-                program: Program::new(sandbox, notify.clone(), move |event| weak.upgrade().iter().for_each(|replica| replica.on_event(&event))),
+                program: Program::new(sandbox, notify.clone(), move |event| {
+                    weak.upgrade().iter().for_each(|replica| replica.on_event(&event))
+                }),
                 notify,
                 loaded: OnceCell::new(),
                 own_endpoints: RefCell::default(),
@@ -90,7 +97,9 @@ impl Replica {
         let server = match (factory, setup.transport) {
             (Some(factory), Transport::Stdio) => Server::Stdio(StdioServer::new(factory, mounting.clone())),
             (Some(_), _) if mounting.own_http => Server::Whole,
-            (Some(factory), _) if mounting.is_legacy_only() => Server::Sessions(Sessions::new(factory, setup.guards.then(|| setup.port()))),
+            (Some(factory), _) if mounting.is_legacy_only() => {
+                Server::Sessions(Sessions::new(factory, setup.guards.then(|| setup.port())))
+            }
             (Some(factory), _) => Server::Endpoint(Endpoint::new(factory, empty())),
             (None, _) => Server::Whole,
         };
@@ -119,7 +128,11 @@ impl Replica {
         if let Server::Stdio(server) = self.server() {
             return server.write(line, trace).map(drop).boxed_local();
         }
-        let details = object([("program", self.program.handle.id.into()), ("text", (line + "\n").into()), ("graceMs", GRACE_MS.into())]);
+        let details = object([
+            ("program", self.program.handle.id.into()),
+            ("text", (line + "\n").into()),
+            ("graceMs", GRACE_MS.into()),
+        ]);
         self.sandbox().call("stdin", details, |_| {}).outcome().map(drop).boxed_local()
     }
 
@@ -134,11 +147,17 @@ impl Replica {
     async fn serve_in_sandbox(&self, incoming: &Incoming) -> Result<(), Refusal> {
         let mut request = incoming.request.head_to_json();
         request["body"] = incoming.request.body.as_str().into();
-        let details = object([("program", self.program.handle.id.into()), ("request", request), ("authInfo", incoming.auth_info.clone())]);
+        let details = object([
+            ("program", self.program.handle.id.into()),
+            ("request", request),
+            ("authInfo", incoming.auth_info.clone()),
+        ]);
         let responder = incoming.responder.clone();
         let call = self.sandbox().call("http", details, move |event| {
             responder.send(match event["status"].as_u64() {
-                Some(status) => Part::Head(Head { status: status as u16, headers: Headers::from_json(&event["headers"]) }),
+                Some(status) => {
+                    Part::Head(Head { status: status as u16, headers: Headers::from_json(&event["headers"]) })
+                }
                 None => Part::Chunk(event["text"].plain()),
             });
         });
@@ -155,7 +174,9 @@ impl Replica {
         match self.server() {
             Server::Endpoint(endpoint) => drop(endpoint.subscriptions.publish(&notification)),
             Server::Stdio(server) => drop(server.subscriptions.publish(&notification)),
-            _ => self.sandbox().post("announce", object([("program", self.program.handle.id.into()), ("change", change.clone())])),
+            _ => self
+                .sandbox()
+                .post("announce", object([("program", self.program.handle.id.into()), ("change", change.clone())])),
         }
     }
 
@@ -172,19 +193,31 @@ impl Replica {
         let trace = || trace.or_else(|| self.exchanges.borrow().values().next_back().cloned()).unwrap_or_default();
         match event["event"].text() {
             "fetch" if event["target"]["kind"] == "network" => {
-                Streams::refuse(self.sandbox(), event, "fetch failed: the sandbox has no network. Keep sample data in the file.");
+                Streams::refuse(
+                    self.sandbox(),
+                    event,
+                    "fetch failed: the sandbox has no network. Keep sample data in the file.",
+                );
             }
             "fetch" => self.streams.relay(self.sandbox(), event, self.serve_own(event, trace())),
             "hangup" => self.streams.hang_up(event),
             "check" => note_own_check(event, &trace()),
             "change" => {
                 let endpoint = self.own_endpoints.borrow().get(&factory).cloned();
-                endpoint.map(|endpoint| endpoint.subscriptions.publish(&subscriptions::notification_for(&event["change"])));
+                endpoint
+                    .map(|endpoint| endpoint.subscriptions.publish(&subscriptions::notification_for(&event["change"])));
             }
             "close" => {
-                self.own_endpoints.borrow_mut().remove(&factory).iter().for_each(|endpoint| endpoint.subscriptions.close());
+                self.own_endpoints
+                    .borrow_mut()
+                    .remove(&factory)
+                    .iter()
+                    .for_each(|endpoint| endpoint.subscriptions.close());
                 let transport = self.own_transports.borrow_mut().remove(&factory);
-                transport.and_then(|transport| transport.peek().cloned()?).iter().for_each(|transport| transport.close());
+                transport
+                    .and_then(|transport| transport.peek().cloned()?)
+                    .iter()
+                    .for_each(|transport| transport.close());
             }
             _ => {}
         }
@@ -195,10 +228,16 @@ impl Replica {
         let (target, request) = (&event["target"], Request::from_json(&event["request"]));
         let index = target["factory"].as_u64().unwrap_or_default();
         let (factory, options) = (self.factory(index, &self.mounting()), target["options"].clone());
-        let (auth_info, origin, is_parsed) = (event["authInfo"].clone(), event["stream"].as_u64(), event["parsed"] == true);
+        let (auth_info, origin, is_parsed) =
+            (event["authInfo"].clone(), event["stream"].as_u64(), event["parsed"] == true);
         let incoming = |trace, responder| Incoming { request, trace, responder, auth_info, origin, is_parsed };
         if target["kind"] == "handler" {
-            let endpoint = self.own_endpoints.borrow_mut().entry(index).or_insert_with(|| Rc::new(Endpoint::new(factory, options))).clone();
+            let endpoint = self
+                .own_endpoints
+                .borrow_mut()
+                .entry(index)
+                .or_insert_with(|| Rc::new(Endpoint::new(factory, options)))
+                .clone();
             return http::respond(|responder| {
                 let incoming = incoming(trace, responder);
                 async move { incoming.finish(endpoint.serve(&incoming).await) }
@@ -208,7 +247,8 @@ impl Replica {
             let connection = factory.connect(Era::Legacy, Value::Null, None, &Trace::default()).await.ok()?;
             Some(Rc::new(LegacyTransport::new(connection, options)))
         };
-        let connecting = self.own_transports.borrow_mut().entry(index).or_insert_with(|| connect.boxed_local().shared()).clone();
+        let connecting =
+            self.own_transports.borrow_mut().entry(index).or_insert_with(|| connect.boxed_local().shared()).clone();
         http::respond(|responder| {
             let incoming = incoming(trace, responder);
             async move {

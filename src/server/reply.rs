@@ -9,7 +9,8 @@ use crate::trace::rules;
 
 pub fn encode(connection: &Connection, method: &str, flight: &InFlight, outcome: Result<Value, RpcError>) -> Value {
     let (id, trace) = (&flight.id, &flight.delivery.trace);
-    let outcome = outcome.map_err(|error| RpcError { code: connection.generation().outgoing_code(error.code), ..error });
+    let outcome =
+        outcome.map_err(|error| RpcError { code: connection.generation().outgoing_code(error.code), ..error });
     let outcome = outcome.and_then(|result| {
         dress(connection, method, result).ok_or_else(|| {
             trace.refuse(rules::RESULT, "", format!("What your handler returned cannot be a result of `{method}`"));
@@ -27,7 +28,8 @@ pub fn encode(connection: &Connection, method: &str, flight: &InFlight, outcome:
 
 fn dress(connection: &Connection, method: &str, mut result: Value) -> Option<Value> {
     result.as_object()?;
-    let tools = result.get_mut("tools").filter(|_| method == "tools/list" && connection.generation().knows_modern_era());
+    let tools =
+        result.get_mut("tools").filter(|_| method == "tools/list" && connection.generation().knows_modern_era());
     for tool in tools.and_then(Value::as_array_mut).into_iter().flatten() {
         match connection.era {
             Era::Modern => drop(tool.remove("execution")),
@@ -75,18 +77,25 @@ fn wrap_unless_object(schema: &mut Value) {
         move_references(&mut inner);
         let dialect = inner.get("$schema").cloned().into();
         let properties = object([("result", inner)]);
-        *schema = object([("$schema", dialect), ("type", "object".into()), ("properties", properties), ("required", vec!["result"].into())]);
+        *schema = object([
+            ("$schema", dialect),
+            ("type", "object".into()),
+            ("properties", properties),
+            ("required", vec!["result"].into()),
+        ]);
     }
 }
 
 fn move_references(schema: &mut Value) {
     match schema {
         Value::Array(items) => items.iter_mut().for_each(move_references),
-        Value::Object(fields) => fields.iter_mut().for_each(|(key, field)| match (key.as_str(), field.text().strip_prefix('#')) {
-            ("$ref", Some(rest)) => *field = format!("#/properties/result{rest}").into(),
-            ("const" | "enum" | "default" | "examples", _) => {}
-            _ => move_references(field),
-        }),
+        Value::Object(fields) => {
+            fields.iter_mut().for_each(|(key, field)| match (key.as_str(), field.text().strip_prefix('#')) {
+                ("$ref", Some(rest)) => *field = format!("#/properties/result{rest}").into(),
+                ("const" | "enum" | "default" | "examples", _) => {}
+                _ => move_references(field),
+            })
+        }
         _ => {}
     }
 }

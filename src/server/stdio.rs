@@ -1,7 +1,7 @@
 //! The stdio transport: one process, one instance, and one era for as long as it lives.
 
-use futures::channel::{mpsc, oneshot};
 use futures::StreamExt;
+use futures::channel::{mpsc, oneshot};
 use serde_json::Value;
 use std::rc::Rc;
 
@@ -32,18 +32,29 @@ pub struct StdioServer {
 
 impl StdioServer {
     pub fn new(factory: Factory, mounting: Mounting) -> Self {
-        let (queue, mut lines) = mpsc::unbounded();
+        let (queue, mut lines) = mpsc::unbounded::<Line>();
         let notify = factory.notify.clone();
         let stdout: Outlet = Rc::new(move |message| {
             notify(Notice::Stdout(format!("{message}\n")));
             true
         });
         let subscriptions = Rc::<Subscriptions>::default();
-        let mut process = Process { factory, mounting, stdout, subscriptions: subscriptions.clone(), instance: None, is_pinned: false };
+        let mut process = Process {
+            factory,
+            mounting,
+            stdout,
+            subscriptions: subscriptions.clone(),
+            instance: None,
+            is_pinned: false,
+        };
         let pump = Task::start(async move {
             while let Some(line) = lines.next().await {
                 if line.text.len() > MAX_LINE_BYTES {
-                    return line.trace.refuse(rules::LINE, "", "The line is over 10 MiB, so the SDK closes the transport for good");
+                    return line.trace.refuse(
+                        rules::LINE,
+                        "",
+                        "The line is over 10 MiB, so the SDK closes the transport for good",
+                    );
                 }
                 process.take(line).await;
             }
@@ -93,10 +104,21 @@ impl Process {
 
     async fn instance_for(&mut self, message: &Message, trace: &Trace) -> Result<Option<Rc<Connection>>, RpcError> {
         if let Some(instance) = self.instance.clone().filter(|_| self.is_pinned) {
-            if instance.era == Era::Modern && message.is_request() && envelope::is_handshake(message.method(), message.params()) {
-                return Err(era::refuse_legacy(message, None, "This process is already modern, and keeps its era", trace));
+            if instance.era == Era::Modern
+                && message.is_request()
+                && envelope::is_handshake(message.method(), message.params())
+            {
+                return Err(era::refuse_legacy(
+                    message,
+                    None,
+                    "This process is already modern, and keeps its era",
+                    trace,
+                ));
             }
-            trace.pass(rules::ERA, format!("This process is {}, and keeps the era of its first request", instance.era.name()));
+            trace.pass(
+                rules::ERA,
+                format!("This process is {}, and keeps the era of its first request", instance.era.name()),
+            );
             return Ok(Some(instance));
         }
         let era = match self.mounting.is_legacy_only() {
@@ -116,7 +138,8 @@ impl Process {
             era::check_version(message.params()["_meta"][envelope::PROTOCOL_VERSION].text(), trace)?;
         }
         let probed = self.instance.take().filter(|probed| probed.era == era);
-        let only_probes = era == Era::Modern && if message.is_request() { message.method() == "server/discover" } else { probed.is_some() };
+        let only_probes = era == Era::Modern
+            && if message.is_request() { message.method() == "server/discover" } else { probed.is_some() };
         let instance = match probed {
             Some(probed) => probed,
             None => self.connect(era, trace).await?,
@@ -126,7 +149,11 @@ impl Process {
     }
 
     async fn connect(&self, era: Era, trace: &Trace) -> Result<Rc<Connection>, RpcError> {
-        let instance = self.factory.connect(era, Value::Null, None, trace).await.map_err(|_| RpcError::internal("Internal server error"))?;
+        let instance = self
+            .factory
+            .connect(era, Value::Null, None, trace)
+            .await
+            .map_err(|_| RpcError::internal("Internal server error"))?;
         instance.unrelated.replace(Some(self.outlet(era)));
         Ok(instance)
     }
@@ -140,11 +167,19 @@ impl Process {
         })
     }
 
-    fn deliver(&self, instance: &Rc<Connection>, message: Message, trace: Trace, handled: oneshot::Sender<()>) -> Result<(), RpcError> {
+    fn deliver(
+        &self,
+        instance: &Rc<Connection>,
+        message: Message,
+        trace: Trace,
+        handled: oneshot::Sender<()>,
+    ) -> Result<(), RpcError> {
         let is_modern = instance.era == Era::Modern;
         match (message.kind, message.method()) {
             (Kind::Request, LISTEN) if is_modern => self.listen(instance, &message, &trace)?,
-            (Kind::Notification, "notifications/cancelled") if self.subscriptions.cancel(&message.params()["requestId"]) => {
+            (Kind::Notification, "notifications/cancelled")
+                if self.subscriptions.cancel(&message.params()["requestId"]) =>
+            {
                 trace.pass(rules::CANCEL, "The subscription ends");
             }
             (Kind::Request, _) => {

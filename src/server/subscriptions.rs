@@ -52,7 +52,10 @@ pub fn notification_for(change: &Value) -> Value {
 
 impl Subscription {
     pub fn acknowledgement(&self) -> Value {
-        self.stamp(message::notification("notifications/subscriptions/acknowledged", object([("notifications", self.filter.clone())])))
+        self.stamp(message::notification(
+            "notifications/subscriptions/acknowledged",
+            object([("notifications", self.filter.clone())]),
+        ))
     }
 
     /// The reply with which a server ends a subscription on purpose.
@@ -78,16 +81,30 @@ impl Subscription {
 
 impl Subscriptions {
     /// Works out which part of a request this server can honour.
-    pub fn grant(&self, connection: &Connection, request: &Message, limit: Option<u64>, trace: &Trace) -> Result<Subscription, RpcError> {
+    pub fn grant(
+        &self,
+        connection: &Connection,
+        request: &Message,
+        limit: Option<u64>,
+        trace: &Trace,
+    ) -> Result<Subscription, RpcError> {
         self.0.borrow_mut().retain(|listener| !listener.alive.as_ref().is_some_and(oneshot::Sender::is_canceled));
         trace.pass(rules::METHOD, "The SDK serves `subscriptions/listen` itself");
         if self.0.borrow().len() >= limit.map_or(MAX_SUBSCRIPTIONS, |limit| limit as usize) {
             trace.refuse(rules::BUILT_IN, "", "Too many subscriptions are open");
             return Err(RpcError::internal("Subscription limit reached"));
         }
-        if let Some(issue) = schemas::request(LISTEN, Era::Modern).and_then(|shape| shape.issues(&request.json).into_iter().next()) {
-            trace.refuse(rules::PARAMS, &issue.pointer(), format!("`{}` is malformed. {}", issue.dotted_path(), issue.message));
-            return Err(RpcError::invalid_params("Invalid params: 'notifications' is required and must be a valid SubscriptionFilter"));
+        if let Some(issue) =
+            schemas::request(LISTEN, Era::Modern).and_then(|shape| shape.issues(&request.json).into_iter().next())
+        {
+            trace.refuse(
+                rules::PARAMS,
+                &issue.pointer(),
+                format!("`{}` is malformed. {}", issue.dotted_path(), issue.message),
+            );
+            return Err(RpcError::invalid_params(
+                "Invalid params: 'notifications' is required and must be a valid SubscriptionFilter",
+            ));
         }
         let mut filter = empty();
         for (key, capability, flag, _) in TOPICS {
@@ -97,11 +114,19 @@ impl Subscriptions {
             } else if connection.made["capabilities"][capability][flag] == true {
                 filter[key] = asked.clone();
             } else {
-                trace.skip(rules::BUILT_IN, format!("`{key}` is left out: the server does not declare `{capability}.{flag}`"));
+                trace.skip(
+                    rules::BUILT_IN,
+                    format!("`{key}` is left out: the server does not declare `{capability}.{flag}`"),
+                );
             }
         }
         trace.pass(rules::BUILT_IN, "The SDK acknowledges the part of the filter that it will honour");
-        Ok(Subscription { id: request.id().clone(), filter, server_info: connection.made["info"].clone(), trace: trace.clone() })
+        Ok(Subscription {
+            id: request.id().clone(),
+            filter,
+            server_info: connection.made["info"].clone(),
+            trace: trace.clone(),
+        })
     }
 
     pub fn add(&self, subscription: Subscription, outlet: Outlet, alive: Option<oneshot::Sender<()>>) {
@@ -118,7 +143,10 @@ impl Subscriptions {
         let deliver = |Listener { subscription, outlet, .. }: &&Listener| {
             let is_delivered = subscription.wants(notification) && outlet(subscription.stamp(notification.clone()));
             if is_delivered {
-                subscription.trace.pass(rules::DELIVERY, format!("`{}` matches the filter, and is delivered", notification["method"].text()));
+                subscription.trace.pass(
+                    rules::DELIVERY,
+                    format!("`{}` matches the filter, and is delivered", notification["method"].text()),
+                );
             }
             is_delivered
         };

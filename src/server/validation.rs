@@ -38,10 +38,15 @@ pub fn admit(connection: &Connection, request: Message, flight: &InFlight) -> Re
     }
     let request_state = request_state.filter(|_| MAY_ASK_FOR_INPUT.contains(&method.as_str()));
     let has_bad_state = request_state.as_ref().is_some_and(|state| !state.is_string());
-    if let Some(shape) = schemas::request(&method, connection.era).filter(|_| method == "tools/call" || !has_bad_state) {
+    if let Some(shape) = schemas::request(&method, connection.era).filter(|_| method == "tools/call" || !has_bad_state)
+    {
         let issues = shape.issues(&json);
         if let Some(issue) = issues.first() {
-            trace.refuse(rules::PARAMS, &issue.pointer(), format!("`{}` is malformed. {}", issue.dotted_path(), issue.message));
+            trace.refuse(
+                rules::PARAMS,
+                &issue.pointer(),
+                format!("`{}` is malformed. {}", issue.dotted_path(), issue.message),
+            );
             return Err(generation.malformed_params(&method, shape::dump(&issues)));
         }
         shape.strip(&mut json);
@@ -61,7 +66,8 @@ pub fn admit(connection: &Connection, request: Message, flight: &InFlight) -> Re
 }
 
 pub fn invalid_state() -> RpcError {
-    RpcError::invalid_params("Invalid or expired requestState").with(object([("reason", "invalid_request_state".into())]))
+    RpcError::invalid_params("Invalid or expired requestState")
+        .with(object([("reason", "invalid_request_state".into())]))
 }
 
 fn unknown_method(connection: &Connection, method: &str, trace: &Trace) -> RpcError {

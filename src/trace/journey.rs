@@ -31,9 +31,10 @@ impl Journey {
         }
         let refusal = checks.iter().find(|check| check.outcome == Outcome::Refused && !check.rule.returning);
         let last = refusal.map_or(Layer::Handler, |check| check.rule.layer);
-        let outward = Layer::ALL.into_iter().filter(|layer| *layer <= last).flat_map(|layer| {
-            checks.iter().filter(move |check| check.rule.layer == layer && !check.rule.returning)
-        });
+        let outward = Layer::ALL
+            .into_iter()
+            .filter(|layer| *layer <= last)
+            .flat_map(|layer| checks.iter().filter(move |check| check.rule.layer == layer && !check.rule.returning));
         Self { steps: outward.chain(checks.iter().filter(|check| check.rule.returning)).cloned().collect() }
     }
 

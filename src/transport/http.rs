@@ -25,7 +25,12 @@ pub struct Request {
 impl Request {
     pub fn from_json(request: &Value) -> Self {
         let text = |key: &str| request[key].text().to_owned();
-        Self { method: text("method"), path: text("path"), headers: Headers::from_json(&request["headers"]), body: text("body") }
+        Self {
+            method: text("method"),
+            path: text("path"),
+            headers: Headers::from_json(&request["headers"]),
+            body: text("body"),
+        }
     }
 
     pub fn head_to_json(&self) -> Value {

@@ -4,8 +4,8 @@ use axum::body::{Body, to_bytes};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use axum::serve::ListenerExt;
-use futures::channel::mpsc::{UnboundedSender, unbounded};
 use futures::StreamExt;
+use futures::channel::mpsc::{UnboundedSender, unbounded};
 use std::convert::Infallible;
 use std::rc::Rc;
 use tokio::net::TcpListener;
@@ -40,13 +40,16 @@ pub async fn serve(listener: TcpListener, deployment: Rc<Deployment>, report: Re
 async fn forward(request: axum::extract::Request, jobs: UnboundedSender<Job>) -> Response {
     let (head, body) = request.into_parts();
     let Ok(body) = to_bytes(body, MAX_BODY_BYTES).await else {
-        return (StatusCode::PAYLOAD_TOO_LARGE, "The request body is over 12 MiB, the most that mcp-workbook reads.\n").into_response();
+        return (StatusCode::PAYLOAD_TOO_LARGE, "The request body is over 12 MiB, the most that mcp-workbook reads.\n")
+            .into_response();
     };
     let latin1 = |bytes: &[u8]| bytes.iter().copied().map(char::from).collect();
     let request = Request {
         method: head.method.to_string(),
         path: head.uri.path_and_query().map(ToString::to_string).unwrap_or_default(),
-        headers: Headers(head.headers.iter().map(|(name, value)| (name.to_string(), latin1(value.as_bytes()))).collect()),
+        headers: Headers(
+            head.headers.iter().map(|(name, value)| (name.to_string(), latin1(value.as_bytes()))).collect(),
+        ),
         body: String::from_utf8_lossy(&body).into(),
     };
     let (sender, mut parts) = mpsc::unbounded_channel();
@@ -56,7 +59,11 @@ async fn forward(request: axum::extract::Request, jobs: UnboundedSender<Job>) ->
         Part::Chunk(text) => Ok::<_, Infallible>(text),
         Part::Head(_) => Ok(String::new()),
     });
-    let response = head.headers.0.into_iter().fold(Response::builder().status(head.status), |response, (name, value)| response.header(name, value));
+    let response = head
+        .headers
+        .0
+        .into_iter()
+        .fold(Response::builder().status(head.status), |response, (name, value)| response.header(name, value));
     response.body(Body::from_stream(chunks)).unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
 }
 

@@ -62,10 +62,14 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
 async fn start(arguments: &Arguments, port: u16) -> anyhow::Result<Rc<Deployment>> {
     let (name, source) = (arguments.file.display().to_string(), Source::new(super::read_text(&arguments.file)?));
     let transport = if arguments.stdio { Transport::Stdio } else { Transport::Http };
-    let environment = std::env::vars_os().map(|(key, value)| (key.to_string_lossy().into_owned(), value.to_string_lossy().into_owned())).collect();
+    let environment = std::env::vars_os()
+        .map(|(key, value)| (key.to_string_lossy().into_owned(), value.to_string_lossy().into_owned()))
+        .collect();
     let setup = Setup { transport, guards: true, for_real: Some((port, environment)), ..Setup::default() };
     let label = name.clone();
-    let deployment = Deployment::start(&Sandbox::new(PATIENCE_MS), source, setup, move |notice| show(notice, transport, &label)).await;
+    let deployment =
+        Deployment::start(&Sandbox::new(PATIENCE_MS), source, setup, move |notice| show(notice, transport, &label))
+            .await;
     let deployment = deployment.map_err(|failure| anyhow!("{name}: {failure}"))?;
     if deployment.setup.transport != transport {
         bail!("{name} serves only {}", deployment.setup.transport.id());
@@ -107,7 +111,13 @@ impl Report {
         let tame = |text: &str| text.replace(char::is_control, " ");
         eprintln!("{}", tame(&label));
         for check in trace.checks().iter() {
-            eprintln!("  {} {:<10} {:<3}  {}", check.outcome.mark(), check.rule.layer.id(), check.rule.owner.id(), tame(&check.text));
+            eprintln!(
+                "  {} {:<10} {:<3}  {}",
+                check.outcome.mark(),
+                check.rule.layer.id(),
+                check.rule.owner.id(),
+                tame(&check.text)
+            );
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Joins the engine to this process's standard streams.
 
-use futures::stream::FuturesUnordered;
 use futures::StreamExt;
+use futures::stream::FuturesUnordered;
 use std::io::Write;
 use std::rc::Rc;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader, Stdin};
@@ -21,7 +21,9 @@ pub fn print(text: &str) {
 }
 
 pub async fn serve(deployment: Rc<Deployment>, report: Report) -> anyhow::Result<()> {
-    let lines = futures::stream::unfold(BufReader::new(tokio::io::stdin()), async |mut input| Some((next_line(&mut input).await.transpose()?, input)));
+    let lines = futures::stream::unfold(BufReader::new(tokio::io::stdin()), async |mut input| {
+        Some((next_line(&mut input).await.transpose()?, input))
+    });
     let (mut lines, mut running) = (std::pin::pin!(lines), FuturesUnordered::new());
     loop {
         tokio::select! {

@@ -15,11 +15,20 @@ pub fn answer(connection: &Connection, Call { method, params, .. }: &Call, trace
     let result = match method.as_str() {
         "initialize" => {
             let version = shake_hands(connection, params, trace).into();
-            object([("protocolVersion", version), ("capabilities", capabilities), ("serverInfo", made["info"].clone()), ("instructions", instructions)])
+            object([
+                ("protocolVersion", version),
+                ("capabilities", capabilities),
+                ("serverInfo", made["info"].clone()),
+                ("instructions", instructions),
+            ])
         }
         "server/discover" => {
             capabilities.remove("tasks");
-            object([("supportedVersions", vec![MODERN_VERSION].into()), ("capabilities", capabilities), ("instructions", instructions)])
+            object([
+                ("supportedVersions", vec![MODERN_VERSION].into()),
+                ("capabilities", capabilities),
+                ("instructions", instructions),
+            ])
         }
         "logging/setLevel" => {
             connection.log_level.replace(Some(params["level"].plain()));
@@ -38,7 +47,11 @@ fn shake_hands(connection: &Connection, params: &Value, trace: &Trace) -> &'stat
     if capabilities["elicitation"] == empty() {
         capabilities["elicitation"]["form"] = empty();
     }
-    connection.peer.replace(object([("capabilities", capabilities), ("info", params["clientInfo"].clone()), ("version", agreed.into())]));
+    connection.peer.replace(object([
+        ("capabilities", capabilities),
+        ("info", params["clientInfo"].clone()),
+        ("version", agreed.into()),
+    ]));
     let text = match agreed == wanted {
         true => format!("Both sides speak `{agreed}`"),
         false => format!("The server does not speak `{wanted}` by handshake, so it offers `{agreed}`"),

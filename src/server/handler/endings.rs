@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::super::connection::{Connection, Route};
-use super::super::validation::{Call, invalid_state};
 use super::super::reply;
+use super::super::validation::{Call, invalid_state};
 use super::tool_result;
 use crate::protocol::json::{Loosely, object};
 use crate::protocol::meanings::code;
@@ -42,14 +42,24 @@ impl Subject {
     }
 }
 
-pub fn interpret(connection: &Connection, call: &Call, subject: &Subject, mut ending: Value, trace: &Trace) -> Result<Value, RpcError> {
+pub fn interpret(
+    connection: &Connection,
+    call: &Call,
+    subject: &Subject,
+    mut ending: Value,
+    trace: &Trace,
+) -> Result<Value, RpcError> {
     let is_tool = subject.noun == "Tool";
     let error = match ending["end"].take().text() {
         "returned" => return Ok(returned(connection, call, ending, trace)),
         "threw" => return threw(connection, call, is_tool, &ending, trace),
         "bad-state" => {
             let reason = ending["failure"]["message"].text();
-            trace.refuse(rules::STATE, "/params/requestState", format!("Your `verify` refused `requestState` ({reason})"));
+            trace.refuse(
+                rules::STATE,
+                "/params/requestState",
+                format!("Your `verify` refused `requestState` ({reason})"),
+            );
             return Err(invalid_state());
         }
         end @ ("missing" | "disabled" | "bad-uri") => {
@@ -64,16 +74,28 @@ pub fn interpret(connection: &Connection, call: &Call, subject: &Subject, mut en
     if is_tool { Ok(tool_result::failure(error.message)) } else { Err(error) }
 }
 
-fn not_found(connection: &Connection, Subject { noun, name, pointer }: &Subject, end: &str, ending: &Value, trace: &Trace) -> RpcError {
+fn not_found(
+    connection: &Connection,
+    Subject { noun, name, pointer }: &Subject,
+    end: &str,
+    ending: &Value,
+    trace: &Trace,
+) -> RpcError {
     let (generation, lower) = (connection.generation(), noun.to_lowercase());
     let (text, error) = match (end, ending["href"].as_str(), ending["template"].as_str()) {
         ("bad-uri", ..) => (format!("`{name}` is not a URI"), generation.invalid_uri(name)),
         ("missing", href, _) => (
             format!("No {lower} matches `{name}`"),
-            href.map_or_else(|| generation.invalid_params(format!("{noun} {name} not found")), |href| generation.unknown_resource(name, href)),
+            href.map_or_else(
+                || generation.invalid_params(format!("{noun} {name} not found")),
+                |href| generation.unknown_resource(name, href),
+            ),
         ),
         (_, href, template) => {
-            let what = template.map_or_else(|| format!("{noun} {}", href.unwrap_or(name)), |template| format!("Resource template {template}"));
+            let what = template.map_or_else(
+                || format!("{noun} {}", href.unwrap_or(name)),
+                |template| format!("Resource template {template}"),
+            );
             (format!("The {lower} `{name}` is disabled"), generation.invalid_params(format!("{what} disabled")))
         }
     };
@@ -97,7 +119,11 @@ fn unfit(connection: &Connection, call: &Call, subject: &Subject, end: &str, end
     }
     match (end, subject.noun) {
         ("no-output", _) => {
-            trace.refuse(rules::OUTPUT, "", "The tool has an `outputSchema`, but the result has no `structuredContent`");
+            trace.refuse(
+                rules::OUTPUT,
+                "",
+                "The tool has an `outputSchema`, but the result has no `structuredContent`",
+            );
             format!("Output validation error: Tool {name} has an output schema but no structured content was provided")
         }
         ("bad-output", _) => {
@@ -106,7 +132,10 @@ fn unfit(connection: &Connection, call: &Call, subject: &Subject, end: &str, end
         }
         ("too-many", _) => {
             trace.refuse(rules::ARGUMENTS, "/params/arguments", "The arguments hold more elements than you allow");
-            format!("Invalid arguments for tool {name}: arguments contain more than the maximum of {} elements", ending["maxElements"])
+            format!(
+                "Invalid arguments for tool {name}: arguments contain more than the maximum of {} elements",
+                ending["maxElements"]
+            )
         }
         (_, "Tool") => {
             let text = format!("{plainly}. This comes back as a tool result, so that a model can read it and retry");
@@ -124,13 +153,23 @@ fn unfit(connection: &Connection, call: &Call, subject: &Subject, end: &str, end
     }
 }
 
-fn threw(connection: &Connection, call: &Call, is_tool: bool, ending: &Value, trace: &Trace) -> Result<Value, RpcError> {
+fn threw(
+    connection: &Connection,
+    call: &Call,
+    is_tool: bool,
+    ending: &Value,
+    trace: &Trace,
+) -> Result<Value, RpcError> {
     let mut error = RpcError::from_json(&ending["failure"]);
     let failure = Failure { message: ending["advice"].plain(), ..Failure::from_json(&ending["failure"]) };
     (connection.factory.notify)(Notice::Threw(failure));
     let wants_url = error.code == code::URL_ELICITATION;
     if is_tool && !wants_url {
-        trace.refuse(rules::OUTCOME, "", "Your handler threw. The SDK sends the message, unfiltered, as an `isError` result");
+        trace.refuse(
+            rules::OUTCOME,
+            "",
+            "Your handler threw. The SDK sends the message, unfiltered, as an `isError` result",
+        );
         return Ok(tool_result::failure(error.message));
     }
     trace.refuse(rules::OUTCOME, "", "Your code threw, and the SDK sends that as a JSON-RPC error");
@@ -168,5 +207,8 @@ fn completion(suggestions: &Value) -> Value {
     let all = suggestions.items();
     let values = all.iter().take(MAX_COMPLETIONS).cloned().collect();
     let total = suggestions.is_array().then_some(all.len());
-    object([("completion", object([("values", values), ("total", total.into()), ("hasMore", (all.len() > MAX_COMPLETIONS).into())]))])
+    object([(
+        "completion",
+        object([("values", values), ("total", total.into()), ("hasMore", (all.len() > MAX_COMPLETIONS).into())]),
+    )])
 }

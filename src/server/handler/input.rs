@@ -29,7 +29,13 @@ pub fn is_asking(connection: &Connection, result: &Value) -> bool {
     connection.generation().knows_modern_era() && result["resultType"] == "input_required"
 }
 
-pub async fn follow_up(connection: &Rc<Connection>, call: &mut Call, flight: &InFlight, mut result: Value, round: u64) -> Result<Next, RpcError> {
+pub async fn follow_up(
+    connection: &Rc<Connection>,
+    call: &mut Call,
+    flight: &InFlight,
+    mut result: Value,
+    round: u64,
+) -> Result<Next, RpcError> {
     let (trace, method) = (&flight.delivery.trace, call.method.clone());
     trace.pass(rules::ASK, "Your handler returned `input_required`");
     let needs = needs_of(connection, &method, &result).map_err(|fault| {
@@ -37,15 +43,26 @@ pub async fn follow_up(connection: &Rc<Connection>, call: &mut Call, flight: &In
         RpcError::internal(format!("Handler for {method} returned {fault}"))
     })?;
     let declared = match connection.era {
-        Era::Modern => flight.envelope.borrow().as_ref().map(|meta| meta[envelope::CLIENT_CAPABILITIES].clone()).unwrap_or_default(),
+        Era::Modern => flight
+            .envelope
+            .borrow()
+            .as_ref()
+            .map(|meta| meta[envelope::CLIENT_CAPABILITIES].clone())
+            .unwrap_or_default(),
         Era::Legacy => connection.peer.borrow()["capabilities"].clone(),
     };
     let unmet = needs.into_iter().find(|(_, need)| !need.is_met(&declared));
     if connection.era == Era::Modern {
         if let Some((lead, need)) = unmet {
-            trace.refuse(rules::CAPABILITY, "/params/_meta", format!("The request did not declare `{}`, so the client cannot be asked", need.0));
+            trace.refuse(
+                rules::CAPABILITY,
+                "/params/_meta",
+                format!("The request did not declare `{}`, so the client cannot be asked", need.0),
+            );
             let text = format!("{lead}: the request's client capabilities do not declare the required capability");
-            return Err(RpcError::new(code::MISSING_CAPABILITY, text).with(object([("requiredCapabilities", need.to_json())])));
+            return Err(
+                RpcError::new(code::MISSING_CAPABILITY, text).with(object([("requiredCapabilities", need.to_json())]))
+            );
         }
         trace.pass(rules::CAPABILITY, "The client declared what answering takes");
         return Ok(Next::Reply(result));
@@ -61,14 +78,21 @@ pub async fn follow_up(connection: &Rc<Connection>, call: &mut Call, flight: &In
     };
     match answers {
         Ok(answers) => {
-            trace.pass(rules::SHIM, "The legacy shim got the answers with requests of its own, and runs your handler again");
+            trace.pass(
+                rules::SHIM,
+                "The legacy shim got the answers with requests of its own, and runs your handler again",
+            );
             call.input_responses = answers;
             call.request_state = Some(result["requestState"].take()).filter(Value::is_string).unwrap_or_default();
             Ok(Next::RunAgain)
         }
         Err(message) => {
             trace.refuse(rules::SHIM, "", format!("The legacy shim cannot go on. {message}"));
-            if method == "tools/call" { Ok(Next::Reply(tool_result::failure(message))) } else { Err(RpcError::internal(message)) }
+            if method == "tools/call" {
+                Ok(Next::Reply(tool_result::failure(message)))
+            } else {
+                Err(RpcError::internal(message))
+            }
         }
     }
 }
@@ -77,15 +101,21 @@ pub async fn follow_up(connection: &Rc<Connection>, call: &mut Call, flight: &In
 fn needs_of(connection: &Connection, method: &str, result: &Value) -> Result<Vec<(String, Need)>, String> {
     let lead = "an input-required result";
     if !MAY_ASK_FOR_INPUT.contains(&method) {
-        return Err(format!("{lead}, but only tools/call, prompts/get and resources/read support input_required (protocol revision {MODERN_VERSION})"));
+        return Err(format!(
+            "{lead}, but only tools/call, prompts/get and resources/read support input_required (protocol revision {MODERN_VERSION})"
+        ));
     }
     if connection.era == Era::Legacy && connection.made["options"]["inputRequired"]["legacyShim"] == false {
         let peer = connection.peer.borrow();
         let version = peer["version"].as_str().unwrap_or(Era::Legacy.newest_version());
-        return Err(format!("{lead}, but this request is served on protocol revision {version}, which has no input_required vocabulary"));
+        return Err(format!(
+            "{lead}, but this request is served on protocol revision {version}, which has no input_required vocabulary"
+        ));
     }
     if result["inputRequests"].fields().next().is_none() && !result["requestState"].is_string() {
-        return Err(format!("{lead} with neither inputRequests nor requestState (every InputRequiredResult must include at least one of the two)"));
+        return Err(format!(
+            "{lead} with neither inputRequests nor requestState (every InputRequiredResult must include at least one of the two)"
+        ));
     }
     let need_of = |(key, request): (&String, &Value)| {
         let asked = request["method"].as_str().ok_or_else(|| {
@@ -99,11 +129,19 @@ fn needs_of(connection: &Connection, method: &str, result: &Value) -> Result<Vec
     result["inputRequests"].fields().map(need_of).collect()
 }
 
-async fn play_round(connection: &Rc<Connection>, method: &str, flight: &InFlight, result: &Value, round: u64) -> Result<Value, String> {
+async fn play_round(
+    connection: &Rc<Connection>,
+    method: &str,
+    flight: &InFlight,
+    result: &Value,
+    round: u64,
+) -> Result<Value, String> {
     let options = &connection.made["options"]["inputRequired"];
     let max_rounds = options["maxRounds"].as_u64().unwrap_or(MAX_ROUNDS);
     if round > max_rounds {
-        return Err(format!("Multi-round-trip request '{method}' still required input after {max_rounds} rounds (inputRequired.maxRounds)"));
+        return Err(format!(
+            "Multi-round-trip request '{method}' still required input after {max_rounds} rounds (inputRequired.maxRounds)"
+        ));
     }
     if result["inputRequests"].fields().next().is_none() {
         platform::sleep(PACING_MS).await;
@@ -124,6 +162,7 @@ async fn play_round(connection: &Rc<Connection>, method: &str, flight: &InFlight
         async move { Ok((key.clone(), answer.await?)) }
     });
     let answers: Result<Vec<_>, RpcError> = try_join_all(legs).await;
-    let answers = answers.map_err(|error| format!("Fulfilling input required by '{method}' failed: {}", error.message))?;
+    let answers =
+        answers.map_err(|error| format!("Fulfilling input required by '{method}' failed: {}", error.message))?;
     Ok(Value::Object(answers.into_iter().collect()))
 }

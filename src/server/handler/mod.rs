@@ -54,7 +54,10 @@ async fn invoke(connection: &Connection, call: &Call, flight: &InFlight) -> Resu
     let details = object([("instance", connection.handle.id.into()), ("request", request), ("facts", facts)]);
     let (trace, subject) = (flight.delivery.trace.clone(), endings::Subject::of(call));
     let found = subject.found();
-    let running = connection.factory.sandbox.call("invoke", details, move |event| note_progress(&event, found.as_deref(), &trace));
+    let running = connection
+        .factory
+        .sandbox
+        .call("invoke", details, move |event| note_progress(&event, found.as_deref(), &trace));
     flight.call.set(running.handle.id);
     let trace = &flight.delivery.trace;
     match running.outcome().await {
@@ -69,7 +72,9 @@ async fn invoke(connection: &Connection, call: &Call, flight: &InFlight) -> Resu
 fn note_progress(event: &Value, found: Option<&str>, trace: &Trace) {
     match event["event"].text() {
         "state" if event["verified"] == true => trace.pass(rules::STATE, "Your `verify` accepted `requestState`"),
-        "state" => trace.skip(rules::STATE, "Nobody verified `requestState`: it reaches your handler as the client sent it"),
+        "state" => {
+            trace.skip(rules::STATE, "Nobody verified `requestState`: it reaches your handler as the client sent it")
+        }
         _ => {
             found.into_iter().for_each(|found| trace.pass(rules::LOOKUP, found.to_owned()));
             if event["validated"] == true {

@@ -17,7 +17,10 @@ fn text_block(text: String) -> Value {
 
 /// Structured content that is not an object gets a text copy, and a wrapper for legacy clients.
 pub fn project(connection: &Connection, result: &mut Value, schema_is_object: bool) {
-    let Some(structured) = result.get("structuredContent").filter(|_| connection.generation().knows_modern_era()) else { return };
+    let Some(structured) = result.get("structuredContent").filter(|_| connection.generation().knows_modern_era())
+    else {
+        return;
+    };
     let is_object = structured.is_object();
     if !is_object && !result["content"].items().iter().any(|block| block["type"] == "text") {
         result["content"] = [result["content"].items(), &[text_block(structured.to_string())]].concat().into();
@@ -31,7 +34,8 @@ pub fn project(connection: &Connection, result: &mut Value, schema_is_object: bo
 
 pub fn check(connection: &Connection, mut result: Value, trace: &Trace) -> Result<Value, RpcError> {
     let generation = connection.generation();
-    let is_other_kind = generation.knows_modern_era() && ["task", "inputRequests", "requestState"].iter().any(|key| result.has(key));
+    let is_other_kind =
+        generation.knows_modern_era() && ["task", "inputRequests", "requestState"].iter().any(|key| result.has(key));
     if result.is_object() && !result.has("content") && !is_other_kind {
         result["content"] = Value::Array(vec![]);
     }

@@ -17,7 +17,11 @@ pub fn serve_metadata(incoming: &Incoming, setup: &Setup) -> bool {
         return false;
     }
     let scopes = (!setup.scope.is_empty()).then(|| setup.scope.split(' ').collect::<Vec<_>>());
-    let metadata = object([("resource", RESOURCE.into()), ("authorization_servers", vec![ISSUER].into()), ("scopes_supported", scopes.into())]);
+    let metadata = object([
+        ("resource", RESOURCE.into()),
+        ("authorization_servers", vec![ISSUER].into()),
+        ("scopes_supported", scopes.into()),
+    ]);
     incoming.trace.pass(rules::PATH, "Your metadata route says, without a token, who issues tokens for this server");
     incoming.responder.json(200, Headers::of(&[("Access-Control-Allow-Origin", "*")]), &metadata);
     true
@@ -30,10 +34,14 @@ pub fn check(incoming: &Incoming, setup: &Setup, now_ms: f64) -> Result<Value, R
         trace.refuse(rule, "Authorization", format!("Your gate refused: {description}"));
         challenge(status, description, &setup.scope, metadata.as_deref())
     };
-    let header = incoming.header("Authorization").ok_or_else(|| refuse(rules::BEARER, 401, "Missing Authorization header"))?;
-    let token = header.split_once(' ').filter(|(scheme, token)| scheme.eq_ignore_ascii_case("bearer") && !token.is_empty());
-    let (_, token) = token.ok_or_else(|| refuse(rules::BEARER, 401, "Invalid Authorization header format, expected 'Bearer TOKEN'"))?;
-    let claims = issuer::verify(token).ok_or_else(|| refuse(rules::BEARER, 401, "The token's signature is not the issuer's"))?;
+    let header =
+        incoming.header("Authorization").ok_or_else(|| refuse(rules::BEARER, 401, "Missing Authorization header"))?;
+    let token =
+        header.split_once(' ').filter(|(scheme, token)| scheme.eq_ignore_ascii_case("bearer") && !token.is_empty());
+    let (_, token) = token
+        .ok_or_else(|| refuse(rules::BEARER, 401, "Invalid Authorization header format, expected 'Bearer TOKEN'"))?;
+    let claims =
+        issuer::verify(token).ok_or_else(|| refuse(rules::BEARER, 401, "The token's signature is not the issuer's"))?;
     trace.pass(rules::BEARER, "Your verifier accepted the token's signature");
     if !setup.audience {
         trace.skip(rules::AUDIENCE, "Nobody checked whom the token is for: that takes `expectedResource`");
@@ -64,14 +72,25 @@ pub fn check(incoming: &Incoming, setup: &Setup, now_ms: f64) -> Result<Value, R
 
 pub fn challenge(status: u16, description: &str, scope: &str, metadata_url: Option<&str>) -> Refusal {
     let error = if status == 401 { "invalid_token" } else { "insufficient_scope" };
-    let fields = [("error", error), ("error_description", description), ("scope", scope), ("resource_metadata", metadata_url.unwrap_or_default())];
-    let fields = fields.iter().filter(|(_, value)| !value.is_empty()).map(|(name, value)| format!("{name}={}", Value::from(*value)));
+    let fields = [
+        ("error", error),
+        ("error_description", description),
+        ("scope", scope),
+        ("resource_metadata", metadata_url.unwrap_or_default()),
+    ];
+    let fields = fields
+        .iter()
+        .filter(|(_, value)| !value.is_empty())
+        .map(|(name, value)| format!("{name}={}", Value::from(*value)));
     let headers = Headers::of(&[("WWW-Authenticate", &format!("Bearer {}", fields.collect::<Vec<_>>().join(", ")))]);
     Refusal { status, headers, body: object([("error", error.into()), ("error_description", description.into())]) }
 }
 
 pub fn metadata_url_of(auth_info: &Value) -> Option<String> {
-    auth_info["resourceMetadataUrl"].as_str().map(str::to_owned).or_else(|| metadata_url(auth_info["resource"].as_str()?))
+    auth_info["resourceMetadataUrl"]
+        .as_str()
+        .map(str::to_owned)
+        .or_else(|| metadata_url(auth_info["resource"].as_str()?))
 }
 
 fn metadata_url(resource: &str) -> Option<String> {

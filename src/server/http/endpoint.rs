@@ -7,9 +7,9 @@ use super::super::subscriptions::Subscriptions;
 use super::super::{era, jsonrpc};
 use super::legacy::{Body, LegacyTransport};
 use super::{Incoming, Refusal, guards, modern};
+use crate::protocol::json::{Loosely, object};
 use crate::protocol::meanings::code;
 use crate::protocol::{Era, Kind, Message, RpcError, envelope, headers};
-use crate::protocol::json::{Loosely, object};
 use crate::trace::rules;
 
 const MODERN_ONLY: &str = "This endpoint is set to reject the legacy era";
@@ -30,7 +30,13 @@ impl Endpoint {
         let trace = &incoming.trace;
         guards::note_absence(incoming);
         if incoming.request.method != "POST" {
-            return Err(incoming.refuse(rules::HTTP_METHOD, "", "This endpoint keeps no sessions, so it takes only POST", 405, "Method not allowed."));
+            return Err(incoming.refuse(
+                rules::HTTP_METHOD,
+                "",
+                "This endpoint keeps no sessions, so it takes only POST",
+                405,
+                "Method not allowed.",
+            ));
         }
         trace.pass(rules::HTTP_METHOD, "It is a POST");
         let limit = self.options["maxRequestBodySize"].as_u64().map(|limit| limit as usize);
@@ -47,7 +53,8 @@ impl Endpoint {
             return self.serve_legacy(incoming, Body::Messages(self.read_batch(incoming, batch)?)).await;
         }
         let id = jsonrpc::echoable_id(&json);
-        let invalid = || RpcError::new(code::INVALID_REQUEST, "Bad Request: the request body is not a valid JSON-RPC message");
+        let invalid =
+            || RpcError::new(code::INVALID_REQUEST, "Bad Request: the request body is not a valid JSON-RPC message");
         let message = jsonrpc::read(json, trace).ok_or_else(|| Refusal::new(400, &id, invalid()))?;
         match classify(incoming, &message)? {
             Some(version) => modern::serve(self, incoming, message, &version).await,
@@ -69,7 +76,9 @@ impl Endpoint {
             None => Kind::of(element).is_err().then_some("JSON-RPC batch contains an invalid message"),
         });
         let fault = fault.or(batch.is_empty().then_some("empty JSON-RPC batch"));
-        if let Some(fault) = fault.or(self.rejects_legacy().then_some("JSON-RPC batches are not supported by this endpoint")) {
+        if let Some(fault) =
+            fault.or(self.rejects_legacy().then_some("JSON-RPC batches are not supported by this endpoint"))
+        {
             incoming.trace.refuse(rules::SHAPE, "", format!("An array is a batch, and this one is refused: {fault}"));
             return Err(Refusal::anonymous(400, code::INVALID_REQUEST, format!("Bad Request: {fault}")));
         }
@@ -79,10 +88,15 @@ impl Endpoint {
     }
 
     async fn serve_legacy(&self, incoming: &Incoming, body: Body) -> Result<(), Refusal> {
-        let connection = self.factory.connect(Era::Legacy, incoming.facts(), None, &incoming.trace).await.map_err(|_| {
-            let only = if let Body::Messages(messages) = &body { messages.first().filter(|_| messages.len() == 1) } else { None };
-            Refusal::internal(&only.map(|message| jsonrpc::echoable_id(&message.json)).unwrap_or_default())
-        })?;
+        let connection =
+            self.factory.connect(Era::Legacy, incoming.facts(), None, &incoming.trace).await.map_err(|_| {
+                let only = if let Body::Messages(messages) = &body {
+                    messages.first().filter(|_| messages.len() == 1)
+                } else {
+                    None
+                };
+                Refusal::internal(&only.map(|message| jsonrpc::echoable_id(&message.json)).unwrap_or_default())
+            })?;
         LegacyTransport::new(connection, object([])).post(incoming, Some(body)).await
     }
 }
@@ -97,16 +111,24 @@ fn classify(incoming: &Incoming, message: &Message) -> Result<Option<String>, Re
         (None, None) => return Ok(None),
         (None, Some(header)) if message.is_request() && message.method() == "initialize" => {
             let detail = "an initialize request (legacy handshake) was sent with a modern MCP-Protocol-Version header";
-            return Err(incoming.mismatch(rules::HEADERS, headers::Mismatch::new(headers::VERSION, Some(&header), detail.into()), id));
+            return Err(incoming.mismatch(
+                rules::HEADERS,
+                headers::Mismatch::new(headers::VERSION, Some(&header), detail.into()),
+                id,
+            ));
         }
-        (None, Some(header)) if message.is_request() => return Err(Refusal::new(400, id, era::missing_envelope(&header, params, trace))),
+        (None, Some(header)) if message.is_request() => {
+            return Err(Refusal::new(400, id, era::missing_envelope(&header, params, trace)));
+        }
         (None, Some(header)) => header,
         (Some(claim), _) => claim.text().into(),
     };
     era::note(Era::Modern, message, trace);
     if message.is_request() {
         era::check_envelope(params, trace).map_err(|error| Refusal::new(400, id, error))?;
-    } else if let Some(issue) = claim.and_then(|_| envelope::issues(params).into_iter().find(|issue| issue.key == envelope::PROTOCOL_VERSION)) {
+    } else if let Some(issue) =
+        claim.and_then(|_| envelope::issues(params).into_iter().find(|issue| issue.key == envelope::PROTOCOL_VERSION))
+    {
         trace.refuse(rules::ENVELOPE, &issue.pointer, "The protocol version must be a string");
         return Err(Refusal::new(400, id, issue.to_error()));
     }
@@ -120,6 +142,10 @@ fn reject_legacy(incoming: &Incoming, message: &Message) -> Result<(), Refusal> 
     match message.kind {
         Kind::Request => Err(Refusal::new(400, message.id(), error)),
         Kind::Notification => Err(Refusal::bare(202)),
-        _ => Err(Refusal::anonymous(400, code::INVALID_REQUEST, "Bad Request: JSON-RPC responses cannot be posted to this endpoint")),
+        _ => Err(Refusal::anonymous(
+            400,
+            code::INVALID_REQUEST,
+            "Bad Request: JSON-RPC responses cannot be posted to this endpoint",
+        )),
     }
 }

@@ -16,7 +16,8 @@ pub fn check_hostnames(incoming: &Incoming) -> Result<(), Refusal> {
         Some(host) => judge("Host", &host, Some(&host)),
         None => Some("Missing Host header".into()),
     };
-    let origin = origin_of(incoming).and_then(|origin| judge("Origin", &origin, origin.split_once("://").map(|(_, rest)| rest)));
+    let origin =
+        origin_of(incoming).and_then(|origin| judge("Origin", &origin, origin.split_once("://").map(|(_, rest)| rest)));
     conclude(incoming, host, origin)
 }
 
@@ -31,7 +32,12 @@ pub fn check_lists(incoming: &Incoming, hosts: &[String], origins: &[String]) ->
 /// Notes the checks that nobody has made.
 pub fn note_absence(incoming: &Incoming) {
     let trace = &incoming.trace;
-    if trace.count(rules::HOST) == 0 && incoming.header("Host").and_then(|host| hostname(&host)).is_some_and(|host| !LOCAL_NAMES.contains(&host.as_str())) {
+    if trace.count(rules::HOST) == 0
+        && incoming
+            .header("Host")
+            .and_then(|host| hostname(&host))
+            .is_some_and(|host| !LOCAL_NAMES.contains(&host.as_str()))
+    {
         trace.skip(rules::HOST, "Nobody checked `Host`: the SDK does not, unless you mount its guard");
     }
     if trace.count(rules::ORIGIN) == 0 && origin_of(incoming).is_some() {
@@ -48,11 +54,23 @@ fn origin_of(incoming: &Incoming) -> Option<String> {
 
 fn conclude(incoming: &Incoming, host_fault: Option<String>, origin_fault: Option<String>) -> Result<(), Refusal> {
     if let Some(message) = host_fault {
-        return Err(incoming.refuse(rules::HOST, "Host", "Your guard refused: `Host` is not a name for this machine", 403, message));
+        return Err(incoming.refuse(
+            rules::HOST,
+            "Host",
+            "Your guard refused: `Host` is not a name for this machine",
+            403,
+            message,
+        ));
     }
     incoming.trace.pass(rules::HOST, "Your guard accepted `Host`");
     if let Some(message) = origin_fault {
-        return Err(incoming.refuse(rules::ORIGIN, "Origin", "Your guard refused: the request comes from a foreign web page", 403, message));
+        return Err(incoming.refuse(
+            rules::ORIGIN,
+            "Origin",
+            "Your guard refused: the request comes from a foreign web page",
+            403,
+            message,
+        ));
     }
     incoming.trace.pass(rules::ORIGIN, "Your guard found no foreign `Origin`");
     Ok(())

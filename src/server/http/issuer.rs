@@ -39,11 +39,15 @@ impl Token {
         let claims = object([
             ("iss", ISSUER.into()),
             ("sub", self.user.as_str().into()),
-            ("aud", if self.kind == TokenKind::WrongAudience { "https://calendar.example/mcp" } else { RESOURCE }.into()),
+            (
+                "aud",
+                if self.kind == TokenKind::WrongAudience { "https://calendar.example/mcp" } else { RESOURCE }.into(),
+            ),
             ("scope", self.scope.as_str().into()),
             ("exp", ((now_ms / 1000.0) as i64 + lifetime).into()),
         ]);
-        let signed = format!("{}.{}", BASE64.encode(r#"{"alg":"HS256","typ":"JWT"}"#), BASE64.encode(claims.to_string()));
+        let signed =
+            format!("{}.{}", BASE64.encode(r#"{"alg":"HS256","typ":"JWT"}"#), BASE64.encode(claims.to_string()));
         format!("{signed}.{}", signature(&signed, if self.kind == TokenKind::Forged { "a guess" } else { KEY }))
     }
 }

@@ -41,7 +41,13 @@ impl Drop for LegacyTransport {
 
 impl LegacyTransport {
     pub fn new(connection: Rc<Connection>, options: Value) -> Self {
-        Self { connection, options, is_used: Cell::default(), is_closed: Cell::default(), standalone: RefCell::default() }
+        Self {
+            connection,
+            options,
+            is_used: Cell::default(),
+            is_closed: Cell::default(),
+            standalone: RefCell::default(),
+        }
     }
 
     pub fn close(&self) {
@@ -64,7 +70,11 @@ impl LegacyTransport {
             return Err(unknown_session(incoming));
         }
         if self.is_used.replace(true) && !self.options.has("sessionId") {
-            incoming.trace.refuse(rules::SESSION, "", "A transport without sessions serves one request. Make a new one each time");
+            incoming.trace.refuse(
+                rules::SESSION,
+                "",
+                "A transport without sessions serves one request. Make a new one each time",
+            );
             return Err(Refusal::bare(500));
         }
         if self.options["enableDnsRebindingProtection"] == true {
@@ -82,7 +92,13 @@ impl LegacyTransport {
                 Err(Refusal::bare(200))
             }
             _ => {
-                let refusal = incoming.refuse(rules::HTTP_METHOD, "", "Only GET, POST and DELETE are served", 405, "Method not allowed.");
+                let refusal = incoming.refuse(
+                    rules::HTTP_METHOD,
+                    "",
+                    "Only GET, POST and DELETE are served",
+                    405,
+                    "Method not allowed.",
+                );
                 Err(Refusal { headers: Headers::of(&[("Allow", "GET, POST, DELETE")]), ..refusal })
             }
         }
@@ -91,7 +107,13 @@ impl LegacyTransport {
     async fn get(&self, incoming: &Incoming) -> Result<(), Refusal> {
         if !incoming.request.headers.accepts(EVENT_STREAM) {
             let message = "Not Acceptable: Client must accept text/event-stream";
-            return Err(incoming.refuse(rules::ACCEPT, "Accept", "`Accept` must name `text/event-stream`", 406, message));
+            return Err(incoming.refuse(
+                rules::ACCEPT,
+                "Accept",
+                "`Accept` must name `text/event-stream`",
+                406,
+                message,
+            ));
         }
         self.check_session(incoming)?;
         if self.standalone.borrow().as_ref().is_some_and(Responder::is_open) {
@@ -136,7 +158,8 @@ impl LegacyTransport {
         let all = if let Value::Array(batch) = json { batch } else { vec![json] };
         self.check_batch(incoming, all.len())?;
         let messages: Option<Vec<_>> = all.into_iter().map(|json| jsonrpc::read(json, &incoming.trace)).collect();
-        let messages = messages.ok_or_else(|| Refusal::anonymous(400, code::PARSE, "Parse error: Invalid JSON-RPC message"))?;
+        let messages =
+            messages.ok_or_else(|| Refusal::anonymous(400, code::PARSE, "Parse error: Invalid JSON-RPC message"))?;
         incoming.trace.pass(rules::ERA, "Legacy: this transport knows no other era");
         Ok(Body::Messages(messages))
     }
@@ -147,7 +170,11 @@ impl LegacyTransport {
             return Ok(());
         }
         incoming.trace.refuse(rules::SHAPE, "", format!("A batch may hold {limit} messages"));
-        Err(Refusal::anonymous(400, code::INVALID_REQUEST, format!("Invalid Request: Batch must not exceed {limit} messages")))
+        Err(Refusal::anonymous(
+            400,
+            code::INVALID_REQUEST,
+            format!("Invalid Request: Batch must not exceed {limit} messages"),
+        ))
     }
 
     fn open_session(&self, incoming: &Incoming, count: usize) -> Result<(), Refusal> {
@@ -164,17 +191,38 @@ impl LegacyTransport {
     }
 
     fn check_session(&self, incoming: &Incoming) -> Result<(), Refusal> {
-        let refuse = |why: &str, message: &str| incoming.refuse(rules::SESSION, SESSION, why, 400, format!("Bad Request: {message}"));
+        let refuse = |why: &str, message: &str| {
+            incoming.refuse(rules::SESSION, SESSION, why, 400, format!("Bad Request: {message}"))
+        };
         match (self.session(), incoming.header(SESSION)) {
             _ if !self.options.has("sessionId") => {}
-            (None, _) => return Err(refuse("There is no session: this server needs `initialize` first", "Server not initialized")),
-            (_, None) => return Err(refuse("The request does not name its session", "Mcp-Session-Id header is required")),
+            (None, _) => {
+                return Err(refuse(
+                    "There is no session: this server needs `initialize` first",
+                    "Server not initialized",
+                ));
+            }
+            (_, None) => {
+                return Err(refuse("The request does not name its session", "Mcp-Session-Id header is required"));
+            }
             (known, given) if known != given => return Err(unknown_session(incoming)),
             _ => incoming.trace.pass(rules::SESSION, "`Mcp-Session-Id` names an open session"),
         }
-        let Some(version) = incoming.header(VERSION).filter(|version| !LEGACY_VERSIONS.contains(&version.as_str())) else { return Ok(()) };
-        let message = format!("Bad Request: Unsupported protocol version: {version} (supported versions: {})", LEGACY_VERSIONS.join(", "));
-        Err(incoming.refuse(rules::VERSION, VERSION, format!("The legacy transport does not speak `{version}`"), 400, message))
+        let Some(version) = incoming.header(VERSION).filter(|version| !LEGACY_VERSIONS.contains(&version.as_str()))
+        else {
+            return Ok(());
+        };
+        let message = format!(
+            "Bad Request: Unsupported protocol version: {version} (supported versions: {})",
+            LEGACY_VERSIONS.join(", ")
+        );
+        Err(incoming.refuse(
+            rules::VERSION,
+            VERSION,
+            format!("The legacy transport does not speak `{version}`"),
+            400,
+            message,
+        ))
     }
 
     fn session_header(&self) -> Headers {
@@ -194,12 +242,17 @@ impl LegacyTransport {
                 self.connection.hear(message, trace);
                 continue;
             }
-            let answer = self.connection.answer(message, Delivery { trace: trace.clone(), outlet: outlet.clone(), http: incoming.facts() });
+            let answer = self
+                .connection
+                .answer(message, Delivery { trace: trace.clone(), outlet: outlet.clone(), http: incoming.facts() });
             let ((sender, receiver), outlet, trace) = (oneshot::channel(), outlet.clone(), trace.clone());
             waiting.push(receiver);
             platform::spawn(async move {
                 let Some(reply) = answer.await else { return };
-                trace.pass(rules::FRAMING, if as_json { "The reply goes back as JSON" } else { "The reply is an event on an SSE stream" });
+                trace.pass(
+                    rules::FRAMING,
+                    if as_json { "The reply goes back as JSON" } else { "The reply is an event on an SSE stream" },
+                );
                 sender.send(if as_json { reply } else { outlet(reply).into() }).ok();
             });
         }
@@ -227,7 +280,8 @@ fn outlet(incoming: &Incoming) -> Outlet {
 }
 
 fn is_valid_initialize(message: &Message) -> bool {
-    message.method() == "initialize" && schemas::request("initialize", Era::Legacy).is_some_and(|shape| shape.issues(&message.json).is_empty())
+    message.method() == "initialize"
+        && schemas::request("initialize", Era::Legacy).is_some_and(|shape| shape.issues(&message.json).is_empty())
 }
 
 fn unknown_session(incoming: &Incoming) -> Refusal {

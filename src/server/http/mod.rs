@@ -68,7 +68,11 @@ impl Incoming {
 
     /// What a handler's context shows of this request.
     pub fn facts(&self) -> Value {
-        object([("request", self.request.head_to_json()), ("authInfo", self.auth_info.clone()), ("origin", self.origin.into())])
+        object([
+            ("request", self.request.head_to_json()),
+            ("authInfo", self.auth_info.clone()),
+            ("origin", self.origin.into()),
+        ])
     }
 
     pub fn finish(&self, outcome: Result<(), Refusal>) {
@@ -83,7 +87,14 @@ impl Incoming {
     }
 
     /// Traces a failed check, and answers with the SDK's catch-all code.
-    pub fn refuse(&self, rule: &'static Rule, field: &str, why: impl Into<String>, status: u16, message: impl Into<String>) -> Refusal {
+    pub fn refuse(
+        &self,
+        rule: &'static Rule,
+        field: &str,
+        why: impl Into<String>,
+        status: u16,
+        message: impl Into<String>,
+    ) -> Refusal {
         self.trace.refuse(rule, field, why.into());
         Refusal::anonymous(status, code::SERVER, message)
     }
@@ -100,7 +111,13 @@ impl Incoming {
             self.trace.skip(rules::SIZE, "Nobody limits the size of this body");
         } else if size > limit {
             let message = format!("Payload Too Large: Request body must not exceed {limit} bytes");
-            return Err(self.refuse(rules::SIZE, "", format!("The body has {size} bytes, and the limit is {limit}"), 413, message));
+            return Err(self.refuse(
+                rules::SIZE,
+                "",
+                format!("The body has {size} bytes, and the limit is {limit}"),
+                413,
+                message,
+            ));
         } else {
             self.trace.pass(rules::SIZE, "The body is within the size limit");
         }
@@ -110,7 +127,13 @@ impl Incoming {
     fn check_content_type(&self) -> Result<(), Refusal> {
         if !self.request.headers.is_type(JSON) {
             let message = "Unsupported Media Type: Content-Type must be application/json";
-            return Err(self.refuse(rules::CONTENT_TYPE, "Content-Type", "`Content-Type` must be `application/json`", 415, message));
+            return Err(self.refuse(
+                rules::CONTENT_TYPE,
+                "Content-Type",
+                "`Content-Type` must be `application/json`",
+                415,
+                message,
+            ));
         }
         self.trace.pass(rules::CONTENT_TYPE, "`Content-Type` says JSON");
         Ok(())
@@ -121,7 +144,11 @@ impl Incoming {
         if connection.made["guardsScopes"] != true {
             return Ok(());
         }
-        let details = object([("instance", connection.handle.id.into()), ("request", request.json.clone()), ("http", self.facts())]);
+        let details = object([
+            ("instance", connection.handle.id.into()),
+            ("request", request.json.clone()),
+            ("http", self.facts()),
+        ]);
         let challenge = connection.factory.sandbox.call("challenge", details, |_| {}).outcome().await;
         let challenge = challenge.map_err(|_| Refusal::internal(request.id()))?;
         if challenge.is_null() {

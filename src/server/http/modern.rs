@@ -22,7 +22,11 @@ pub async fn serve(endpoint: &Endpoint, incoming: &Incoming, message: Message, v
     if message.is_request() {
         check_standard_headers(incoming, &message, version)?;
     }
-    let connection = endpoint.factory.connect(Era::Modern, incoming.facts(), Some(&message), trace).await.map_err(|_| Refusal::internal(id))?;
+    let connection = endpoint
+        .factory
+        .connect(Era::Modern, incoming.facts(), Some(&message), trace)
+        .await
+        .map_err(|_| Refusal::internal(id))?;
     if !message.is_request() {
         connection.hear(message, trace);
         incoming.accept_silently();
@@ -32,7 +36,9 @@ pub async fn serve(endpoint: &Endpoint, incoming: &Incoming, message: Message, v
         return listen(endpoint, incoming, connection, &message).await;
     }
     for mirror in param_headers::mirrors(&connection.made["inputSchema"]).unwrap_or_default() {
-        mirror.check(&message.params()["arguments"], &incoming.request.headers).map_err(|mismatch| incoming.mismatch(rules::MCP_PARAM, mismatch, id))?;
+        mirror
+            .check(&message.params()["arguments"], &incoming.request.headers)
+            .map_err(|mismatch| incoming.mismatch(rules::MCP_PARAM, mismatch, id))?;
         trace.pass(rules::MCP_PARAM, format!("`{}` agrees with the arguments", mirror.header));
     }
     incoming.check_scopes(&connection, &message).await?;
@@ -42,10 +48,12 @@ pub async fn serve(endpoint: &Endpoint, incoming: &Incoming, message: Message, v
 
 fn check_standard_headers(incoming: &Incoming, request: &Message, version: &str) -> Result<(), Refusal> {
     let given = &incoming.request.headers;
-    headers::check_presence(given, version, request.method()).map_err(|mismatch| incoming.mismatch(rules::HEADERS, mismatch, request.id()))?;
+    headers::check_presence(given, version, request.method())
+        .map_err(|mismatch| incoming.mismatch(rules::HEADERS, mismatch, request.id()))?;
     incoming.trace.pass(rules::HEADERS, "`MCP-Protocol-Version` and `Mcp-Method` agree with the body");
     if let Some(field) = headers::name_field(request.method()) {
-        headers::check_name(given, field, request.params()).map_err(|mismatch| incoming.mismatch(rules::MCP_NAME, mismatch, request.id()))?;
+        headers::check_name(given, field, request.params())
+            .map_err(|mismatch| incoming.mismatch(rules::MCP_NAME, mismatch, request.id()))?;
         incoming.trace.pass(rules::MCP_NAME, format!("`Mcp-Name` agrees with `params.{field}`"));
     }
     Ok(())
@@ -86,7 +94,11 @@ async fn answer(incoming: &Incoming, connection: &Rc<Connection>, request: Messa
         response.upgrade();
     }
     let outlet = if mode == "json" { Rc::new(|_| false) } else { response.outlet() };
-    let Some(reply) = connection.answer(request, Delivery { trace: trace.clone(), outlet, http: incoming.facts() }).await else { return };
+    let Some(reply) =
+        connection.answer(request, Delivery { trace: trace.clone(), outlet, http: incoming.facts() }).await
+    else {
+        return;
+    };
     if response.is_stream.get() {
         trace.pass(rules::FRAMING, "The reply is the last event of a short SSE stream");
         return incoming.responder.event(&reply);
@@ -100,7 +112,12 @@ async fn answer(incoming: &Incoming, connection: &Rc<Connection>, request: Messa
     incoming.responder.json(status, Headers::default(), &reply);
 }
 
-async fn listen(endpoint: &Endpoint, incoming: &Incoming, connection: Rc<Connection>, request: &Message) -> Result<(), Refusal> {
+async fn listen(
+    endpoint: &Endpoint,
+    incoming: &Incoming,
+    connection: Rc<Connection>,
+    request: &Message,
+) -> Result<(), Refusal> {
     let limit = endpoint.options["maxSubscriptions"].as_u64();
     let subscription = endpoint.subscriptions.grant(&connection, request, limit, &incoming.trace);
     let subscription = subscription.map_err(|error| Refusal::new(200, request.id(), error))?;

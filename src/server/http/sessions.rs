@@ -31,7 +31,9 @@ impl Sessions {
 
     pub async fn serve(&self, incoming: &Incoming) -> Result<(), Refusal> {
         // One without a session is kept only while its first request is being served.
-        self.open.borrow_mut().retain(|open| !open.is_closed() && (open.session().is_some() || Rc::strong_count(open) > 1));
+        self.open
+            .borrow_mut()
+            .retain(|open| !open.is_closed() && (open.session().is_some() || Rc::strong_count(open) > 1));
         let transport = match incoming.header(SESSION).filter(|id| !id.is_empty()) {
             Some(id) => self.find(incoming, id)?,
             None => self.create(incoming).await?,
@@ -49,9 +51,14 @@ impl Sessions {
     }
 
     async fn create(&self, incoming: &Incoming) -> Result<Rc<LegacyTransport>, Refusal> {
-        let connection = self.factory.connect(Era::Legacy, Value::Null, None, &incoming.trace).await.map_err(|_| Refusal::bare(500))?;
+        let connection = self
+            .factory
+            .connect(Era::Legacy, Value::Null, None, &incoming.trace)
+            .await
+            .map_err(|_| Refusal::bare(500))?;
         let port = self.guarded_port.unwrap_or_default();
-        let allowed = |scheme: &str| ["127.0.0.1", "localhost"].iter().map(|host| format!("{scheme}{host}:{port}")).collect();
+        let allowed =
+            |scheme: &str| ["127.0.0.1", "localhost"].iter().map(|host| format!("{scheme}{host}:{port}")).collect();
         let options = object([
             ("sessionId", platform::uuid().into()),
             ("enableDnsRebindingProtection", self.guarded_port.is_some().into()),

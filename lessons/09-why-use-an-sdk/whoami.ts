@@ -1,0 +1,13 @@
+import { McpServer } from '@modelcontextprotocol/server';
+
+export function createServer() {
+  const server = new McpServer({ name: 'whoami', version: '0.1.0' });
+
+  server.registerTool('whoami', { description: 'Say who is calling' }, async (ctx) => {
+    const auth = ctx.http?.authInfo;
+    const text = auth ? `${auth.clientId}, with a token for ${auth.resource}` : 'Nobody that I know';
+    return { content: [{ type: 'text', text }] };
+  });
+
+  return server;
+}

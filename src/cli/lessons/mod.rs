@@ -1,0 +1,262 @@
+//! Reads `lessons/` into the course's model, and gathers every fault with its file and line.
+
+mod format;
+mod lint;
+pub mod prose;
+
+use serde::Serialize;
+use serde_json::Value;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use toml::Spanned;
+
+use crate::course::{Check, Choice, Column, Lesson, Question, QuestionKind, Role, Row, Scenario, Table, Task, Trial};
+use crate::sandbox::Source;
+use format::{Derived, FileRef, Manifest};
+
+#[derive(Serialize)]
+pub struct Problem {
+    pub file: String,
+    pub line: usize,
+    pub message: String,
+}
+
+/// A lesson, with what only its author's tools need.
+pub struct Authored {
+    pub lesson: Lesson,
+    pub manifest: Manifest,
+    pub folder: PathBuf,
+    pub markdown: String,
+    /// The files of each task's wrong attempts, by task.
+    pub wrong: BTreeMap<String, Vec<String>>,
+    manifest_text: String,
+    pub problems: Vec<Problem>,
+}
+
+/// The folder that holds pages in the lesson format that are not lessons, such as the glossary.
+pub const PAGES: &str = "pages";
+
+pub fn is_lesson(folder: &Path) -> bool {
+    !folder.parent().is_some_and(|parent| parent.ends_with(PAGES))
+}
+
+/// The folders of a course: its lessons in order, then its other pages.
+pub fn folders(root: &Path) -> anyhow::Result<Vec<PathBuf>> {
+    let entries =
+        std::fs::read_dir(root).map_err(|error| anyhow::anyhow!("cannot read {}: {error}", root.display()))?;
+    let mut folders: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).filter(|path| path.is_dir()).collect();
+    folders.sort();
+    if let Some(at) = folders.iter().position(|folder| folder.ends_with(PAGES)) {
+        let pages = self::folders(&folders.remove(at))?;
+        folders.extend(pages);
+    }
+    Ok(folders)
+}
+
+pub fn slug_of(folder: &Path) -> String {
+    let name = folder.file_name().unwrap_or_default().to_string_lossy();
+    name.trim_start_matches(|letter: char| letter.is_ascii_digit()).trim_start_matches('-').into()
+}
+
+fn read(path: &Path) -> Result<String, Problem> {
+    let text = super::read_text(path).map_err(|error| Problem {
+        file: path.display().to_string(),
+        line: 1,
+        message: format!("{error:#}"),
+    })?;
+    Ok(text.replace("\r\n", "\n"))
+}
+
+pub fn line_at(text: &str, offset: usize) -> usize {
+    text.as_bytes()[..offset.min(text.len())].iter().filter(|byte| **byte == b'\n').count() + 1
+}
+
+impl Authored {
+    pub fn load(folder: &Path) -> Result<Self, Problem> {
+        let path = folder.join("lesson.toml");
+        let manifest_text = read(&path)?;
+        let manifest: Manifest = toml::from_str(&manifest_text).map_err(|error| Problem {
+            file: path.display().to_string(),
+            line: line_at(&manifest_text, error.span().map_or(0, |span| span.start)),
+            message: error.message().into(),
+        })?;
+        let markdown = read(&folder.join("lesson.md"))?;
+        let lesson = Lesson { slug: slug_of(folder), title: manifest.title.clone(), ..Lesson::default() };
+        let mut authored = Self {
+            lesson,
+            manifest: manifest.clone(),
+            folder: folder.into(),
+            markdown,
+            wrong: BTreeMap::new(),
+            manifest_text,
+            problems: vec![],
+        };
+        authored.build(manifest);
+        lint::all(&mut authored);
+        Ok(authored)
+    }
+
+    /// Records a fault at an offset in `lesson.toml`.
+    pub fn complain(&mut self, offset: usize, message: String) {
+        let (file, line) =
+            (self.folder.join("lesson.toml").display().to_string(), line_at(&self.manifest_text, offset));
+        self.problems.push(Problem { file, line, message });
+    }
+
+    fn build(&mut self, manifest: Manifest) {
+        self.lesson.bench = manifest.bench.iter().map(|name| self.file(name, 0)).collect();
+        (self.lesson.setup, self.lesson.controls) = (manifest.setup, manifest.controls);
+        self.lesson.opening = self.steps(manifest.opening);
+        for trial in manifest.trials {
+            let (at, trial) = (trial.span().start, trial.into_inner());
+            let scenario = self.scenario(at, &trial.id, trial.server, &trial.setup, trial.vary, trial.steps);
+            self.lesson.trials.push(Trial { id: trial.id, label: trial.label, scenario });
+        }
+        for question in manifest.questions {
+            let question = self.question(question.span().start, question.into_inner());
+            self.lesson.questions.push(question);
+        }
+        for task in manifest.tasks {
+            let task = self.task(task.span().start, task.into_inner());
+            self.lesson.tasks.push(task);
+        }
+        for table in manifest.tables {
+            let (at, table) = (table.span().start, table.into_inner());
+            let column = |column: format::Column| {
+                let Scenario { server, setup, .. } =
+                    self.scenario(at, &column.title, column.server, &column.setup, Value::Null, vec![]);
+                Column { title: column.title, server, setup }
+            };
+            let columns = table.columns.into_iter().map(column).collect();
+            let rows = table
+                .rows
+                .into_iter()
+                .map(Spanned::into_inner)
+                .map(|row| Row { title: row.title, setup: row.setup, steps: self.steps(row.steps) })
+                .collect();
+            self.lesson.tables.push(Table { id: table.id, title: table.title, columns, rows });
+        }
+    }
+
+    fn question(&mut self, at: usize, question: format::Question) -> Question {
+        let choice = |choice: format::Choice| Choice {
+            text: prose::inline(&choice.text),
+            why: prose::inline(&choice.why),
+            holds: choice.holds,
+        };
+        let choices = match question.kind {
+            QuestionKind::Who => ["The SDK", "You"]
+                .map(|text| choice(format::Choice { text: text.into(), why: question.why.clone(), holds: Value::Null }))
+                .into(),
+            _ => question.answer.into_iter().chain(question.wrong).map(choice).collect(),
+        };
+        let scenario = self.scenario(at, &question.id, question.server, &question.setup, question.vary, question.steps);
+        Question {
+            id: question.id,
+            kind: question.kind,
+            prompt: prose::block(&question.prompt),
+            choices,
+            rule: question.rule,
+            scenario,
+        }
+    }
+
+    fn task(&mut self, at: usize, task: format::Task) -> Task {
+        let starter = self.file(&task.starter, at);
+        let solution = self.resolve(at, &task.solution, &starter, format!("{} solution", task.id));
+        let attempts = task
+            .wrong
+            .iter()
+            .map(|wrong| self.derive(at, wrong, &solution, format!("{} attempt `{}`", task.id, wrong.name)))
+            .collect();
+        self.wrong.insert(task.id.clone(), attempts);
+        let usual = match (&task.server, task.role) {
+            (Some(server), _) => self.resolve(at, server, &self.usual_server(), format!("{} server", task.id)),
+            (None, Role::Server) => starter.clone(),
+            (None, _) => self.usual_server(),
+        };
+        let check = |(index, check): (usize, Spanned<format::Check>)| {
+            let (at, check) = (check.span().start, check.into_inner());
+            let server = check.server.map_or(usual.clone(), |server| {
+                self.resolve(at, &server, &usual, format!("{} server {}", task.id, index + 1))
+            });
+            let setup = Scenario::overlay(&Scenario::overlay(&self.lesson.setup, &task.setup), &check.setup);
+            Check {
+                label: prose::inline(&check.label),
+                scenario: Scenario { server, setup, vary: task.vary.clone(), steps: self.steps(check.steps) },
+            }
+        };
+        let checks = task.checks.into_iter().enumerate().map(check).collect();
+        let hints = task.hints.iter().map(|hint| prose::block(hint)).collect();
+        Task {
+            id: task.id,
+            title: task.title,
+            brief: prose::block(&task.brief),
+            role: task.role,
+            starter,
+            solution,
+            hints,
+            checks,
+        }
+    }
+
+    fn scenario(
+        &mut self,
+        at: usize,
+        id: &str,
+        server: Option<FileRef>,
+        setup: &Value,
+        vary: Value,
+        steps: Vec<Spanned<Value>>,
+    ) -> Scenario {
+        let usual = self.usual_server();
+        let server =
+            server.map_or(usual.clone(), |server| self.resolve(at, &server, &usual, format!("{usual} ({id})")));
+        Scenario { server, setup: Scenario::overlay(&self.lesson.setup, setup), vary, steps: self.steps(steps) }
+    }
+
+    fn usual_server(&self) -> String {
+        self.lesson.bench.first().cloned().unwrap_or_default()
+    }
+
+    fn steps(&mut self, steps: Vec<Spanned<Value>>) -> Vec<Value> {
+        let step = |step: Spanned<Value>| {
+            let (at, step) = (step.span().start, step.into_inner());
+            lint::step(&step).into_iter().for_each(|message| self.complain(at, message));
+            step["server"].as_str().map(|name| self.file(name, at));
+            step
+        };
+        steps.into_iter().map(step).collect()
+    }
+
+    fn resolve(&mut self, at: usize, file: &FileRef, base: &str, name: String) -> String {
+        match file {
+            FileRef::Named(file) => self.file(file, at),
+            FileRef::Derived(derived) => self.derive(at, derived, base, name),
+        }
+    }
+
+    fn file(&mut self, name: &str, at: usize) -> String {
+        if !self.lesson.files.contains_key(name) {
+            let text = read(&self.folder.join(name)).map_err(|problem| self.complain(at, problem.message));
+            self.lesson.files.insert(name.into(), Source::new(text.unwrap_or_default()));
+        }
+        name.into()
+    }
+
+    fn derive(&mut self, at: usize, derived: &Derived, base: &str, name: String) -> String {
+        let base = derived.from.as_ref().map_or(base.into(), |from| self.file(from, at));
+        let mut text = self.lesson.files.get(&base).map(|source| source.text.clone()).unwrap_or_default();
+        for (old, new) in &derived.edits {
+            match text.matches(old.as_str()).count() {
+                1 => text = text.replacen(old.as_str(), new, 1),
+                count => self.complain(
+                    at,
+                    format!("{name}: the text to replace must occur once in {base}, but occurs {count} times: {old:?}"),
+                ),
+            }
+        }
+        self.lesson.files.insert(name.clone(), Source::new(text));
+        name
+    }
+}

@@ -1,0 +1,183 @@
+//! What a well-behaved client does around one request: the handshake, retries, answers and cancellation.
+
+use futures::FutureExt;
+use futures::future::LocalBoxFuture;
+use serde_json::Value;
+use std::rc::Rc;
+
+use super::{Client, Ending, Exchange, Frame, Link, Order};
+use crate::platform;
+use crate::protocol::json::{Loosely, empty, object};
+use crate::protocol::meanings::code;
+use crate::protocol::{Era, LEGACY_VERSIONS, MODERN_VERSION, RpcError, message, param_headers};
+
+const MAX_ROUNDS: usize = 10;
+const MAX_PAGES: usize = 100;
+
+/// Answers an input request, `{ method, params }`. `None` leaves it unanswered.
+#[derive(Clone)]
+pub struct Answerer(pub Rc<dyn Fn(Value) -> LocalBoxFuture<'static, Option<Value>>>);
+
+impl Answerer {
+    pub fn silent() -> Self {
+        Self(Rc::new(|_| async { None }.boxed_local()))
+    }
+}
+
+/// Fills an accepted form's gaps with the defaults that its schema gives.
+pub fn with_defaults(question: &Value, mut answer: Value) -> Value {
+    if let Some(content) = answer.get_mut("content").and_then(Value::as_object_mut) {
+        for (name, field) in
+            question["params"]["requestedSchema"]["properties"].fields().filter(|(_, field)| field.has("default"))
+        {
+            content.entry(name).or_insert_with(|| field["default"].clone());
+        }
+    }
+    answer
+}
+
+impl Client {
+    /// Sends an order, after the handshake if one is due, and returns without waiting for the reply.
+    pub async fn start(self: &Rc<Self>, order: &Order, answerer: Answerer) -> Rc<Exchange> {
+        let is_due = order.era == Era::Legacy && self.session.borrow().is_none();
+        if is_due && !order.skips_handshake && order.method != "initialize" {
+            let handshake = self.send(&order.sibling("initialize", Value::Null), Answerer::silent());
+            self.settle(&handshake, order.timeout_ms).await;
+            if !handshake.reply().has("result") {
+                return handshake;
+            }
+            self.settle(
+                &self.send(&order.sibling("notifications/initialized", Value::Null), Answerer::silent()),
+                order.timeout_ms,
+            )
+            .await;
+        }
+        self.send(order, answerer)
+    }
+
+    fn send(self: &Rc<Self>, order: &Order, answerer: Answerer) -> Rc<Exchange> {
+        self.transmit(self.compose(order, true), order, answerer)
+    }
+
+    /// Sends an order and retries it with answers for as long as the server asks for input. Returns every round.
+    pub async fn request(self: &Rc<Self>, order: &Order, answerer: Answerer) -> Vec<Rc<Exchange>> {
+        let (mut order, mut rounds) = (order.clone(), vec![]);
+        loop {
+            let exchange = self.start(&order, answerer.clone()).await;
+            self.settle(&exchange, order.timeout_ms).await;
+            let asking =
+                Some(&exchange.reply()["result"]).filter(|result| result["resultType"] == "input_required").cloned();
+            rounds.push(exchange);
+            let Some(asking) = asking.filter(|_| rounds.len() < MAX_ROUNDS && order.params.is_object()) else {
+                return rounds;
+            };
+            let mut responses = Value::Null;
+            for (key, question) in asking["inputRequests"].fields() {
+                let Some(answer) = answerer.0(question.clone()).await else { return rounds };
+                responses[key] = answer;
+            }
+            for (key, value) in [("inputResponses", responses), ("requestState", asking["requestState"].clone())] {
+                order.params.remove(key);
+                if !value.is_null() {
+                    order.params[key] = value;
+                }
+            }
+            order.id = None;
+        }
+    }
+
+    /// Waits for an exchange to end, and cancels it if the server says nothing for too long.
+    pub async fn settle(self: &Rc<Self>, exchange: &Rc<Exchange>, timeout_ms: u32) {
+        while exchange.ending().is_none() {
+            let is_quiet = platform::within(timeout_ms, exchange.changed()).await.is_none();
+            let is_ours = |flight: &super::link::Flight| {
+                Rc::ptr_eq(&flight.exchange, exchange) && flight.pending_answers.get() > 0
+            };
+            if is_quiet && !self.flights.borrow().iter().any(is_ours) {
+                self.give_up(exchange, Ending::TimedOut);
+            }
+        }
+    }
+
+    /// Returns the notification that says so, where hanging up is not enough.
+    pub fn cancel(self: &Rc<Self>, exchange: &Rc<Exchange>) -> Option<Rc<Exchange>> {
+        self.give_up(exchange, Ending::Cancelled)
+    }
+
+    fn give_up(self: &Rc<Self>, exchange: &Rc<Exchange>, ending: Ending) -> Option<Rc<Exchange>> {
+        let order = self.flights.borrow().iter().find(|flight| Rc::ptr_eq(&flight.exchange, exchange))?.order.clone();
+        self.end(exchange, ending);
+        let id =
+            exchange.request().get("id").filter(|_| matches!(self.link, Link::Stdio(_)) || order.era == Era::Legacy)?;
+        Some(
+            self.send(
+                &order.sibling("notifications/cancelled", object([("requestId", id.clone())])),
+                Answerer::silent(),
+            ),
+        )
+    }
+
+    /// Answers a request that a legacy server sent in the middle of an exchange.
+    pub(super) fn answer_request(self: &Rc<Self>, exchange: &Rc<Exchange>, question: Value) {
+        let flights = self.flights.borrow();
+        let Some(flight) = flights.iter().find(|flight| Rc::ptr_eq(&flight.exchange, exchange)) else { return };
+        let (order, answerer, pending) =
+            (flight.order.sibling("", Value::Null), flight.answerer.clone(), flight.pending_answers.clone());
+        let client = Rc::downgrade(self);
+        pending.update(|count| count + 1);
+        platform::spawn(async move {
+            let answer = if question["method"] == "ping" { Some(empty()) } else { answerer.0(question.clone()).await };
+            pending.update(|count| count - 1);
+            let Some(client) = client.upgrade() else { return };
+            let json = message::reply(
+                &question["id"],
+                answer.ok_or_else(|| RpcError::new(code::INTERNAL, "The user gave no answer")),
+            );
+            let sent =
+                super::Outgoing { body: Frame { text: json.to_string(), json }, ..client.compose(&order, false) };
+            client.transmit(sent, &order, Answerer::silent());
+        });
+    }
+
+    /// Finds out which era and version a server speaks, and returns an order to take siblings from.
+    pub async fn negotiate(self: &Rc<Self>, mut order: Order) -> Order {
+        let probe = order.sibling("server/discover", Value::Null);
+        let mut reply = self.reply_to(&probe).await;
+        let supported = reply["error"]["data"]["supported"].take();
+        if reply["error"]["code"] == code::UNSUPPORTED_VERSION && supported.items().contains(&MODERN_VERSION.into()) {
+            order.version = None;
+            reply = self.reply_to(&order.sibling("server/discover", Value::Null)).await;
+        }
+        if !reply["result"]["supportedVersions"].items().contains(&MODERN_VERSION.into()) {
+            order.era = Era::Legacy;
+            order.version = LEGACY_VERSIONS
+                .iter()
+                .find(|known| supported.items().contains(&(**known).into()))
+                .map(|known| known.to_string());
+        }
+        order
+    }
+
+    /// The last reply to an order, with no input given.
+    pub async fn reply_to(self: &Rc<Self>, order: &Order) -> Value {
+        self.request(order, Answerer::silent())
+            .await
+            .last()
+            .map(|exchange| exchange.reply().clone())
+            .unwrap_or_default()
+    }
+
+    /// Every page of `tools/list`. On modern HTTP it leaves out tools whose `x-mcp-header` is invalid.
+    pub async fn list_tools(self: &Rc<Self>, caller: &Order) -> Vec<Value> {
+        let (mut tools, mut params) = (vec![], Value::Null);
+        for _ in 0..MAX_PAGES {
+            let result = self.reply_to(&caller.sibling("tools/list", params)).await["result"].take();
+            tools.extend_from_slice(result["tools"].items());
+            let Some(cursor) = result.get("nextCursor") else { break };
+            params = object([("cursor", cursor.clone())]);
+        }
+        let uses_headers = caller.era == Era::Modern && matches!(self.link, Link::Http(_));
+        tools.retain(|tool| !uses_headers || param_headers::mirrors(&tool["inputSchema"]).is_ok());
+        tools
+    }
+}

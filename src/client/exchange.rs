@@ -1,0 +1,117 @@
+//! One thing sent and everything that came back for it: a row of the wire.
+
+use futures::channel::oneshot;
+use serde_json::Value;
+use std::cell::{Cell, Ref, RefCell};
+
+use super::Outgoing;
+use crate::protocol::Kind;
+use crate::protocol::json::{self, Loosely};
+use crate::trace::Trace;
+use crate::transport::http::Head;
+
+/// A stream keeps its first messages and its latest.
+const MAX_FRAMES: usize = 500;
+
+/// A line, an event's data or a body.
+#[derive(Clone, Debug, Default)]
+pub struct Frame {
+    pub text: String,
+    /// Null if the text is not JSON.
+    pub json: Value,
+}
+
+impl Frame {
+    pub fn new(text: String) -> Self {
+        Self { json: json::parse(&text).unwrap_or_default(), text }
+    }
+
+    pub fn kind(&self) -> Option<Kind> {
+        Kind::intended(&self.json).filter(|kind| !kind.is_reply() || self.json.has("jsonrpc") || self.json.has("id"))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Ending {
+    /// The server has said all that it is going to, which may be nothing.
+    Finished,
+    Cancelled,
+    TimedOut,
+}
+
+#[derive(Default)]
+pub struct Exchange {
+    /// `None` for something that the server said unasked.
+    pub sent: Option<Outgoing>,
+    pub trace: Trace,
+    head: RefCell<Option<Head>>,
+    received: RefCell<Vec<Frame>>,
+    ending: Cell<Option<Ending>>,
+    waiters: RefCell<Vec<oneshot::Sender<()>>>,
+}
+
+impl Exchange {
+    pub fn new(sent: Option<Outgoing>) -> Self {
+        Self { sent, ..Self::default() }
+    }
+
+    /// The message that was sent, or null.
+    pub fn request(&self) -> &Value {
+        self.sent.as_ref().map_or(&Value::Null, |sent| &sent.body.json)
+    }
+
+    pub fn method(&self) -> &str {
+        self.request()["method"].text()
+    }
+
+    pub fn head(&self) -> Ref<'_, Option<Head>> {
+        self.head.borrow()
+    }
+
+    pub fn received(&self) -> Ref<'_, Vec<Frame>> {
+        self.received.borrow()
+    }
+
+    /// The last reply, or null.
+    pub fn reply(&self) -> Ref<'_, Value> {
+        Ref::map(self.received(), |frames| {
+            frames
+                .iter()
+                .rfind(|frame| frame.kind().is_some_and(Kind::is_reply))
+                .map_or(&Value::Null, |frame| &frame.json)
+        })
+    }
+
+    pub fn ending(&self) -> Option<Ending> {
+        self.ending.get()
+    }
+
+    /// The bytes that it holds as text.
+    pub fn weight(&self) -> usize {
+        self.received().iter().chain(self.sent.as_ref().map(|sent| &sent.body)).map(|frame| frame.text.len()).sum()
+    }
+
+    pub fn set_head(&self, head: Head) {
+        self.head.replace(Some(head));
+        self.waiters.take();
+    }
+
+    pub fn receive(&self, frame: Frame) {
+        let mut received = self.received.borrow_mut();
+        received.truncate(MAX_FRAMES - 1);
+        received.push(frame);
+        self.waiters.take();
+    }
+
+    /// The first ending stands.
+    pub fn end(&self, ending: Ending) {
+        self.ending.set(self.ending().or(Some(ending)));
+        self.waiters.take();
+    }
+
+    pub async fn changed(&self) {
+        let (waiter, woken) = oneshot::channel();
+        self.waiters.borrow_mut().push(waiter);
+        woken.await.ok();
+    }
+}

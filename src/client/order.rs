@@ -1,0 +1,170 @@
+//! Builds a correct message for an era and a transport, then bends it as ordered.
+
+use serde_json::Value;
+
+use super::{Client, Frame, Link, Outgoing};
+use crate::protocol::headers::{self, EVENT_STREAM, JSON};
+use crate::protocol::json::{Loosely, empty, object};
+use crate::protocol::{Era, Headers, envelope, message, param_headers};
+use crate::transport::http::{ENDPOINT, HOST, Request};
+
+const TIMEOUT_MS: u32 = 8000;
+
+/// What to send. Only `method` is needed; the fields from `id` on make it something other than correct.
+#[derive(Clone)]
+pub struct Order {
+    pub method: String,
+    pub params: Value,
+    pub is_notification: bool,
+    pub era: Era,
+    pub version: Option<String>,
+    pub capabilities: Value,
+    pub wants_progress: bool,
+    pub log_level: Option<String>,
+    pub token: Option<String>,
+    pub replica: Option<usize>,
+    /// How long the server may say nothing.
+    pub timeout_ms: u32,
+    pub id: Option<Value>,
+    pub skips_handshake: bool,
+    /// JSON Pointers into the message, each with a new value or none.
+    pub patches: Vec<(String, Option<Value>)>,
+    /// Replaces the whole body.
+    pub raw: Option<String>,
+    pub verb: Option<String>,
+    pub path: Option<String>,
+    pub headers: Vec<(String, Option<String>)>,
+}
+
+impl Order {
+    pub fn new(era: Era, method: &str, params: Value) -> Self {
+        let elicitation = object([("form", empty()), ("url", empty())]);
+        Self {
+            method: method.into(),
+            params,
+            is_notification: method.starts_with("notifications/"),
+            era,
+            version: None,
+            capabilities: object([("elicitation", elicitation), ("sampling", empty()), ("roots", empty())]),
+            wants_progress: false,
+            log_level: None,
+            token: None,
+            replica: None,
+            timeout_ms: TIMEOUT_MS,
+            id: None,
+            skips_handshake: false,
+            patches: vec![],
+            raw: None,
+            verb: None,
+            path: None,
+            headers: vec![],
+        }
+    }
+
+    /// Another message from the same caller, with nothing bent.
+    pub fn sibling(&self, method: &str, params: Value) -> Self {
+        let Self { version, capabilities, token, replica, timeout_ms, .. } = self.clone();
+        Self { version, capabilities, token, replica, timeout_ms, ..Self::new(self.era, method, params) }
+    }
+
+    pub(super) fn wanted_version(&self) -> &str {
+        self.version.as_deref().unwrap_or(self.era.newest_version())
+    }
+
+    fn message(&self, id: Value) -> Value {
+        let mut params = self.params.clone();
+        let mut meta = empty();
+        if self.wants_progress {
+            meta["progressToken"] = format!("progress-{}", id.plain()).into();
+        }
+        if self.era == Era::Modern {
+            meta[envelope::PROTOCOL_VERSION] = self.wanted_version().into();
+            meta[envelope::CLIENT_INFO] = client_info();
+            meta[envelope::CLIENT_CAPABILITIES] = self.capabilities.clone();
+            self.log_level.iter().for_each(|level| meta[envelope::LOG_LEVEL] = level.as_str().into());
+        } else if self.method == "initialize" && params.is_null() {
+            let capabilities = self.capabilities.clone();
+            params = object([
+                ("protocolVersion", self.wanted_version().into()),
+                ("capabilities", capabilities),
+                ("clientInfo", client_info()),
+            ]);
+        }
+        if meta != empty() && (params.is_object() || params.is_null()) {
+            params["_meta"].fields().for_each(|(key, value)| meta[key] = value.clone());
+            params["_meta"] = meta;
+        }
+        message::request(id, &self.method, params)
+    }
+}
+
+fn client_info() -> Value {
+    object([("name", "mcp-workbook".into()), ("version", env!("CARGO_PKG_VERSION").into())])
+}
+
+impl Client {
+    /// The bytes for an order. It uses up an id only if `commits`.
+    pub fn compose(&self, order: &Order, commits: bool) -> Outgoing {
+        let next = self.last_id.get() + 1;
+        if commits && !order.is_notification {
+            self.last_id.set(next);
+        }
+        let mut json = order.message(if order.is_notification { Value::Null } else { next.into() });
+        let http = matches!(self.link, Link::Http(_)).then(|| self.head_for(order, &json));
+        order.id.iter().for_each(|id| json["id"] = id.clone());
+        order.patches.iter().for_each(|(pointer, value)| patch(&mut json, pointer, value.clone()));
+        let body = match &order.raw {
+            Some(raw) => Frame::new(raw.clone()),
+            None if order.method.is_empty() => Frame::default(),
+            None => Frame { text: json.to_string(), json },
+        };
+        Outgoing { http, body }
+    }
+
+    fn head_for(&self, order: &Order, json: &Value) -> Request {
+        let mut all =
+            Headers::of(&[("Host", HOST), ("Content-Type", JSON), ("Accept", &format!("{JSON}, {EVENT_STREAM}"))]);
+        if order.era == Era::Modern && !order.method.is_empty() {
+            all.set(headers::VERSION, order.wanted_version());
+            all.set(headers::METHOD, &order.method);
+            let params = &json["params"];
+            let name = headers::name_field(&order.method).and_then(|field| params[field].as_str());
+            name.into_iter().for_each(|name| all.set(headers::NAME, &headers::encode(name)));
+            let schemas = self.schemas.borrow();
+            let schema = name.filter(|_| order.method == "tools/call").and_then(|name| schemas.get(name));
+            for mirror in schema.and_then(|schema| param_headers::mirrors(schema).ok()).unwrap_or_default() {
+                mirror
+                    .argument(&params["arguments"])
+                    .into_iter()
+                    .for_each(|value| all.set(&mirror.header, &headers::encode(&value.plain())));
+            }
+        } else if let Some(session) =
+            self.session.borrow().as_ref().filter(|_| order.era == Era::Legacy && order.method != "initialize")
+        {
+            all.set(headers::VERSION, &session.version);
+            session.id.iter().for_each(|id| all.set(headers::SESSION, id));
+        }
+        order.token.iter().for_each(|token| all.set("Authorization", &format!("Bearer {token}")));
+        let method = order.verb.clone().unwrap_or("POST".into());
+        if method != "POST" {
+            all.remove("Content-Type");
+        }
+        for (name, value) in &order.headers {
+            match value {
+                Some(value) => all.set(name, value),
+                None => all.remove(name),
+            }
+        }
+        Request { method, path: order.path.clone().unwrap_or(ENDPOINT.into()), headers: all, body: String::new() }
+    }
+}
+
+fn patch(json: &mut Value, pointer: &str, value: Option<Value>) {
+    let Some((parent, key)) = pointer.rsplit_once('/') else { return };
+    let Some(Value::Object(parent)) = json.pointer_mut(parent) else { return };
+    let key = key.replace("~1", "/").replace("~0", "~");
+    match value {
+        Some(value) => parent.insert(key, value),
+        None => parent.shift_remove(&key),
+    };
+}

@@ -1,0 +1,19 @@
+//! Lessons as data, and the one mechanism behind their buttons, questions and tasks: steps, run on live traffic.
+//!
+//! `docs/authoring.md` describes the format.
+
+mod grading;
+mod lesson;
+pub mod matcher;
+pub mod observation;
+mod placeholders;
+pub mod progress;
+mod script;
+mod stage;
+pub mod step;
+
+pub use grading::{Proof, Runner, Verdict};
+pub use lesson::{Check, Choice, Column, Lesson, Question, QuestionKind, Role, Row, Scenario, Table, Task, Trial};
+pub use placeholders::Scope;
+pub use stage::{Audience, Stage};
+pub use step::Performance;

@@ -1,0 +1,156 @@
+//! `{{…}}` in a step: values that differ from run to run, and values from earlier steps.
+
+use serde_json::Value;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::Performance;
+use super::matcher::child;
+use crate::protocol::json::{self, Loosely};
+use crate::server::{Token, TokenKind};
+
+const MAX_FILL: usize = 11 * 1024 * 1024;
+
+pub struct Scope {
+    pub seed: u64,
+    pub vary: Value,
+    pub now_ms: f64,
+    pub named: BTreeMap<String, Rc<Performance>>,
+}
+
+impl Scope {
+    pub fn new(seed: u64, vary: Value) -> Self {
+        Self { seed, vary, now_ms: 0.0, named: BTreeMap::new() }
+    }
+
+    /// A string that is one placeholder and nothing else takes the type of its value.
+    pub fn expand(&self, template: &Value) -> Result<Value, String> {
+        Ok(match template {
+            Value::String(text) => match text
+                .strip_prefix("{{")
+                .and_then(|rest| rest.strip_suffix("}}"))
+                .filter(|inner| is_expression(inner))
+            {
+                Some(expression) => self.evaluate(expression)?,
+                None => self.expand_text(text)?.into(),
+            },
+            Value::Array(items) => items.iter().map(|item| self.expand(item)).collect::<Result<_, _>>()?,
+            Value::Object(fields) => Value::Object(
+                fields
+                    .iter()
+                    .map(|(key, field)| Ok((self.expand_text(key)?, self.expand(field)?)))
+                    .collect::<Result<_, String>>()?,
+            ),
+            other => other.clone(),
+        })
+    }
+
+    pub fn expand_text(&self, mut text: &str) -> Result<String, String> {
+        let mut expanded = String::new();
+        while let Some((before, rest)) = text.split_once("{{") {
+            expanded.push_str(before);
+            text = match rest.split_once("}}").filter(|(inner, _)| is_expression(inner)) {
+                Some((expression, after)) => {
+                    expanded.push_str(&self.evaluate(expression)?.plain());
+                    after
+                }
+                None => {
+                    expanded.push('{');
+                    &text[before.len() + 1..]
+                }
+            };
+        }
+        Ok(expanded + text)
+    }
+
+    fn evaluate(&self, expression: &str) -> Result<Value, String> {
+        let number = |name: &str| self.look_up(name)?.as_f64().ok_or_else(|| format!("`{name}` is not a number"));
+        let text = |name: &str| self.look_up(name).map(|value| value.plain());
+        Ok(match expression.split_whitespace().collect::<Vec<_>>()[..] {
+            [name] => self.look_up(name)?,
+            ["upper", name] => text(name)?.to_uppercase().into(),
+            ["length", name] => text(name)?.chars().count().into(),
+            ["text", name] => text(name)?.into(),
+            ["tamper", name] => tamper(&text(name)?).into(),
+            ["fill", count] => "x".repeat((number(count)? as usize).min(MAX_FILL)).into(),
+            ["token", kind] => self.token(&kind.into())?.into(),
+            [first, ref rest @ ..] if rest.len() % 2 == 0 => {
+                let total =
+                    rest.chunks(2).try_fold(number(first)?, |total, step| match (step[0], number(step[1])?) {
+                        ("+", operand) => Ok(total + operand),
+                        ("-", operand) => Ok(total - operand),
+                        ("*", operand) => Ok(total * operand),
+                        ("/", operand) => Ok(total / operand),
+                        (other, _) => Err(format!("`{other}` is not one of + - * /")),
+                    })?;
+                json::safe_integer(&total.into()).map_or(total.into(), Value::from)
+            }
+            _ => return Err(format!("`{{{{{expression}}}}}` is not a placeholder")),
+        })
+    }
+
+    fn look_up(&self, path: &str) -> Result<Value, String> {
+        if let Ok(literal) = json::parse(path) {
+            return Ok(literal);
+        }
+        let mut keys = path.split('.');
+        let name = keys.next().unwrap_or_default();
+        let mut random = fastrand::Rng::with_seed(
+            name.bytes().fold(self.seed, |seed, byte| seed.wrapping_mul(31).wrapping_add(byte.into())),
+        );
+        let (stem, index) = name.split_at(name.trim_end_matches(|letter: char| letter.is_ascii_digit()).len());
+        let root = match (self.named.get(name), self.vary[name].items(), stem) {
+            (Some(performance), ..) => performance.observe(),
+            (_, choices @ [_, ..], _) => choices[random.usize(..choices.len())].clone(),
+            (.., "word") => (0..3)
+                .flat_map(|_| [pick(&mut random, "bdfgklmnprstvz"), pick(&mut random, "aeiou")])
+                .collect::<String>()
+                .into(),
+            // Each name draws from its own range, so that no two are equal.
+            (.., "number") => {
+                (random.u64(11..40) + 30 * index.parse::<u64>().unwrap_or(1).saturating_sub(1).min(1000)).into()
+            }
+            _ => return Err(format!("no step or list is named `{name}`")),
+        };
+        keys.try_fold(&root, child).cloned().ok_or_else(|| format!("the earlier reply has no `{path}`"))
+    }
+
+    /// From a kind, or from `{ kind, user, scope }`.
+    pub fn token(&self, order: &Value) -> Result<String, String> {
+        let kind = match order.as_str().or(order["kind"].as_str()).unwrap_or("valid") {
+            "valid" => TokenKind::Valid,
+            "expired" => TokenKind::Expired,
+            "wrong-audience" => TokenKind::WrongAudience,
+            "forged" => TokenKind::Forged,
+            other => return Err(format!("a token is valid, expired, wrong-audience or forged, not `{other}`")),
+        };
+        let field = |key: &str, otherwise: &str| order[key].as_str().unwrap_or(otherwise).to_owned();
+        Ok(Token { kind, user: field("user", "ada"), scope: field("scope", "read") }.issue(self.now_ms))
+    }
+}
+
+/// Tells a placeholder from braces that JSON happens to double.
+fn is_expression(inner: &str) -> bool {
+    inner.starts_with(|first: char| first.is_ascii_alphanumeric()) && !inner.contains(['{', '}', '"'])
+}
+
+fn pick(random: &mut fastrand::Rng, letters: &str) -> char {
+    letters.as_bytes()[random.usize(..letters.len())].into()
+}
+
+/// Changes one character near the middle.
+fn tamper(text: &str) -> String {
+    let middle = text.chars().count() / 2;
+    text.chars()
+        .enumerate()
+        .map(|(index, old)| {
+            if index != middle {
+                old
+            } else if old == 'A' {
+                'B'
+            } else {
+                'A'
+            }
+        })
+        .collect()
+}
