@@ -1,0 +1,22 @@
+import { McpServer } from '@modelcontextprotocol/server';
+import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import { z } from 'zod';
+
+function createServer() {
+  const server = new McpServer({ name: 'demo', version: '0.1.0' });
+
+  server.registerTool(
+    'greet',
+    {
+      description: 'Say hello to a person',
+      inputSchema: z.object({ name: z.string() }),
+    },
+    async ({ name }) => ({
+      content: [{ type: 'text', text: `Hello, ${name}!` }],
+    }),
+  );
+
+  return server;
+}
+
+serveStdio(createServer);

@@ -1,0 +1,21 @@
+import { createMcpHandler, McpServer } from '@modelcontextprotocol/server';
+import { z } from 'zod';
+
+function createServer() {
+  const server = new McpServer({ name: 'demo', version: '0.1.0' });
+
+  server.registerTool(
+    'greet',
+    {
+      description: 'Say hello to a person',
+      inputSchema: z.object({ name: z.string() }),
+    },
+    async ({ name }) => ({
+      content: [{ type: 'text', text: `Hello, ${name}!` }],
+    }),
+  );
+
+  return server;
+}
+
+export default createMcpHandler(createServer, { legacy: 'reject' });
