@@ -1,0 +1,65 @@
+import { createHmac, timingSafeEqual } from 'node:crypto';
+import {
+  type AuthInfo,
+  createMcpHandler,
+  McpServer,
+  OAuthError,
+  OAuthErrorCode,
+  requireBearerAuth,
+} from '@modelcontextprotocol/server';
+
+const RESOURCE = new URL('http://localhost:3000/mcp');
+const METADATA_PATH = '/.well-known/oauth-protected-resource/mcp';
+
+const handler = createMcpHandler(createServer);
+const gate = requireBearerAuth({
+  verifier: { verifyAccessToken },
+  expectedResource: RESOURCE,
+  // Point to the metadata.
+});
+
+export default {
+  async fetch(request: Request) {
+    // Serve the metadata.
+    const auth = await gate(request);
+    if (auth instanceof Response) return auth;
+    return handler.fetch(request, { authInfo: auth });
+  },
+};
+
+// Nothing below needs to change.
+
+function createServer() {
+  const server = new McpServer({ name: 'notes', version: '0.1.0' });
+  server.registerTool('whoami', { description: 'Say who is calling' }, async (ctx) => {
+    const auth = ctx.http?.authInfo;
+    const text = auth ? `${auth.extra?.sub} may ${auth.scopes.join(', ')}` : 'Nobody';
+    return { content: [{ type: 'text', text }] };
+  });
+  return server;
+}
+
+async function verifyAccessToken(token: string): Promise<AuthInfo> {
+  const claims = claimsOf(token);
+  if (!claims) throw new OAuthError(OAuthErrorCode.InvalidToken, 'Bad token');
+  return {
+    token,
+    clientId: claims.sub,
+    scopes: claims.scope.split(' '),
+    expiresAt: claims.exp,
+    resource: new URL(claims.aud),
+    extra: { sub: claims.sub },
+  };
+}
+
+/** The token's claims, or undefined unless the pretend issuer signed it. */
+function claimsOf(token: string) {
+  const [head, body = '', signature = '', ...rest] = token.split('.');
+  const hmac = createHmac('sha256', 'workbook-pretend-issuer-key');
+  const wanted = Buffer.from(hmac.update(`${head}.${body}`).digest('base64url'));
+  const given = Buffer.from(signature);
+  if (rest.length > 0 || given.length !== wanted.length) return undefined;
+  if (!timingSafeEqual(given, wanted)) return undefined;
+  const claims = JSON.parse(Buffer.from(body, 'base64url').toString());
+  return claims.iss === 'https://auth.example' ? claims : undefined;
+}
