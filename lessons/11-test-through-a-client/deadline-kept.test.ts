@@ -1,0 +1,24 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { InMemoryTransport } from '@modelcontextprotocol/sdk/inMemory.js';
+import { createServer } from './server.js';
+
+test('finds order A1', { timeout: 1000 }, async (t) => {
+  const server = createServer();
+  const client = new Client({ name: 'test', version: '0.1.0' });
+  const [clientEnd, serverEnd] = InMemoryTransport.createLinkedPair();
+  t.after(async () => {
+    await client.close();
+    await server.close();
+  });
+
+  await server.connect(serverEnd);
+  await client.connect(clientEnd);
+
+  const result = await client.callTool({
+    name: 'get-order',
+    arguments: { orderId: 'A1' },
+  });
+  assert.deepEqual(result.structuredContent, { orderId: 'A1', status: 'shipped' });
+});
