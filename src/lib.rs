@@ -18,5 +18,12 @@ pub mod client;
 
 pub mod course;
 
+pub mod doctor;
+
+pub mod project;
+
+#[cfg(target_arch = "wasm32")]
+pub mod ui;
+
 #[cfg(not(target_arch = "wasm32"))]
 pub mod cli;

@@ -61,7 +61,7 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
             json!({ "lessons": lessons, "tasks": tasks, "questions": questions, "problems": problems, "seed": seed })
         );
     } else {
-        problems.iter().for_each(|Problem { file, line, message }| println!("{file}:{line}: {message}"));
+        problems.iter().for_each(|problem| println!("{problem}"));
         println!("{lessons} lessons, {tasks} tasks, {questions} questions, {} problems (seed {seed})", problems.len());
     }
     Ok(if problems.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })

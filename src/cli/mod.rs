@@ -1,11 +1,15 @@
 //! The `mcp-workbook` program.
 
 mod check;
+mod doctor;
 mod lessons;
+mod open;
 mod serve;
+mod site;
 
 use anyhow::Context;
 use clap::{Parser, Subcommand};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -22,6 +26,12 @@ enum Command {
     Serve(serve::Arguments),
     /// Prove on live traffic that every lesson is sound
     Check(check::Arguments),
+    /// Find the faults in a log of MCP traffic. Exits with 0 if healthy, 1 for faults, 2 if unreadable
+    Doctor(doctor::Arguments),
+    /// Serve the course on this machine
+    Open(open::Arguments),
+    /// Render the lessons and the built app as a static site
+    Site(site::Arguments),
 }
 
 /// Exits with 2 when the input cannot be used at all.
@@ -30,6 +40,9 @@ pub fn main() -> ExitCode {
         match Arguments::parse().command {
             Command::Serve(arguments) => serve::run(arguments).await,
             Command::Check(arguments) => check::run(arguments).await,
+            Command::Doctor(arguments) => doctor::run(arguments),
+            Command::Open(arguments) => open::run(arguments).await,
+            Command::Site(arguments) => site::run(arguments).await,
         }
     });
     outcome.unwrap_or_else(|error| {
@@ -52,4 +65,15 @@ async fn bind_loopback(port: u16) -> anyhow::Result<tokio::net::TcpListener> {
 fn beside_program(folder: &Path) -> PathBuf {
     let packaged = std::env::current_exe().map(|program| program.with_file_name(folder));
     packaged.ok().filter(|packaged| !folder.exists() && packaged.exists()).unwrap_or_else(|| folder.into())
+}
+
+/// Writes to standard output, whose reader may have gone.
+fn print(text: &str) {
+    let mut stdout = std::io::stdout().lock();
+    stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()).ok();
+}
+
+/// Text from a client or a log must not be able to steer the terminal.
+fn tame(text: &str) -> String {
+    text.replace(char::is_control, " ")
 }

@@ -133,8 +133,7 @@ impl Client {
                 &question["id"],
                 answer.ok_or_else(|| RpcError::new(code::INTERNAL, "The user gave no answer")),
             );
-            let sent =
-                super::Outgoing { body: Frame { text: json.to_string(), json }, ..client.compose(&order, false) };
+            let sent = super::Outgoing { body: Frame::of(json), ..client.compose(&order, false) };
             client.transmit(sent, &order, Answerer::silent());
         });
     }

@@ -19,11 +19,23 @@ pub struct Frame {
     pub text: String,
     /// Null if the text is not JSON.
     pub json: Value,
+    /// Orders the frames of different exchanges: a later one has a greater number.
+    pub moment: u64,
 }
 
 impl Frame {
     pub fn new(text: String) -> Self {
-        Self { json: json::parse(&text).unwrap_or_default(), text }
+        Self::parsed(json::parse(&text).unwrap_or_default(), text)
+    }
+
+    pub fn of(json: Value) -> Self {
+        let text = json.to_string();
+        Self::parsed(json, text)
+    }
+
+    pub fn parsed(json: Value, text: String) -> Self {
+        thread_local!(static MOMENT: Cell<u64> = Cell::default());
+        Self { text, json, moment: MOMENT.replace(MOMENT.get() + 1) }
     }
 
     pub fn kind(&self) -> Option<Kind> {

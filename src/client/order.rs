@@ -115,8 +115,8 @@ impl Client {
         order.patches.iter().for_each(|(pointer, value)| patch(&mut json, pointer, value.clone()));
         let body = match &order.raw {
             Some(raw) => Frame::new(raw.clone()),
-            None if order.method.is_empty() => Frame::default(),
-            None => Frame { text: json.to_string(), json },
+            None if order.method.is_empty() => Frame::new(String::new()),
+            None => Frame::of(json),
         };
         Outgoing { http, body }
     }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::matcher::{self, Miss};
 use super::observation::TRACE_KEYS;
-use super::step::Attempt;
+use super::step::{Attempt, restarts};
 use super::{Audience, Column, Lesson, Performance, Question, QuestionKind, Role, Row, Scenario, Scope, Stage, Table};
 use crate::client::Exchange;
 use crate::protocol::json::Loosely;
@@ -46,6 +46,11 @@ impl Verdict {
         self.performances[..end].iter().rev().find_map(|performance| performance.last())
     }
 
+    /// Every request that the steps made themselves.
+    pub fn exchanges(&self) -> Vec<Rc<Exchange>> {
+        self.performances.iter().flat_map(|performance| performance.rounds.borrow().clone()).collect()
+    }
+
     pub fn complaint(&self) -> Option<String> {
         let miss = self.miss.as_ref().map(|(index, miss)| format!("step {}, {miss}", index + 1));
         miss.or(self.failure.as_ref().map(Failure::to_string))
@@ -71,7 +76,7 @@ impl Runner<'_> {
         let mut setting = (scenario.server.as_str(), scenario.setup.clone());
         for step in &scenario.steps {
             let performing = async {
-                if stages.is_empty() || ["server", "setup", "restart"].iter().any(|key| step.has(key)) {
+                if stages.is_empty() || restarts(step) {
                     setting =
                         (step["server"].as_str().unwrap_or(setting.0), Scenario::overlay(&setting.1, &step["setup"]));
                     let is_theirs = |(role, _): &(Role, _)| *role == Role::Server && setting.0 == scenario.server;
@@ -131,9 +136,7 @@ impl Runner<'_> {
             return Err(complaint);
         }
         if question.kind == QuestionKind::Who {
-            let exchanges: Vec<_> =
-                verdict.performances.iter().flat_map(|performance| performance.rounds.borrow().clone()).collect();
-            let duty = exchanges.into_iter().rev().find_map(|exchange| {
+            let duty = verdict.exchanges().into_iter().rev().find_map(|exchange| {
                 let check = exchange.trace.checks().iter().rfind(|check| check.rule.id == question.rule).cloned();
                 Some((check?, exchange))
             });

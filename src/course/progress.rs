@@ -12,6 +12,9 @@ const FORMAT: &str = "mcp-workbook-progress";
 pub const MAX_EXPORT_BYTES: usize = 20 * 1024 * 1024;
 /// The key of the lesson that was open last.
 pub const PLACE: &str = "place";
+pub const THEME: &str = "theme";
+/// The playground keeps its drafts as a lesson of this name would.
+pub const PLAYGROUND: &str = "playground";
 
 pub type Records = BTreeMap<String, Value>;
 
@@ -35,13 +38,20 @@ pub fn draft_key(lesson: &str, name: &str) -> String {
     format!("draft/{lesson}/{name}")
 }
 
+/// A key for a new playground draft, which no draft has yet.
+pub fn free_draft_key(records: &Records, name: &str) -> String {
+    let numbered = (2..).map(|number| format!("{name} {number}"));
+    let mut keys = [name.to_owned()].into_iter().chain(numbered).map(|name| draft_key(PLAYGROUND, &name));
+    keys.find(|key| !records.contains_key(key)).unwrap_or_default()
+}
+
 pub fn is_of_lesson(key: &str, lesson: &str) -> bool {
     key.split('/').nth(1) == Some(lesson)
 }
 
-/// `choice` is the option's text, which outlasts a reordering.
-pub fn answer(choice: &str, is_right: bool) -> Value {
-    object([("v", VERSION.into()), ("choice", choice.into()), ("done", is_right.into())])
+/// `choice` is the option's text, which outlasts a reordering. A missed question waits on the review page.
+pub fn answer(choice: &str, is_right: bool, is_missed: bool) -> Value {
+    object([("v", VERSION.into()), ("choice", choice.into()), ("done", is_right.into()), ("missed", is_missed.into())])
 }
 
 pub fn finished_task() -> Value {
@@ -53,8 +63,9 @@ pub fn draft(text: &str, base: &str) -> Value {
     object([("v", VERSION.into()), ("text", text.into()), ("base", base.into())])
 }
 
-pub fn place(lesson: &str) -> Value {
-    object([("v", VERSION.into()), ("lesson", lesson.into())])
+/// The record of [`PLACE`] or [`THEME`].
+pub fn preference(value: &str) -> Value {
+    object([("v", VERSION.into()), ("value", value.into())])
 }
 
 pub fn fingerprint(text: &str) -> String {
@@ -116,7 +127,7 @@ pub fn merge(present: &Records, imported: Records) -> Records {
                     key.split('/').skip(1).collect::<Vec<_>>().join(" "),
                     fingerprint(old["text"].text())
                 );
-                changes.insert(draft_key("playground", &name), old.clone());
+                changes.insert(draft_key(PLAYGROUND, &name), old.clone());
             }
             _ => {}
         }

@@ -49,6 +49,11 @@ const SETTLE_MS: u32 = 40;
 /// What the learner wrote, where that is not the server.
 pub type Attempt<'a> = Option<(Role, &'a Source)>;
 
+/// Whether a step asks for a new server and client.
+pub fn restarts(step: &Value) -> bool {
+    ["server", "setup", "restart"].iter().any(|key| step.has(key))
+}
+
 /// Everything that one step caused.
 #[derive(Default)]
 pub struct Performance {
@@ -97,6 +102,7 @@ impl Stage {
         self.recorder.begin(&performance);
         if let Some(seconds) = step["advance"].as_f64() {
             sandbox.set_clock_offset_ms(sandbox.clock_offset_ms() + seconds * 1000.0);
+            scope.now_ms = sandbox.now();
         }
         if let Some(name) = step["cancel"].as_str() {
             let open = scope

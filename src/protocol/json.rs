@@ -11,6 +11,14 @@ pub fn parse(text: &str) -> Result<Value, String> {
     Ok(value)
 }
 
+/// The value that `text` starts with, and its length in bytes.
+pub fn parse_start(text: &str) -> Option<(Value, usize)> {
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<Value>();
+    let mut value = values.next()?.ok()?;
+    merge_number_types(&mut value);
+    Some((value, values.byte_offset()))
+}
+
 /// JavaScript has one number type, in which `1.0` is `1`.
 fn merge_number_types(value: &mut Value) {
     match value {

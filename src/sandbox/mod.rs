@@ -8,7 +8,7 @@ mod program;
 mod streams;
 
 pub use call::{Call, Handle};
-pub use program::{Failure, Launch, Notice, Program, Source};
+pub use program::{Failure, Launch, MAX_SOURCE_BYTES, Notice, Program, Source};
 pub use streams::Streams;
 
 use futures::lock::Mutex;

@@ -204,8 +204,11 @@ impl Replica {
             "check" => note_own_check(event, &trace()),
             "change" => {
                 let endpoint = self.own_endpoints.borrow().get(&factory).cloned();
-                endpoint
-                    .map(|endpoint| endpoint.subscriptions.publish(&subscriptions::notification_for(&event["change"])));
+                endpoint.map(|endpoint| {
+                    endpoint
+                        .subscriptions
+                        .publish_to(event["stream"].as_u64(), &subscriptions::notification_for(&event["change"]))
+                });
             }
             "close" => {
                 self.own_endpoints

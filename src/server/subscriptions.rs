@@ -24,6 +24,8 @@ const TOPICS: [(&str, &str, &str, &str); 4] = [
 pub struct Subscription {
     pub id: Value,
     pub filter: Value,
+    /// Set when the file's own bus feeds this subscription, by its stream's number.
+    pub stream: Option<u64>,
     server_info: Value,
     trace: Trace,
 }
@@ -124,6 +126,7 @@ impl Subscriptions {
         Ok(Subscription {
             id: request.id().clone(),
             filter,
+            stream: None,
             server_info: connection.made["info"].clone(),
             trace: trace.clone(),
         })
@@ -139,6 +142,10 @@ impl Subscriptions {
 
     /// Whether anyone got it.
     pub fn publish(&self, notification: &Value) -> bool {
+        self.publish_to(None, notification)
+    }
+
+    pub fn publish_to(&self, stream: Option<u64>, notification: &Value) -> bool {
         let listeners = self.0.borrow();
         let deliver = |Listener { subscription, outlet, .. }: &&Listener| {
             let is_delivered = subscription.wants(notification) && outlet(subscription.stamp(notification.clone()));
@@ -150,7 +157,7 @@ impl Subscriptions {
             }
             is_delivered
         };
-        listeners.iter().filter(deliver).count() > 0
+        listeners.iter().filter(|listener| listener.subscription.stream == stream).filter(deliver).count() > 0
     }
 
     pub fn each_trace(&self, note: impl Fn(&Trace)) {

@@ -21,6 +21,12 @@ pub struct Problem {
     pub message: String,
 }
 
+impl std::fmt::Display for Problem {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "{}:{}: {}", self.file, self.line, self.message)
+    }
+}
+
 /// A lesson, with what only its author's tools need.
 pub struct Authored {
     pub lesson: Lesson,
@@ -210,8 +216,9 @@ impl Authored {
         steps: Vec<Spanned<Value>>,
     ) -> Scenario {
         let usual = self.usual_server();
-        let server =
-            server.map_or(usual.clone(), |server| self.resolve(at, &server, &usual, format!("{usual} ({id})")));
+        let base = if let Some(FileRef::Derived(Derived { from: Some(from), .. })) = &server { from } else { &usual };
+        let name = format!("{base} ({id})");
+        let server = server.map_or(usual.clone(), |server| self.resolve(at, &server, &usual, name));
         Scenario { server, setup: Scenario::overlay(&self.lesson.setup, setup), vary, steps: self.steps(steps) }
     }
 

@@ -7,7 +7,7 @@ use serde::Serialize;
 #[serde(untagged)]
 pub enum Part {
     /// A run of prose, under a second-level heading if `heading` is not empty.
-    Prose { heading: String, anchor: String, html: String, text: String },
+    Prose { heading: String, title: String, anchor: String, html: String, text: String },
     /// A paragraph such as `{{try good-call wrong-name}}`.
     Slot { kind: String, ids: Vec<String>, line: usize },
 }
@@ -52,7 +52,13 @@ pub fn parts(markdown: &str) -> Vec<Part> {
             .filter(|word| !word.is_empty())
             .collect::<Vec<_>>()
             .join("-");
-        parts.push(Part::Prose { heading: inline(title), anchor, html: block(body), text: plain(body) });
+        parts.push(Part::Prose {
+            heading: inline(title),
+            title: plain(title),
+            anchor,
+            html: block(body),
+            text: plain(body),
+        });
         start = range.end;
     };
     for (event, range) in Parser::new_ext(markdown, OPTIONS).into_offset_iter() {

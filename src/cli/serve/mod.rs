@@ -9,6 +9,7 @@ use std::process::ExitCode;
 use std::rc::Rc;
 use tokio::signal::unix::{SignalKind, signal};
 
+use super::tame;
 use crate::protocol::json::{self, Loosely};
 use crate::sandbox::{Notice, Sandbox, Source};
 use crate::server::{Deployment, Setup};
@@ -84,9 +85,9 @@ async fn start(arguments: &Arguments, port: u16) -> anyhow::Result<Rc<Deployment
 fn show(notice: Notice, transport: Transport, file: &str) {
     let is_message = |text: &str| json::parse(text).is_ok_and(|json| json.has("jsonrpc"));
     match (notice, transport) {
-        (Notice::Stdout(text), Transport::Stdio) => stdio::print(&text),
+        (Notice::Stdout(text), Transport::Stdio) => super::print(&text),
         // A raw server may well send its replies with `console.log`.
-        (Notice::Logged(text), Transport::Stdio) if is_message(&text) => stdio::print(&text),
+        (Notice::Logged(text), Transport::Stdio) if is_message(&text) => super::print(&text),
         (Notice::Logged(text), Transport::Stdio) => {
             eprint!("warning: on the real SDK this console.log would land on the wire. Use console.error.\n{text}");
         }
@@ -107,8 +108,6 @@ impl Report {
 
     fn print(label: Option<String>, trace: &Trace) {
         let Some(label) = label else { return };
-        // What a client sent must not be able to steer the terminal.
-        let tame = |text: &str| text.replace(char::is_control, " ");
         eprintln!("{}", tame(&label));
         for check in trace.checks().iter() {
             eprintln!(

@@ -2,7 +2,6 @@
 
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
-use std::io::Write;
 use std::rc::Rc;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader, Stdin};
 
@@ -13,12 +12,6 @@ use crate::trace::Trace;
 
 /// How long requests that are still running may take once the input has ended.
 const FAREWELL_MS: u32 = 2000;
-
-pub fn print(text: &str) {
-    let mut stdout = std::io::stdout().lock();
-    // A host that has gone also closes our input, which ends the program.
-    stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()).ok();
-}
 
 pub async fn serve(deployment: Rc<Deployment>, report: Report) -> anyhow::Result<()> {
     let lines = futures::stream::unfold(BufReader::new(tokio::io::stdin()), async |mut input| {

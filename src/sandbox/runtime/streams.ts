@@ -35,12 +35,19 @@ export async function fetchThroughRust(
   target: object,
   request: Request,
   { authInfo, parsedBody }: { authInfo?: unknown; parsedBody?: unknown } = {},
+  /** Called if the response is an event stream. What it returns is called when that ends. */
+  whileStreaming?: (stream: number) => () => void,
 ): Promise<Response> {
   const body = parsedBody === undefined ? await request.text() : JSON.stringify(parsedBody);
   const stream = ++lastStream;
   const { pathname, search } = new URL(request.url);
   const headers = [...request.headers].filter(([name]) => name !== EXCHANGE_HEADER);
-  const forget = () => (origins.delete(stream), receivers.delete(stream), program.cleanups.delete(forget));
+  let onEnd: (() => void) | undefined;
+  const forget = () => {
+    if (origins.delete(stream) && onEnd && !program.ended) program.guard(onEnd);
+    receivers.delete(stream);
+    return program.cleanups.delete(forget);
+  };
   const hangUp = () => void (forget() && program.emit('hangup', { stream }));
   origins.set(stream, { request, authInfo });
   program.cleanups.add(forget);
@@ -49,6 +56,9 @@ export async function fetchThroughRust(
     let sink: ReadableStreamDefaultController<Uint8Array>;
     const chunks = new ReadableStream<Uint8Array>({ start: (controller) => void (sink = controller), cancel: hangUp });
     receivers.set(stream, ({ head, chunk, error }) => {
+      if (head?.headers.some(([, value]) => value === 'text/event-stream')) {
+        program.guard(() => (onEnd = whileStreaming?.(stream)));
+      }
       if (head) return resolve(new Response([204, 205, 304].includes(head.status) ? null : chunks, head));
       if (chunk !== undefined) return sink.enqueue(new TextEncoder().encode(chunk));
       forget();

@@ -120,7 +120,8 @@ async fn listen(
 ) -> Result<(), Refusal> {
     let limit = endpoint.options["maxSubscriptions"].as_u64();
     let subscription = endpoint.subscriptions.grant(&connection, request, limit, &incoming.trace);
-    let subscription = subscription.map_err(|error| Refusal::new(200, request.id(), error))?;
+    let mut subscription = subscription.map_err(|error| Refusal::new(200, request.id(), error))?;
+    subscription.stream = incoming.origin;
     drop(connection);
     let outlet = Upgradable::new(incoming).outlet();
     outlet(subscription.acknowledgement());

@@ -54,6 +54,7 @@ export class ServerResponse extends EventEmitter {
   }
 
   writeHead(status: number, ...rest: unknown[]) {
+    if (this.headersSent) throw new Error('Cannot write headers after they are sent to the client');
     this.statusCode = status;
     const headers = rest.find((argument) => typeof argument === 'object');
     for (const [name, value] of Object.entries(headers ?? {})) this.setHeader(name, value);

@@ -71,13 +71,15 @@ export function standIns(program: Program, generation: Generation) {
   function createMcpHandler(factory: Factory, { bus: given, ...options }: HandlerOptions = {}) {
     const index = factoryIndex(factory);
     const bus = given ?? new (library('sdk2').server.InMemoryServerEventBus)();
-    bus.subscribe((change) => program.emit('change', { factory: index, change }));
+    const subscribe = (stream: number) =>
+      bus.subscribe((change) => program.emit('change', { factory: index, stream, change }));
+    const listens = (request: Request) => request.headers.get('mcp-method') === 'subscriptions/listen';
     const announce = (kind: ServerEvent['kind']) => (uri?: string) =>
       bus.publish({ kind, ...(uri && { uri }) } as ServerEvent);
-    const target = { kind: 'handler', factory: index, options: { ...options, ownBus: given !== undefined } };
+    const target = { kind: 'handler', factory: index, options };
     return {
       fetch: (request: Request, extras?: Parameters<FetchHandler['fetch']>[1]) =>
-        fetchThroughRust(program, target, request, extras),
+        fetchThroughRust(program, target, request, extras, listens(request) ? subscribe : undefined),
       bus,
       notify: {
         toolsChanged: announce('tools_list_changed'),

@@ -1,0 +1,18 @@
+// Adds the page's scripts and styles to the Wasm that Trunk has left in target/app.
+import { build } from 'esbuild';
+
+const BROWSER = 'src/ui/browser';
+const common = { minify: true, outdir: 'target/app', target: 'es2022', legalComments: 'none', logLevel: 'warning' };
+
+await Promise.all([
+  build({
+    ...common,
+    bundle: true,
+    format: 'esm',
+    entryNames: '[name]',
+    loader: { '.svg': 'copy' },
+    entryPoints: [`${BROWSER}/boot.ts`, `${BROWSER}/editor.ts`, 'public/style.css', 'public/icon.svg'],
+  }),
+  build({ ...common, bundle: true, format: 'iife', entryPoints: [`${BROWSER}/service-worker.ts`] }),
+  build({ ...common, allowOverwrite: true, entryPoints: ['target/app/page.js', 'target/app/extras.js'] }),
+]);

@@ -1,0 +1,55 @@
+//! `mcp-workbook doctor`: the log doctor in a terminal.
+
+use anyhow::Context;
+use serde_json::json;
+use std::io::Read;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use crate::doctor::{Examination, Fault, MAX_LOG_BYTES};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The log, or - for standard input
+    file: PathBuf,
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(Arguments { file, json }: Arguments) -> anyhow::Result<ExitCode> {
+    let report = read(&file)
+        .and_then(|bytes| Examination::new(&bytes).and_then(Examination::finish).map_err(anyhow::Error::msg));
+    let report = report.inspect_err(|error| {
+        if json {
+            println!("{:#}", json!({ "messages": 0, "faults": [], "error": format!("{error:#}") }));
+        }
+    })?;
+    let text = if json {
+        format!("{:#}\n", json!({ "messages": report.messages, "faults": report.faults, "notes": report.notes }))
+    } else {
+        let notes = report.notes.iter().map(|note| format!("Note: {}\n\n", super::tame(note)));
+        let total = format!("Messages: {}. Faults: {}.\n", report.messages, report.faults.len());
+        report.faults.iter().map(describe).chain(notes).chain([total]).collect()
+    };
+    super::print(&text);
+    Ok(if report.faults.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn read(file: &PathBuf) -> anyhow::Result<Vec<u8>> {
+    let context = || format!("cannot read {}", file.display());
+    let source: Box<dyn Read> = if file.as_os_str() == "-" {
+        Box::new(std::io::stdin())
+    } else {
+        Box::new(std::fs::File::open(file).with_context(context)?)
+    };
+    let mut bytes = vec![];
+    source.take(MAX_LOG_BYTES as u64 + 1).read_to_end(&mut bytes).with_context(context)?;
+    Ok(bytes)
+}
+
+fn describe(Fault { line, layer, cause, fix, rule, spec, lesson, guess }: &Fault) -> String {
+    let (guess, cause) = (if *guess { ", a guess" } else { "" }, super::tame(cause));
+    format!(
+        "Line {line} ({layer}{guess}): {cause}\n  Fix:    {fix}\n  Rule:   {rule}\n          {spec}\n  Lesson: /lessons/{lesson}/\n\n"
+    )
+}

@@ -1,0 +1,55 @@
+//! `mcp-workbook open`: serves the built course on loopback.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::SystemTime;
+use tower_http::services::ServeDir;
+
+use super::site;
+use crate::platform::{self, Task};
+
+const POLL_MS: u32 = 400;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The built site
+    #[arg(long, default_value = "dist")]
+    site: PathBuf,
+    /// 0 picks a free port. Progress is kept for each address, so stay with one
+    #[arg(long, env = "PORT", default_value_t = 8080)]
+    port: u16,
+    /// Render the pages again whenever a file in this folder of lessons changes
+    #[arg(long, value_name = "LESSONS")]
+    watch: Option<PathBuf>,
+}
+
+pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
+    let site = super::beside_program(&arguments.site);
+    anyhow::ensure!(
+        site.join("index.html").exists(),
+        "{} holds no built site. Run scripts/build first",
+        site.display()
+    );
+    let listener = super::bind_loopback(arguments.port).await?;
+    println!("MCP Workbook is at http://{}/", listener.local_addr()?);
+    let _watching = arguments.watch.map(|lessons| Task::start(watch(lessons, site.clone())));
+    axum::serve(listener, axum::Router::new().fallback_service(ServeDir::new(site))).await?;
+    Ok(ExitCode::SUCCESS)
+}
+
+async fn watch(lessons: PathBuf, site: PathBuf) {
+    let mut seen = last_change(&lessons);
+    loop {
+        platform::sleep(POLL_MS).await;
+        if std::mem::replace(&mut seen, last_change(&lessons)) != seen {
+            match site::render_again(&lessons, &site).await {
+                Ok(()) => println!("Rendered the lessons again. Reload the page."),
+                Err(error) => eprintln!("{error:#}"),
+            }
+        }
+    }
+}
+
+fn last_change(folder: &Path) -> Option<SystemTime> {
+    walkdir::WalkDir::new(folder).into_iter().flatten().filter_map(|entry| entry.metadata().ok()?.modified().ok()).max()
+}

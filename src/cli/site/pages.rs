@@ -1,0 +1,116 @@
+//! Each page as HTML that reads well before, or without, the Wasm.
+
+use minijinja::{Environment, context};
+use serde_json::{Value, json};
+
+use super::super::lessons::prose::{self, Part};
+use super::super::lessons::{Authored, is_lesson};
+use super::{Files, fingerprint};
+use crate::course::{QuestionKind, progress};
+
+const TEMPLATES: [(&str, &str); 8] = [
+    ("shell.html", include_str!("../../../index.html")),
+    ("cards.html", include_str!("templates/cards.html")),
+    ("doctor.html", include_str!("templates/doctor.html")),
+    ("home.html", include_str!("templates/home.html")),
+    ("lesson.html", include_str!("templates/lesson.html")),
+    ("playground.html", include_str!("templates/playground.html")),
+    ("review.html", include_str!("templates/review.html")),
+    ("search.html", include_str!("templates/search.html")),
+];
+
+/// Adds the pages and their data to `files`, and returns the id of the whole build.
+pub fn render(course: &[Authored], assets: &str, files: &mut Files) -> anyhow::Result<String> {
+    let mut templates = Environment::new();
+    templates.set_trim_blocks(true);
+    templates.set_lstrip_blocks(true);
+    TEMPLATES.iter().try_for_each(|(name, source)| templates.add_template(name, source))?;
+    let mut add_data = |folder: &str, bytes: Vec<u8>| {
+        let path = format!("{folder}{}.json", fingerprint([&bytes].into_iter()));
+        files.insert(path.clone(), bytes);
+        path
+    };
+    let entries: Vec<Value> =
+        course.iter().filter(|authored| is_lesson(&authored.folder)).enumerate().map(entry).collect();
+    let index = add_data("search/", serde_json::to_vec(&course.iter().flat_map(sections).collect::<Vec<_>>())?);
+    let mut pages = vec![
+        (String::new(), "home.html", context! { kind => "home" }),
+        ("doctor/".into(), "doctor.html", context! { kind => "doctor", title => "Log doctor" }),
+        ("review/".into(), "review.html", context! { kind => "review", title => "Review" }),
+        ("search/".into(), "search.html", context! { kind => "search", title => "Search", data => index }),
+    ];
+    for authored in course {
+        let (lesson, url) = (&authored.lesson, url_of(authored));
+        let data = add_data(&url, serde_json::to_vec(lesson)?);
+        let position = entries.iter().position(|entry| entry["url"] == url.as_str());
+        let libraries = lesson.bench.first().map(|name| &lesson.files[name].libraries);
+        let template = if lesson.slug == progress::PLAYGROUND { "playground.html" } else { "lesson.html" };
+        pages.push((url, template, context! { kind => "lesson", title => lesson.title, lesson, data, position, libraries, ..details(authored) }));
+    }
+    let sources: Vec<Vec<u8>> = TEMPLATES
+        .iter()
+        .map(|(_, source)| source.as_bytes().into())
+        .chain([format!("{pages:?}{entries:?}").into()])
+        .collect();
+    let build = fingerprint(files.values().chain(&sources));
+    for (url, template, own) in pages {
+        let root = if url.is_empty() { "./".into() } else { "../".repeat(url.matches('/').count()) };
+        let html = templates.get_template(template)?.render(context! { root, url, assets, build, entries, ..own })?;
+        files.insert(format!("{url}index.html"), html.into());
+    }
+    Ok(build)
+}
+
+fn url_of(authored: &Authored) -> String {
+    format!("{}{}/", if is_lesson(&authored.folder) { "lessons/" } else { "" }, authored.lesson.slug)
+}
+
+/// A lesson as the map shows it.
+fn entry((index, authored): (usize, &Authored)) -> Value {
+    let (lesson, manifest) = (&authored.lesson, &authored.manifest);
+    let answers = lesson.questions.iter().map(|question| progress::answer_key(&lesson.slug, &question.id));
+    let items: Vec<String> =
+        answers.chain(lesson.tasks.iter().map(|task| progress::task_key(&lesson.slug, &task.id))).collect();
+    json!({
+        "number": index + 1, "slug": lesson.slug, "url": url_of(authored), "title": lesson.title, "part": manifest.part,
+        "minutes": manifest.minutes, "summary": prose::inline(&manifest.summary), "records": items,
+        "tasks": lesson.tasks.len(), "questions": lesson.questions.len(),
+    })
+}
+
+fn details(authored: &Authored) -> minijinja::Value {
+    let manifest = &authored.manifest;
+    let order = |question: &crate::course::Question| {
+        let mut order: Vec<usize> = (0..question.choices.len()).collect();
+        let seed = u64::from_str_radix(&progress::fingerprint(&question.prompt), 16).unwrap_or_default();
+        if question.kind != QuestionKind::Who {
+            fastrand::Rng::with_seed(seed).shuffle(&mut order);
+        }
+        (question.id.clone(), order.into())
+    };
+    context! {
+        summary => prose::inline(&manifest.summary),
+        description => prose::plain(&manifest.summary),
+        aims => manifest.aims.iter().map(|aim| prose::inline(aim)).collect::<Vec<_>>(),
+        spec => manifest.spec,
+        parts => prose::parts(&authored.markdown),
+        orders => Value::Object(authored.lesson.questions.iter().map(order).collect()),
+    }
+}
+
+/// What search looks through: the text under each heading.
+fn sections(authored: &Authored) -> Vec<Value> {
+    let (url, page) = (url_of(authored), &authored.lesson.title);
+    let mut sections = vec![(url.clone(), page.clone(), prose::plain(&authored.manifest.summary))];
+    for part in prose::parts(&authored.markdown) {
+        let Part::Prose { title, anchor, text, .. } = part else { continue };
+        match sections.last_mut().filter(|_| title.is_empty()) {
+            Some((.., earlier)) => *earlier += &format!(" {text}"),
+            None => sections.push((format!("{url}#{anchor}"), title, text)),
+        }
+    }
+    sections
+        .into_iter()
+        .map(|(url, title, text)| json!({ "url": url, "page": page, "title": title, "text": text }))
+        .collect()
+}

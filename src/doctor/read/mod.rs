@@ -1,0 +1,321 @@
+//! Turns the text of a log into events. Forms may be mixed, so each line is judged by itself.
+
+mod curl;
+mod exports;
+mod labels;
+mod python;
+
+use serde_json::Value;
+
+use crate::client::Frame;
+use crate::protocol::Headers;
+use crate::protocol::json::{self, Loosely};
+use crate::transport::http::{Head, Request};
+use labels::Label;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Side {
+    Client,
+    Server,
+}
+
+pub enum Event {
+    /// The body is empty if there is none, and `None` if the log does not show it.
+    Request {
+        line: usize,
+        head: Request,
+        body: Option<Frame>,
+        is_browser: bool,
+    },
+    Response {
+        line: usize,
+        head: Head,
+    },
+    /// A message, or what stands where one should. `source` tells apart the servers of a shared log.
+    Body {
+        line: usize,
+        frame: Frame,
+        from: Option<Side>,
+        source: String,
+        is_response: bool,
+    },
+    /// Text on standard output: as it stands, or as a host complained of it.
+    Stray {
+        line: usize,
+        text: String,
+        is_certain: bool,
+    },
+    /// A message of which the log kept only a part, or a summary.
+    Gap {
+        source: String,
+    },
+    Note(&'static str),
+}
+
+type Sink<'a> = &'a mut dyn FnMut(Event);
+
+/// An HTTP message whose lines are still coming.
+#[derive(Default)]
+enum Http {
+    #[default]
+    Outside,
+    Request {
+        line: usize,
+        head: Request,
+        body: Option<Frame>,
+        in_headers: bool,
+        awaits_body: bool,
+    },
+    Headers {
+        line: usize,
+        head: Head,
+    },
+    Body,
+}
+
+#[derive(Default)]
+pub struct Reader {
+    text: String,
+    position: usize,
+    /// The line of the byte at `counted`, less one.
+    newlines: usize,
+    counted: usize,
+    http: Http,
+    in_list: bool,
+    event_name: String,
+    /// Plain lines since the last bare message. They are stray output if another one follows.
+    between: Option<Vec<(usize, String)>>,
+    saw_plain_line: bool,
+    is_host_log: bool,
+}
+
+impl Reader {
+    pub fn append(&mut self, text: &str) {
+        self.text.push_str(text);
+    }
+
+    pub fn is_host_log(&self) -> bool {
+        self.is_host_log
+    }
+
+    /// Reads about `bytes` more. Returns the fraction read, or `None` at the end.
+    pub fn read(&mut self, bytes: usize, sink: Sink) -> Option<f64> {
+        let text = std::mem::take(&mut self.text);
+        let goal = text.len().min(self.position + bytes);
+        while self.position < goal {
+            if self.in_list { self.list_item(&text, sink) } else { self.line(&text, sink) }
+        }
+        let done = (self.position < text.len()).then(|| self.position as f64 / text.len() as f64);
+        if done.is_none() {
+            self.flush_http(sink);
+        }
+        self.text = text;
+        done
+    }
+
+    /// Offsets mostly come in order, so each byte is counted about once.
+    fn line_at(&mut self, text: &str, offset: usize) -> usize {
+        let between = &text.as_bytes()[self.counted.min(offset)..self.counted.max(offset)];
+        let count = memchr::memchr_iter(b'\n', between).count();
+        self.newlines = if offset >= self.counted { self.newlines + count } else { self.newlines - count };
+        self.counted = offset;
+        self.newlines + 1
+    }
+
+    fn line(&mut self, text: &str, sink: Sink) {
+        let (start, number) = (self.position, self.line_at(text, self.position));
+        let end = end_of_line(text, start);
+        let (raw, line) = (&text[start..end], text[start..end].trim().trim_start_matches('\u{feff}'));
+        self.position = text.len().min(end + 1);
+        if line.starts_with("```") || line.starts_with("~~~") {
+            self.between = None;
+            return self.leave_http(sink);
+        } else if let Some(command) = curl::command_in(line) {
+            return self.command(text, offset_of(command, text), sink);
+        } else if self.http_line(line, number, sink) || line.is_empty() {
+            return;
+        } else if let Some(name) = line.strip_prefix("event:") {
+            return self.event_name = name.trim().into();
+        } else if let Some(data) = line.strip_prefix("data:") {
+            return self.event_data(text, data.trim_start(), number, sink);
+        } else if line.starts_with([':', '#']) || line.starts_with("id:") || line.starts_with("retry:") {
+            return;
+        }
+        let opening = opening_of(line);
+        let label = Label::read(&line[..opening.unwrap_or(line.len())]);
+        self.is_host_log |= label.is_host;
+        if label.is_stderr {
+            return;
+        } else if let Some(complaint) = labels::complaint(line, &label).filter(|_| !raw.starts_with([' ', '\t'])) {
+            return sink(Event::Stray { line: number, text: complaint, is_certain: true });
+        } else if let Some(json) = python::message_in(line) {
+            let body = |json| Event::Body {
+                line: number,
+                frame: Frame::of(json),
+                from: label.from,
+                source: String::new(),
+                is_response: false,
+            };
+            return sink(json.map_or(Event::Gap { source: String::new() }, body));
+        }
+        match opening {
+            Some(at) if self.json(text, offset_of(&line[at..], text), number, &label, sink) => {}
+            _ => self.not_json(text, line, number, label, sink),
+        }
+    }
+
+    /// Returns false if no JSON that matters starts at `start`.
+    fn json(&mut self, text: &str, start: usize, line: usize, label: &Label, sink: Sink) -> bool {
+        let is_body = label.is_bare && matches!(self.http, Http::Body | Http::Request { awaits_body: true, .. });
+        if let Some(list) = exports::list_at(&text[start..]).filter(|_| label.is_bare && !is_body) {
+            (self.position, self.in_list) = (start + list, true);
+            return true;
+        }
+        let Some((json, length)) = json::parse_start(&text[start..]) else { return false };
+        let (source, end) = (&text[start..start + length], start + length);
+        let is_traffic =
+            is_message(&json) || json.items().iter().any(is_message) || (label.from.is_some() && label.is_adjacent);
+        if !is_traffic && !is_body {
+            let is_entry = label.is_bare && self.entry(text, source, json, sink);
+            if is_entry || source.contains('\n') {
+                self.position = end;
+            }
+            return is_entry || source.contains('\n');
+        }
+        // Whatever follows on the line is a host's trailer, or the next prompt, or a second message.
+        let line_end = end_of_line(text, end);
+        let rest = text[end..line_end].trim_start();
+        self.position = if label.is_bare && (rest.starts_with('{') || curl::command_in(rest).is_some()) {
+            end
+        } else {
+            text.len().min(line_end + 1)
+        };
+        let frame = Frame::parsed(json, source.into());
+        if let Http::Request { line: at, body, awaits_body: awaits @ true, .. } = &mut self.http {
+            (*at, *body, *awaits) = (line, Some(frame), false);
+            return true;
+        }
+        if label.is_bare && !is_body {
+            self.note_bare_message(sink);
+        }
+        let is_response = is_body || (label.is_bare && matches!(self.http, Http::Request { .. }));
+        self.flush_http(sink);
+        sink(Event::Body { line, frame, from: label.from, source: label.source.clone(), is_response });
+        true
+    }
+
+    fn note_bare_message(&mut self, sink: Sink) {
+        if self.between.is_none() && std::mem::take(&mut self.saw_plain_line) && matches!(self.http, Http::Outside) {
+            sink(Event::Note(
+                "The text above the first message is taken for a heading. If the server printed it, it must go to stderr.",
+            ));
+        }
+        for (line, text) in self.between.replace(vec![]).into_iter().flatten() {
+            sink(Event::Stray { line, text, is_certain: false });
+        }
+    }
+
+    fn not_json(&mut self, text: &str, line: &str, number: usize, label: Label, sink: Sink) {
+        let payload = label.payload_of(line);
+        let is_cut = text[self.position..].trim_start().trim_start_matches('`').trim_start().is_empty()
+            || line.contains("truncated")
+            || line.ends_with(['…', '.']);
+        let (looks_like_json, is_response) = (payload.starts_with('{'), matches!(self.http, Http::Body));
+        let is_broken = looks_like_json && (label.from.is_some() || (label.is_bare && payload.contains("jsonrpc")));
+        if (is_broken && is_cut) || (label.is_host && label.is_adjacent && !looks_like_json) {
+            sink(Event::Gap { source: label.source });
+        } else if let Http::Request { line, body, awaits_body: awaits @ true, .. } = &mut self.http {
+            (*line, *body, *awaits) = (number, Some(Frame::new(payload.into())), false);
+        } else if is_broken {
+            sink(Event::Body {
+                line: number,
+                frame: Frame::new(payload.into()),
+                from: label.from,
+                source: label.source,
+                is_response,
+            });
+        } else if label.from == Some(Side::Server) && label.is_adjacent && !payload.is_empty() {
+            sink(Event::Stray { line: number, text: payload.into(), is_certain: true });
+        } else if !label.is_host && label.from.is_none() && !line.starts_with(['$', '`', '/']) {
+            self.saw_plain_line = true;
+            self.between
+                .iter_mut()
+                .filter(|lines| lines.len() < 20)
+                .for_each(|lines| lines.push((number, line.into())));
+        }
+    }
+
+    fn event_data(&mut self, text: &str, data: &str, line: usize, sink: Sink) {
+        self.flush_http(sink);
+        let name = std::mem::take(&mut self.event_name);
+        if name == "endpoint" {
+            return sink(Event::Note(
+                "An `endpoint` event belongs to the deprecated HTTP+SSE transport. A Streamable HTTP client cannot use this server.",
+            ));
+        } else if data.is_empty() || !matches!(name.as_str(), "" | "message") {
+            return;
+        }
+        let start = offset_of(data, text);
+        let frame = match json::parse_start(&text[start..]) {
+            Some((json, length)) => {
+                self.position = text.len().min(end_of_line(text, start + length) + 1);
+                Frame::parsed(json, text[start..start + length].into())
+            }
+            None => {
+                let mut joined = data.to_owned();
+                while let Some(more) = text[self.position..end_of_line(text, self.position)].strip_prefix("data:") {
+                    joined += more;
+                    self.position = text.len().min(end_of_line(text, self.position) + 1);
+                }
+                Frame::new(joined)
+            }
+        };
+        let is_cut =
+            frame.json.is_null() && text[self.position..].trim_start().trim_start_matches('`').trim_start().is_empty();
+        let body = Event::Body { line, frame, from: Some(Side::Server), source: String::new(), is_response: true };
+        sink(if is_cut { Event::Gap { source: String::new() } } else { body });
+    }
+
+    fn flush_http(&mut self, sink: Sink) {
+        match std::mem::take(&mut self.http) {
+            Http::Outside => return,
+            Http::Request { line, head, body, .. } => sink(Event::Request { line, head, body, is_browser: false }),
+            Http::Headers { line, head } => sink(Event::Response { line, head }),
+            Http::Body => {}
+        }
+        self.http = Http::Body;
+    }
+
+    fn leave_http(&mut self, sink: Sink) {
+        if matches!(self.http, Http::Headers { .. }) {
+            self.flush_http(sink);
+        }
+    }
+}
+
+fn is_message(json: &Value) -> bool {
+    json.has("jsonrpc")
+        || (json.has("id") && ["method", "result", "error"].iter().any(|key| json.has(key)))
+        || json["method"].text().starts_with("notifications/")
+}
+
+/// Where JSON starts on a line: at a brace, or at the bracket before it.
+fn opening_of(line: &str) -> Option<usize> {
+    let brace = line.find('{').or((line == "[").then_some(1))?;
+    Some(line[..brace].trim_end().strip_suffix('[').map_or(brace, str::len))
+}
+
+fn end_of_line(text: &str, from: usize) -> usize {
+    memchr::memchr(b'\n', &text.as_bytes()[from..]).map_or(text.len(), |at| from + at)
+}
+
+fn offset_of(part: &str, whole: &str) -> usize {
+    part.as_ptr() as usize - whole.as_ptr() as usize
+}
+
+fn push_header(headers: &mut Headers, line: &str) -> bool {
+    let header = line.split_once(':').filter(|(name, _)| {
+        !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
+    });
+    header.map(|(name, value)| headers.0.push((name.into(), value.trim().into()))).is_some()
+}

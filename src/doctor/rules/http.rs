@@ -1,0 +1,255 @@
+//! Rules for HTTP: headers, sessions, statuses and CORS.
+
+use std::rc::Rc;
+
+use super::super::Findings;
+use super::super::read::Side;
+use super::{Conversation, catalogue};
+use crate::client::Exchange;
+use crate::protocol::headers::{self, EVENT_STREAM, JSON, SESSION, VERSION};
+use crate::protocol::json::Loosely;
+use crate::protocol::{Era, Headers, Kind, envelope, meanings, param_headers};
+use crate::transport::http::{Head, Request};
+
+/// One HTTP request and its response.
+pub struct Post {
+    pub line: usize,
+    /// The line of the response's first body, or else of its status. 0 until there is one.
+    pub response_line: usize,
+    pub source: String,
+    pub exchange: Rc<Exchange>,
+    pub is_browser: bool,
+    /// Whether the log shows the request's body.
+    pub is_shown: bool,
+    pub bodies: usize,
+}
+
+#[derive(Default)]
+pub struct Session {
+    issued: Option<String>,
+    /// An id that the server has answered with 404.
+    lost: Option<String>,
+}
+
+impl Post {
+    fn request(&self) -> Option<&Request> {
+        self.exchange.sent.as_ref()?.http.as_ref()
+    }
+}
+
+pub fn check_request(findings: &mut Findings, conversation: &Conversation, post: &Post) {
+    let Some(request) = post.request() else { return };
+    let (given, json, line) = (&request.headers, post.exchange.request(), post.line);
+    if request.path.contains("access_token=") {
+        findings.fault(line, &catalogue::TOKEN, "The access token is in the URL.");
+    }
+    if request.method != "POST" || !json.is_object() || Kind::intended(json).is_none() {
+        return;
+    }
+    let lacking: Vec<&str> = [JSON, EVENT_STREAM].into_iter().filter(|kind| !given.accepts(kind)).collect();
+    if given.get("Accept").is_some() && !given.accepts("*/*") && !lacking.is_empty() {
+        findings.fault(line, &catalogue::ACCEPT, format!("The `Accept` header omits {}.", lacking.join(" and ")));
+    }
+    if let Some(kind) = given.get("Content-Type").filter(|_| !given.is_type(JSON)) {
+        findings.fault(line, &catalogue::CONTENT_TYPE, format!("The body is sent as `{kind}`, not as JSON."));
+    }
+    let (method, params) = (json["method"].text(), &json["params"]);
+    match envelope::claim(params).and_then(|version| version.as_str()) {
+        Some(version) if Era::of(version) == Era::Modern => {
+            if let Err(mismatch) = check_mirrors(conversation, given, version, json) {
+                findings.fault(
+                    line,
+                    &catalogue::MIRRORED,
+                    format!("`{}` is wrong: {}.", mismatch.name, mismatch.detail),
+                );
+            }
+        }
+        _ if given.get(VERSION).is_some_and(|version| Era::of(&version) == Era::Modern) => {
+            if json.has("id") && json.has("method") && conversation.version.is_empty() {
+                findings.fault(
+                    line,
+                    &catalogue::ENVELOPE,
+                    format!("The header names the modern era, but `{method}` has no protocol version in `_meta`."),
+                );
+            } else if json.has("id") && json.has("method") {
+                check_legacy_headers(findings, conversation, given, line);
+            }
+        }
+        _ if method != "initialize" => check_legacy_headers(findings, conversation, given, line),
+        _ => {}
+    }
+}
+
+fn check_mirrors(
+    conversation: &Conversation,
+    given: &Headers,
+    version: &str,
+    json: &serde_json::Value,
+) -> Result<(), headers::Mismatch> {
+    let (method, params) = (json["method"].text(), &json["params"]);
+    headers::check_agreement(given, version, method, json.has("id"))?;
+    if !json.has("id") {
+        return Ok(());
+    }
+    headers::check_presence(given, version, method)?;
+    headers::name_field(method).map_or(Ok(()), |field| headers::check_name(given, field, params))?;
+    let tool = conversation.tools.get(params["name"].text()).filter(|_| method == "tools/call");
+    let mirrors = tool.and_then(|(_, tool)| param_headers::mirrors(&tool["inputSchema"]).ok()).unwrap_or_default();
+    mirrors.iter().try_for_each(|mirror| mirror.check(&params["arguments"], given))
+}
+
+fn check_legacy_headers(findings: &mut Findings, conversation: &Conversation, given: &Headers, line: usize) {
+    let (Session { issued, lost }, named, agreed) = (&conversation.session, given.get(SESSION), &conversation.version);
+    let (requirement, cause) = match (&named, given.get(VERSION)) {
+        (Some(_), _) if named == *lost => {
+            (&catalogue::SESSION, "The client keeps using a session that the server has answered with 404.".into())
+        }
+        (None, _) if issued.is_some() => (
+            &catalogue::SESSION,
+            "The request omits the `Mcp-Session-Id` that the server issued at `initialize`.".into(),
+        ),
+        (Some(_), _) if issued.is_some() && named != *issued => {
+            (&catalogue::SESSION, "`Mcp-Session-Id` is not the id that the server issued.".into())
+        }
+        (_, None) if agreed.as_str() >= "2025-06-18" => {
+            (&catalogue::VERSION_HEADER, "The request omits `MCP-Protocol-Version`.".into())
+        }
+        (_, Some(version)) if !agreed.is_empty() && version != *agreed => (
+            &catalogue::VERSION_HEADER,
+            format!("`MCP-Protocol-Version` says {version}, but the handshake agreed on {agreed}."),
+        ),
+        _ => return,
+    };
+    findings.fault(line, requirement, cause);
+}
+
+pub fn check_response(findings: &mut Findings, conversation: &mut Conversation, post: &Post) {
+    let (exchange, line) = (&post.exchange, post.response_line);
+    let Some(head) = exchange.head().clone() else { return };
+    conversation.heard[Side::Server as usize] = true;
+    if head.status >= 300 || head.status == 0 {
+        conversation.pending[Side::Client as usize].remove(&exchange.request()["id"].to_string());
+    }
+    if exchange.method() == "initialize" {
+        conversation.session.issued = head.headers.get(SESSION);
+    }
+    let cors = post
+        .request()
+        .filter(|request| post.is_browser || request.method == "OPTIONS")
+        .and_then(|request| cors_fault(request, &head));
+    if let Some(cause) = cors {
+        return findings.fault(line, &catalogue::CORS, cause);
+    }
+    let (kind, content_type) =
+        (exchange.sent.as_ref().and_then(|sent| sent.body.kind()), head.headers.get("Content-Type"));
+    match (head.status, kind) {
+        (0, _) => findings.note(format!("Line {line}: the browser got no response, or was not allowed to read it.")),
+        (300..400, _) => findings.note(format!(
+            "Line {line}: the server redirects, and many clients will not repeat a POST. Use the final URL."
+        )),
+        (400.., _) if !findings.has_fault_at(post.line) => refusal(findings, conversation, post, &head),
+        (202 | 204, Some(Kind::Request))
+            if !post.request().is_some_and(|request| request.path.to_lowercase().contains("session")) =>
+        {
+            findings.fault(
+                line,
+                &catalogue::ACCEPTED,
+                format!("A request is answered with {} and no reply.", head.status),
+            );
+        }
+        (200, Some(Kind::Request))
+            if content_type.is_some() && !head.headers.is_type(JSON) && !head.headers.is_type(EVENT_STREAM) =>
+        {
+            findings.fault(
+                line,
+                &catalogue::RESPONSE_TYPE,
+                format!("The reply comes as `{}`.", content_type.unwrap_or_default()),
+            );
+        }
+        (200 | 204, Some(kind))
+            if kind != Kind::Request && !findings.has_fault_at(line) && !findings.has_fault_at(post.line) =>
+        {
+            findings.fault(
+                line,
+                &catalogue::ACCEPTED,
+                format!("A message that is owed no reply is answered with {}, not 202.", head.status),
+            );
+        }
+        _ => {}
+    }
+}
+
+/// A refusal that no fault in the request explains.
+fn refusal(findings: &mut Findings, conversation: &mut Conversation, post: &Post, head: &Head) {
+    let (status, has_reply) =
+        (head.status, post.exchange.reply().has("error") && !post.exchange.reply()["id"].is_null());
+    let (reason, meaning) = meanings::of_status(status);
+    let has = |name| post.request().and_then(|request| request.headers.get(name));
+    let is_post = post.request().is_some_and(|request| request.method == "POST");
+    let is_explained = conversation.setbacks.iter().any(|(line, ..)| *line == post.line);
+    let (requirement, cause) = match status {
+        _ if is_explained || (has_reply && matches!(status, 400 | 404 | 500)) => return,
+        404 if has(SESSION).is_some() => {
+            conversation.session = Session { issued: None, lost: has(SESSION) };
+            return findings.note(format!("Line {}: the server no longer knows this session. It expired, or another replica answered.", post.response_line));
+        }
+        406 => (&catalogue::ACCEPT, "The server answers 406: `Accept` does not name both types in full.".into()),
+        415 => (&catalogue::CONTENT_TYPE, "The server answers 415: the body is not sent as JSON.".into()),
+        401 | 403 if has("Authorization").is_some() && (status == 401 || head.headers.get("WWW-Authenticate").is_some()) => {
+            (&catalogue::TOKEN, format!("The server refuses the token with {status}. {}", head.headers.get("WWW-Authenticate").unwrap_or_default()))
+        }
+        400 if is_post && post.is_shown && conversation.version.is_empty() && post.exchange.method() != "initialize" => match super::era_of(&post.exchange.request()["params"]) {
+            Era::Modern => (&catalogue::VERSION, "A modern request gets a bare 400, as from a legacy server, and the client never falls back to `initialize`.".into()),
+            Era::Legacy => (&catalogue::HANDSHAKE, "The request has no version in `_meta` and no handshake before it, and gets 400.".into()),
+        },
+        403 | 404 | 405 | 413 if is_post => (&catalogue::REFUSED, format!("The POST is refused with {status} {reason}. {meaning}")),
+        _ => return findings.note(format!("Line {}: {status} {reason}, which breaks no rule by itself. {meaning}", post.response_line)),
+    };
+    conversation.setbacks.push((post.line, requirement, cause));
+}
+
+fn cors_fault(request: &Request, head: &Head) -> Option<String> {
+    let origin = request
+        .headers
+        .get("Origin")
+        .filter(|origin| origin.split_once("://").map(|(_, host)| host.to_owned()) != request.headers.get("Host"))?;
+    let listed = |headers: &Headers, name| {
+        headers
+            .get(name)
+            .unwrap_or_default()
+            .split(',')
+            .map(|item| item.trim().to_lowercase())
+            .filter(|item| !item.is_empty())
+            .collect::<Vec<_>>()
+    };
+    let allows = |name, item: &str| {
+        listed(&head.headers, name)
+            .iter()
+            .any(|allowed| *allowed == item.to_lowercase() || (allowed == "*" && item != "authorization"))
+    };
+    let is_preflight = request.method == "OPTIONS" && request.headers.get("Access-Control-Request-Method").is_some();
+    if head.status == 0 || (head.status >= 400 && !is_preflight) {
+        None
+    } else if is_preflight && head.status >= 300 {
+        Some(format!("The CORS preflight is answered with {}, so the browser never sends the request.", head.status))
+    } else if !allows("Access-Control-Allow-Origin", &origin) {
+        Some(format!("The response does not allow the origin {origin}, so the browser hides it from the page."))
+    } else if is_preflight {
+        let mut barred = listed(&request.headers, "Access-Control-Request-Headers");
+        barred.retain(|name| !allows("Access-Control-Allow-Headers", name) && name != "accept");
+        barred.extend(request.headers.get("Access-Control-Request-Method").filter(|method| {
+            !["GET", "POST"].contains(&method.as_str()) && !allows("Access-Control-Allow-Methods", method)
+        }));
+        (!barred.is_empty()).then(|| {
+            format!(
+                "The CORS preflight answer does not allow `{}`, so the browser blocks the request.",
+                barred.join("`, `")
+            )
+        })
+    } else {
+        let is_hidden = head.headers.get(SESSION).is_some()
+            && request.headers.get(SESSION).is_none()
+            && !allows("Access-Control-Expose-Headers", SESSION);
+        is_hidden.then(|| "The response does not expose `Mcp-Session-Id`, so the page cannot read its session.".into())
+    }
+}

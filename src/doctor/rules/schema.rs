@@ -1,0 +1,44 @@
+//! The part of JSON Schema that tools commonly use. Other keywords pass, so a misfit found here is certain.
+
+use serde_json::Value;
+
+use crate::protocol::json::{Loosely, clip, type_name};
+
+pub fn misfit(schema: &Value, value: &Value, path: &str) -> Option<String> {
+    let actual = type_name(Some(value));
+    let is_type = |wanted: &Value| {
+        wanted == actual || (wanted == "integer" && value.as_f64().is_some_and(|number| number.fract() == 0.0))
+    };
+    let size = value.as_f64().or(value.as_str().map(|text| text.chars().count() as f64));
+    let (low, high) = if value.is_string() { ("minLength", "maxLength") } else { ("minimum", "maximum") };
+    let beyond = |key: &str, is_beyond: fn(f64, f64) -> bool| {
+        size.zip(schema[key].as_f64()).is_some_and(|(size, limit)| is_beyond(size, limit))
+    };
+    if value.text().starts_with("MASKED-") {
+        None
+    } else if schema.get("type").is_some_and(|wanted| !is_type(wanted) && !wanted.items().iter().any(is_type)) {
+        Some(format!("`{path}` should be of type {}, not {actual}", schema["type"].plain()))
+    } else if schema["enum"].as_array().is_some_and(|options| !options.contains(value))
+        || schema.get("const").is_some_and(|only| only != value)
+    {
+        Some(format!("`{path}` may not be {}", clip(&value.to_string(), 60)))
+    } else if beyond(low, |size, limit| size < limit) || beyond(high, |size, limit| size > limit) {
+        Some(format!("`{path}` is outside its `{low}` and `{high}`"))
+    } else if let Some(name) =
+        schema["required"].items().iter().find(|name| value.is_object() && !value.has(name.text()))
+    {
+        Some(format!("`{path}.{}` is required", name.text()))
+    } else {
+        let field = |(name, field): (&String, &Value)| match schema["properties"].get(name) {
+            Some(inner) => misfit(inner, field, &format!("{path}.{name}")),
+            None => (schema["additionalProperties"] == false && !schema.has("patternProperties"))
+                .then(|| format!("`{path}.{name}` is not allowed")),
+        };
+        let mut items =
+            value.items().iter().enumerate().filter(|_| schema["items"].is_object() && !schema.has("prefixItems"));
+        value
+            .fields()
+            .find_map(field)
+            .or_else(|| items.find_map(|(index, item)| misfit(&schema["items"], item, &format!("{path}.{index}"))))
+    }
+}

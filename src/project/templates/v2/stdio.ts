@@ -1,0 +1,4 @@
+import { serveStdio } from '@modelcontextprotocol/server/stdio';
+// FACTORY
+
+serveStdio(createServer);

@@ -1,0 +1,189 @@
+//! The editor, with the file's health and console output beneath it.
+
+use leptos::html::Textarea;
+use leptos::prelude::*;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::HtmlTextAreaElement;
+
+use super::super::dom::{self, Job, button, group, live, tick_box, toggle};
+use super::super::router::Router;
+use super::{Bench, Health, Workspace};
+use crate::course::Role;
+use crate::course::progress::{self, PLAYGROUND};
+use crate::protocol::json::Loosely;
+
+#[wasm_bindgen]
+extern "C" {
+    type CodeMirror;
+    #[wasm_bindgen(js_namespace = workbookHost, js_name = createEditor)]
+    fn create_editor(plain: &HtmlTextAreaElement, on_change: &JsValue) -> js_sys::Promise;
+    #[wasm_bindgen(method)]
+    fn show(this: &CodeMirror, text: &str, label: &str);
+    #[wasm_bindgen(method)]
+    fn mark(this: &CodeMirror, line: u32, message: &str);
+    #[wasm_bindgen(method)]
+    fn destroy(this: &CodeMirror);
+}
+
+struct Upgraded(CodeMirror);
+
+impl Drop for Upgraded {
+    fn drop(&mut self) {
+        self.0.destroy();
+    }
+}
+
+fn label(bench: Bench) -> &'static str {
+    match bench.workspace.read().role {
+        Role::Server => "Server code",
+        Role::Request => "Your request",
+        Role::Client => "Client code",
+        Role::Test => "Test code",
+    }
+}
+
+pub fn view(bench: Bench) -> AnyView {
+    let plain = NodeRef::<Textarea>::new();
+    upgrade(bench, plain);
+    let health = Memo::new(move |_| bench.health.get());
+    let state = move || match health.get() {
+        Health::Starting => ("quiet", "starting"),
+        Health::Failed(_) => ("failure", "error"),
+        _ => ("success", "running"),
+    };
+    view! {
+        <section class="panel editor" aria-label="Editor">
+            <header>
+                {live(move || Some(tabs(bench)))}
+                <span class=move || format!("health verdict {}", state().0)>{move || state().1}</span>
+            </header>
+            <div class="code">
+                <textarea
+                    node_ref=plain
+                    aria-label=move || label(bench)
+                    spellcheck="false"
+                    autocapitalize="off"
+                    prop:value=move || bench.text.get()
+                    on:input=move |event| bench.edit(event_target_value(&event))
+                ></textarea>
+            </div>
+            {live(move || problem(bench, health.get()))}
+            {outdated(bench)}
+            {live(move || {
+                let text = Some(bench.console.read().join("\n")).filter(|text| !text.is_empty())?;
+                Some(view! { <pre class="console" tabindex="0" role="group" aria-label="Console">{text}</pre> }.into_any())
+            })}
+            {footer(bench)}
+        </section>
+    }
+    .into_any()
+}
+
+/// CodeMirror replaces the text area after the first reply. If it cannot be downloaded, the text area stays.
+fn upgrade(bench: Bench, plain: NodeRef<Textarea>) {
+    let (editor, job) = (RwSignal::new_local(None::<Upgraded>), Job::new());
+    dom::watch(move || {
+        let Some(plain) = plain.get().filter(|_| bench.is_warm.get()) else { return };
+        job.start(async move {
+            let on_change = Closure::<dyn Fn(String)>::new(move |text| bench.edit(text)).into_js_value();
+            editor.set(
+                JsFuture::from(create_editor(&plain, &on_change))
+                    .await
+                    .ok()
+                    .map(|created| Upgraded(created.unchecked_into())),
+            );
+        });
+    });
+    dom::watch(move || editor.read().iter().for_each(|editor| editor.0.show(&bench.text.read(), label(bench))));
+    let fault = Memo::new(move |_| match bench.health.get() {
+        Health::Failed(failure) | Health::Threw(failure) => failure.line.map(|line| (line, failure.message)),
+        _ => None,
+    });
+    dom::watch(move || {
+        let (line, message) = fault.get().unwrap_or_default();
+        editor.read().iter().for_each(|editor| editor.0.mark(line, &message));
+    });
+}
+
+fn tabs(bench: Bench) -> AnyView {
+    let (lesson, open) = (bench.lesson.get_untracked(), bench.workspace.read().name.clone());
+    let mut names = if lesson.slug == PLAYGROUND { vec![] } else { lesson.bench.clone() };
+    names.extend((!names.contains(&open)).then(|| open.clone()));
+    let tab = |name: String| {
+        let (is_open, lesson) = (name == open, lesson.clone());
+        toggle(
+            name.clone(),
+            move || is_open,
+            move || {
+                if !is_open {
+                    bench.open(Workspace::of_file(&lesson, &name))
+                }
+            },
+        )
+    };
+    group("Files", "tabs", names.into_iter().map(tab).collect())
+}
+
+fn problem(bench: Bench, health: Health) -> Option<AnyView> {
+    let (class, text) = match health {
+        Health::Threw(failure) => ("problem mild", format!("Thrown: {failure}")),
+        Health::Failed(failure) => {
+            let is_covered = bench.stage().is_some_and(|stage| *stage.deployment.source() != bench.server_source());
+            (
+                "problem",
+                format!("{failure}{}", if is_covered { " — the last working version is still answering." } else { "" }),
+            )
+        }
+        _ => return None,
+    };
+    Some(view! { <p class=class tabindex="0">{crate::protocol::json::clip(&text, 600)}</p> }.into_any())
+}
+
+fn reset(bench: Bench) {
+    let key = bench.workspace.read_untracked().key.clone();
+    bench.store.reset("The file is back as the lesson has it.", &|other| other == key);
+}
+
+fn outdated(bench: Bench) -> AnyView {
+    let base = Memo::new(move |_| progress::fingerprint(&bench.workspace.read().original.text));
+    let is_outdated = Memo::new(move |_| {
+        let key = &bench.workspace.read().key;
+        !progress::is_of_lesson(key, PLAYGROUND)
+            && bench.store.records.read().get(key).is_some_and(|draft| draft["base"].text() != *base.read())
+    });
+    let keep = move || {
+        bench.store.put(
+            &bench.workspace.read_untracked().key,
+            progress::draft(&bench.text.read_untracked(), &base.get_untracked()),
+        )
+    };
+    live(move || {
+        let actions = is_outdated
+            .get()
+            .then(|| vec![button("Keep mine", "", keep), button("Take the new one", "", move || reset(bench))])?;
+        Some(
+            view! { <p class="problem mild">"The lesson's file has changed since you began this draft. "{actions}</p> }
+                .into_any(),
+        )
+    })
+}
+
+fn footer(bench: Bench) -> AnyView {
+    let router = expect_context::<Router>();
+    let to_playground = move || {
+        let name = format!("{} {}", bench.lesson.read_untracked().slug, bench.workspace.read_untracked().name);
+        let key = bench.store.records.with_untracked(|records| progress::free_draft_key(records, &name));
+        bench.store.put(&key, progress::draft(&bench.server_source().text, ""));
+        router.go(dom::site_url(&format!("playground/#draft={}", js_sys::encode_uri_component(&key))));
+    };
+    let mut tools = vec![tick_box("Replay on edit", bench.replays_on_edit)];
+    if bench.lesson.read_untracked().slug != PLAYGROUND {
+        tools.extend([
+            button("Reset file", "quiet", move || reset(bench)),
+            button("Open in playground", "quiet", to_playground),
+        ]);
+    }
+    tools.push(view! { <b>{move || bench.task_status.get()}</b> }.into_any());
+    group("This file", "tools", tools)
+}

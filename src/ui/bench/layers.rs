@@ -1,0 +1,255 @@
+//! The selected request's way through the layers. Every frame follows from its trace and a cursor.
+
+use leptos::prelude::*;
+
+use super::super::dom::{Job, group, tick_box, with_code};
+use super::Bench;
+use crate::client::Exchange;
+use crate::platform;
+use crate::trace::{Check, Journey, Layer, LayerState, Outcome, Owner};
+
+const STEP_MS: f64 = 170.0;
+const SPEEDS: [(f64, &str); 4] = [(1.0, "1×"), (2.0, "2×"), (0.25, "¼×"), (0.5, "½×")];
+/// A cursor that is at the end, however long the trace grows.
+const END: usize = usize::MAX;
+
+#[derive(Clone, Copy)]
+struct Player {
+    bench: Bench,
+    journey: Memo<Journey>,
+    position: RwSignal<usize>,
+    is_playing: RwSignal<bool>,
+    is_exact: RwSignal<bool>,
+    speed: RwSignal<usize>,
+    /// The layer whose checks the learner asked to see.
+    picked: RwSignal<Option<Layer>>,
+    job: Job,
+}
+
+pub fn view(bench: Bench) -> AnyView {
+    let is_exact = RwSignal::new(false);
+    let journey = Memo::new(move |_| {
+        bench.log.current().map(|row| Journey::of(&row.exchange.trace, is_exact.get())).unwrap_or_default()
+    });
+    let player = Player {
+        bench,
+        journey,
+        is_exact,
+        position: RwSignal::new(END),
+        is_playing: RwSignal::new(false),
+        speed: RwSignal::new(0),
+        picked: RwSignal::new(None),
+        job: Job::new(),
+    };
+    super::dom::watch(move || {
+        bench.log.selected.track();
+        let prefers_stillness = window()
+            .match_media("(prefers-reduced-motion: reduce)")
+            .ok()
+            .flatten()
+            .is_some_and(|query| query.matches());
+        untrack(|| {
+            if bench.is_animated.get_value() && !prefers_stillness { player.play_from(0) } else { player.seek(END) }
+        });
+    });
+    let stops = Vec::from(Layer::ALL.map(|layer| player.stop(layer)));
+    view! {
+        <section class="panel layers" aria-label="Layers">
+            <div class="track">
+                <span class="owner sdk">"The SDK"</span>
+                <span class="owner you">"You"</span>
+                <span class="client">"Client"</span>
+                {stops}
+                <div class="lane" aria-hidden="true" style=move || player.lane_style()>
+                    <span class=move || format!("packet {}", player.packet().0)>{move || player.packet().1}</span>
+                </div>
+            </div>
+            <div class="checks" tabindex="0" role="group" aria-label="Checks" inner_html=move || player.checks()></div>
+            {player.controls()}
+        </section>
+    }
+    .into_any()
+}
+
+impl Player {
+    fn cursor(self) -> usize {
+        self.position.get().min(self.journey.read().end())
+    }
+
+    fn seek(self, position: usize) {
+        self.job.stop();
+        self.is_playing.set(false);
+        self.picked.set(None);
+        self.position.set(position);
+    }
+
+    fn play_from(self, position: usize) {
+        self.seek(position);
+        self.is_playing.set(true);
+        self.job.start(async move {
+            loop {
+                platform::sleep((STEP_MS / SPEEDS[self.speed.get_untracked()].0) as u32).await;
+                if self.position.get_untracked() >= self.journey.read_untracked().end() {
+                    self.bench.is_animated.set_value(true);
+                    return self.seek(END);
+                }
+                self.position.update(|position| *position += 1);
+            }
+        });
+    }
+
+    fn focus(self) -> Option<Layer> {
+        let (journey, cursor) = (self.journey.read(), self.cursor());
+        self.picked
+            .get()
+            .or(journey.position(cursor))
+            .or((cursor > 0).then(|| journey.refusal().map(|check| check.rule.layer).or(journey.furthest())).flatten())
+    }
+
+    fn stop(self, layer: Layer) -> AnyView {
+        let state = move || self.journey.read().state(layer, self.cursor());
+        let words = move || match state() {
+            LayerState::Idle => "·",
+            LayerState::Passed if layer == Layer::Handler => "✓ ran",
+            LayerState::Passed => "✓ passed",
+            LayerState::Stopped if layer == Layer::Handler => "✕ failed",
+            LayerState::Stopped => "✕ stopped here",
+            LayerState::Skipped if layer == Layer::Handler => "never ran",
+            LayerState::Skipped => "skipped",
+        };
+        view! {
+            <button
+                type="button"
+                class="layer"
+                data-layer=layer.id()
+                data-state=move || state().id()
+                aria-pressed=move || (self.focus() == Some(layer)).to_string()
+                on:click=move |_| {
+                    self.seek(END);
+                    self.is_exact.set(false);
+                    self.picked.set(Some(layer));
+                }
+            >
+                <b>{layer.title()}</b>
+                <small>{words}</small>
+            </button>
+        }
+        .into_any()
+    }
+
+    fn lane_style(self) -> String {
+        let (journey, cursor) = (self.journey.read(), self.cursor());
+        let column = |layer: Option<Layer>| layer.map_or(0, |layer| layer as usize + 1);
+        let reached =
+            journey.played(cursor).iter().map(|check| column(Some(check.rule.layer))).max().unwrap_or_default();
+        let visibility = if journey.steps.is_empty() { "hidden" } else { "visible" };
+        format!("--at:{};--reached:{reached};visibility:{visibility}", column(journey.position(cursor)))
+    }
+
+    /// The tone and the words of what is travelling.
+    fn packet(self) -> (&'static str, String) {
+        let Some(exchange) = self.bench.log.current().map(|row| row.exchange) else { return ("", String::new()) };
+        if !self.journey.read().is_returning(self.cursor()) {
+            return ("", format!("{} ▸", crate::protocol::json::clip(&exchange.label(), 18)));
+        }
+        let tone = exchange.verdict().0;
+        (tone.id(), format!("◂ {}", reply_in_brief(&exchange)))
+    }
+
+    fn checks(self) -> String {
+        let (journey, is_exact) = (self.journey.read(), self.is_exact.get());
+        if journey.steps.is_empty() {
+            let text = match self.bench.log.current() {
+                Some(row) if row.exchange.sent.is_none() => "The server wrote this unasked, so it met no layer.",
+                Some(row) if row.exchange.ending().is_some() => {
+                    "No layers to show: your own code, or the official SDK, answered this by itself."
+                }
+                _ => "Send a request to follow it through the layers.",
+            };
+            return format!("<p>{text}</p>");
+        }
+        let focus = self.focus();
+        let shown = journey.played(self.cursor()).iter().filter(|check| is_exact || Some(check.rule.layer) == focus);
+        let lines: String = shown.map(|check| line(check, is_exact)).collect();
+        if lines.is_empty() && focus.is_some() {
+            "<p>This layer made no check on the request.</p>".into()
+        } else {
+            format!("<ol>{lines}</ol>")
+        }
+    }
+
+    fn controls(self) -> AnyView {
+        let cursor = move || untrack(|| self.cursor());
+        let key = |label: Signal<&'static str>, glyph: Signal<&'static str>, action: Box<dyn Fn()>| {
+            view! { <button type="button" class="quiet" aria-label=label on:click=move |_| action()>{glyph}</button> }
+                .into_any()
+        };
+        let while_playing =
+            move |playing, paused| Signal::derive(move || if self.is_playing.get() { playing } else { paused });
+        let play = move || match cursor() {
+            at if self.is_playing.get_untracked() => self.seek(at),
+            at => self.play_from(if at >= self.journey.read_untracked().end() { 0 } else { at }),
+        };
+        let described = move || {
+            self.journey
+                .read()
+                .played(self.cursor())
+                .last()
+                .map_or("Not sent yet".into(), |check| check.text.replace('`', ""))
+        };
+        let slider = view! {
+            <input
+                type="range"
+                aria-label="Position"
+                aria-valuetext=described
+                max=move || self.journey.read().end().to_string()
+                prop:value=move || self.cursor().to_string()
+                on:input=move |event| self.seek(event_target_value(&event).parse().unwrap_or(END))
+            />
+        };
+        let speed = Signal::derive(move || SPEEDS[self.speed.get()].1);
+        let members = vec![
+            key("Step back".into(), "‹".into(), Box::new(move || self.seek(cursor().saturating_sub(1)))),
+            key(while_playing("Pause", "Play"), while_playing("❚❚", "▶"), Box::new(play)),
+            key("Step forward".into(), "›".into(), Box::new(move || self.seek(cursor() + 1))),
+            slider.into_any(),
+            key(
+                "Speed".into(),
+                speed,
+                Box::new(move || self.speed.update(|speed| *speed = (*speed + 1) % SPEEDS.len())),
+            ),
+            tick_box("Exact order", self.is_exact),
+        ];
+        group("Playback", "player", members)
+    }
+}
+
+fn line(check: &Check, names_layer: bool) -> String {
+    let layer =
+        if names_layer { format!("<span class=\"chip\">{}</span> ", check.rule.layer.title()) } else { String::new() };
+    let is_yours =
+        check.rule.owner == Owner::You && (check.rule.layer != Layer::Handler || check.outcome == Outcome::Skipped);
+    let owner = if is_yours { " <span class=\"chip you\">yours</span>" } else { "" };
+    format!(
+        "<li class=\"{}\"><i>{}</i> {layer}{}{owner}</li>",
+        check.outcome.id(),
+        check.outcome.mark(),
+        with_code(&check.text)
+    )
+}
+
+fn reply_in_brief(exchange: &Exchange) -> String {
+    let reply = exchange.reply();
+    let kind = match &reply["result"] {
+        _ if reply["error"].is_object() => Some(reply["error"]["code"].to_string()),
+        result if result["isError"] == true => Some("isError".into()),
+        result if result["resultType"] == "input_required" => Some("input".into()),
+        result => result.is_object().then(|| "result".into()),
+    };
+    let parts: Vec<String> = exchange.status().map(|status| status.to_string()).into_iter().chain(kind).collect();
+    if parts.is_empty() {
+        if exchange.ending().is_some() { "no reply" } else { "open" }.into()
+    } else {
+        parts.join(" · ")
+    }
+}

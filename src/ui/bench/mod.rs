@@ -1,0 +1,230 @@
+//! The bench: a file in an editor, the server that it makes, and the traffic sent to it.
+
+mod asking;
+mod compare;
+mod editor;
+mod fields;
+mod layers;
+mod request;
+mod running;
+mod switches;
+
+use leptos::prelude::*;
+use serde_json::Value;
+use std::rc::Rc;
+
+use super::dom::{self, Job, button, group, toggle};
+use super::notices::Notices;
+use super::store::Store;
+use super::wire::{self, Log};
+use super::{App, Local};
+use crate::course::{Lesson, Role, Scenario, Stage, progress};
+use crate::sandbox::{Failure, Sandbox, Source};
+
+const MAX_ROWS: usize = 500;
+const MAX_WIRE_BYTES: usize = 32 * 1024 * 1024;
+
+/// A file in the editor, and what it is run with.
+#[derive(Clone, Default)]
+pub struct Workspace {
+    /// Where its draft is kept.
+    pub key: String,
+    pub name: String,
+    pub original: Source,
+    pub role: Role,
+    /// The server, where the learner writes something else.
+    pub counterpart: Source,
+    pub setup: Value,
+    pub vary: Value,
+    pub opening: Vec<Value>,
+    /// The id of the task that it belongs to.
+    pub task: Option<String>,
+}
+
+impl Workspace {
+    /// One of a lesson's own files.
+    pub fn of_file(lesson: &Lesson, name: &str) -> Self {
+        let is_first = lesson.bench.first().is_some_and(|first| first == name);
+        Self {
+            key: progress::draft_key(&lesson.slug, name),
+            name: name.into(),
+            original: lesson.files.get(name).cloned().unwrap_or_default(),
+            setup: lesson.setup.clone(),
+            opening: if is_first { lesson.opening.clone() } else { vec![] },
+            ..Self::default()
+        }
+    }
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Health {
+    Starting,
+    Running,
+    /// A handler threw, and the server carries on.
+    Threw(Failure),
+    Failed(Failure),
+}
+
+/// What a phone shows of the bench.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sheet {
+    Closed,
+    Result,
+    Code,
+    Request,
+}
+
+#[derive(Clone, Copy)]
+pub struct Bench {
+    pub lesson: RwSignal<Rc<Lesson>, LocalStorage>,
+    pub workspace: RwSignal<Workspace>,
+    pub text: RwSignal<String>,
+    pub setup: RwSignal<Value>,
+    pub log: Log,
+    pub sheet: RwSignal<Sheet>,
+    /// The steps sent to this file, through all its edits.
+    pub history: StoredValue<Vec<Value>>,
+    /// How the open task stands, in a few words.
+    pub task_status: RwSignal<String>,
+    /// True once a first reply has come, which is when the rest may be downloaded.
+    pub is_warm: RwSignal<bool>,
+    store: Store,
+    notices: Notices,
+    sandbox: Local<Sandbox>,
+    stage: RwSignal<Option<Rc<Stage>>, LocalStorage>,
+    health: RwSignal<Health>,
+    console: RwSignal<Vec<String>>,
+    tools: RwSignal<Value>,
+    /// What is sent again after each edit.
+    last_steps: RwSignal<Vec<Value>>,
+    replays_on_edit: RwSignal<bool>,
+    /// False while the wire is only being brought up to date, which is not worth an animation.
+    is_animated: StoredValue<bool>,
+    questions: RwSignal<Vec<asking::Pending>, LocalStorage>,
+    loading: StoredValue<running::Loading>,
+    job: Job,
+}
+
+impl Bench {
+    pub fn new(store: Store, notices: Notices, sandbox: Local<Sandbox>) -> Self {
+        let bench = Self {
+            lesson: RwSignal::new_local(Rc::default()),
+            workspace: RwSignal::default(),
+            text: RwSignal::default(),
+            setup: RwSignal::default(),
+            log: Log::new(MAX_ROWS, MAX_WIRE_BYTES),
+            sheet: RwSignal::new(Sheet::Closed),
+            history: StoredValue::default(),
+            task_status: RwSignal::default(),
+            is_warm: RwSignal::default(),
+            store,
+            notices,
+            sandbox,
+            stage: RwSignal::new_local(None),
+            health: RwSignal::new(Health::Starting),
+            console: RwSignal::default(),
+            tools: RwSignal::default(),
+            last_steps: RwSignal::default(),
+            replays_on_edit: RwSignal::new(true),
+            is_animated: StoredValue::new(true),
+            questions: RwSignal::new_local(vec![]),
+            loading: StoredValue::default(),
+            job: Job::new(),
+        };
+        // The draft can also change from outside: a reset, an undo, an import or another tab.
+        dom::watch(move || {
+            store.records.track();
+            let saved = bench.saved_text();
+            if saved != *bench.text.read_untracked() {
+                bench.text.set(saved);
+                untrack(|| bench.reload());
+            }
+        });
+        bench
+    }
+
+    fn saved_text(self) -> String {
+        let workspace = self.workspace.read_untracked();
+        self.store.peek(&workspace.key)["text"].as_str().unwrap_or(&workspace.original.text).into()
+    }
+
+    pub fn stage(self) -> Option<Rc<Stage>> {
+        self.stage.get_untracked()
+    }
+
+    /// Empties the bench for another page.
+    pub fn enter(self, lesson: Rc<Lesson>) {
+        self.switch_to(Workspace::default());
+        self.sandbox.read_value().set_clock_offset_ms(0.0);
+        self.lesson.set(lesson);
+        self.sheet.set(Sheet::Closed);
+        self.log.clear();
+    }
+
+    pub fn open(self, workspace: Workspace) {
+        self.switch_to(workspace);
+        self.restart();
+    }
+
+    fn switch_to(self, workspace: Workspace) {
+        self.stop();
+        self.setup.set(Scenario::overlay(&workspace.setup, &Value::Null));
+        self.last_steps.set(workspace.opening.clone());
+        self.workspace.set(workspace);
+        self.text.set(self.saved_text());
+        self.history.set_value(vec![]);
+        self.task_status.set(String::new());
+        self.tools.set(Value::Null);
+    }
+
+    /// Takes a keystroke.
+    fn edit(self, text: String) {
+        let (key, base) = self
+            .workspace
+            .with_untracked(|workspace| (workspace.key.clone(), progress::fingerprint(&workspace.original.text)));
+        let mut record =
+            Some(self.store.peek(&key)).filter(Value::is_object).unwrap_or_else(|| progress::draft("", &base));
+        record["text"] = text.as_str().into();
+        self.text.set(text);
+        self.reload();
+        self.store.put(&key, record);
+    }
+
+    /// Shows an exchange that ran somewhere else.
+    pub fn exhibit(self, exchange: &Rc<crate::client::Exchange>) {
+        self.is_animated.set_value(true);
+        self.log.select_exchange(exchange);
+    }
+}
+
+pub fn view(app: App) -> AnyView {
+    let bench = app.bench;
+    let composer = request::Composer::new(bench);
+    let actions = move |number| {
+        let Some(exchange) = bench.log.row(number).map(|row| row.exchange).filter(|exchange| exchange.sent.is_some())
+        else {
+            return vec![];
+        };
+        let (cancelled, is_open) = (exchange.clone(), exchange.ending().is_none());
+        let cancel = is_open.then(|| button("Cancel", "danger", move || bench.cancel(&cancelled)));
+        cancel.into_iter().chain([button("Edit and resend", "quiet", move || composer.load(&exchange))]).collect()
+    };
+    let tab = |label, sheet| {
+        toggle(
+            label,
+            move || bench.sheet.get() == sheet,
+            move || bench.sheet.update(|shown| *shown = if *shown == sheet { Sheet::Closed } else { sheet }),
+        )
+    };
+    let close = button("Close", "quiet close", move || bench.sheet.set(Sheet::Closed));
+    view! {
+        <div class="bench-body" data-sheet=move || ["closed", "result", "code", "request"][bench.sheet.get() as usize]>
+            {group("Bench", "sheet-tabs", vec![tab("Result", Sheet::Result), tab("Code", Sheet::Code), tab("Request", Sheet::Request), close])}
+            {switches::view(app)}
+            {layers::view(bench)}
+            <div class="making">{editor::view(bench)}{composer.view()}</div>
+            <div class="seeing">{asking::view(bench)}{wire::view(bench.log, actions)}</div>
+        </div>
+    }
+    .into_any()
+}

@@ -1,0 +1,319 @@
+//! Starts the bench's server, and sends it things.
+
+use leptos::prelude::*;
+use serde_json::Value;
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use super::{Bench, Health, Sheet, Workspace};
+use crate::client::Exchange;
+use crate::course::step::restarts;
+use crate::course::{Audience, Role, Scenario, Scope, Stage};
+use crate::platform;
+use crate::protocol::json::{Loosely, clip, object};
+use crate::sandbox::{Failure, Notice, Source};
+use crate::transport::Transport;
+
+/// The bench's varied values stay the same, so that only an edit changes the wire.
+pub const SEED: u64 = 7;
+const MAX_CONSOLE_LINES: usize = 200;
+const MAX_HISTORY: usize = 50;
+/// A replay that takes longer than this is shown as it goes.
+const HOLD_MS: u32 = 120;
+
+/// Edits that come while the file is loading are taken together afterwards.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Loading {
+    #[default]
+    Idle,
+    Busy,
+    Stale,
+}
+
+/// Where a stage's exchanges go.
+#[derive(Clone, Copy, PartialEq)]
+enum Feed {
+    /// Kept back, until the new file has shown that it works.
+    Held,
+    Replay,
+    Live,
+}
+
+struct Watcher {
+    feed: Cell<Feed>,
+    held: RefCell<Vec<Rc<Exchange>>>,
+}
+
+impl Bench {
+    pub(super) fn stop(self) {
+        self.job.stop();
+        self.loading.set_value(Loading::Idle);
+        self.adopt(None);
+        self.console.set(vec![]);
+        self.health.set(Health::Starting);
+    }
+
+    fn adopt(self, stage: Option<Rc<Stage>>) {
+        let _old = self.stage.try_update(|current| std::mem::replace(current, stage));
+        self.questions.set(vec![]);
+    }
+
+    /// The file as the sandbox wants it. An untouched one was compiled with the site.
+    pub(super) fn source(self) -> Source {
+        let (text, workspace) = (self.text.get_untracked(), self.workspace.read_untracked());
+        if text == workspace.original.text { workspace.original.clone() } else { Source::new(text) }
+    }
+
+    pub(super) fn server_source(self) -> Source {
+        let counterpart = self
+            .workspace
+            .with_untracked(|workspace| (workspace.role != Role::Server).then(|| workspace.counterpart.clone()));
+        counterpart.unwrap_or_else(|| self.source())
+    }
+
+    async fn launch(self, source: Source, setup: &Value, watcher: &Rc<Watcher>) -> Result<Rc<Stage>, Failure> {
+        let watcher = watcher.clone();
+        let on_exchange = move |exchange: &Rc<Exchange>| {
+            if exchange.method() == "tools/list" && exchange.reply()["result"].has("tools") {
+                self.tools.set(exchange.reply()["result"]["tools"].clone());
+            }
+            match watcher.feed.get() {
+                Feed::Held if watcher.held.borrow().iter().any(|held| Rc::ptr_eq(held, exchange)) => {}
+                Feed::Held => watcher.held.borrow_mut().push(exchange.clone()),
+                Feed::Replay => self.log.continue_replay(exchange),
+                Feed::Live
+                    if self.log.refresh(exchange) || (exchange.sent.is_some() && exchange.ending().is_some()) => {}
+                Feed::Live => {
+                    self.log.record(exchange, "");
+                    exchange
+                        .sent
+                        .iter()
+                        .filter(|sent| sent.body.json.has("id") == sent.body.json.has("method"))
+                        .for_each(|_| self.exhibit(exchange));
+                }
+            }
+        };
+        let audience = Audience {
+            on_exchange: Rc::new(on_exchange),
+            on_notice: Rc::new(move |notice| self.hear(notice)),
+            answerer: self.answerer(),
+        };
+        Stage::start(&self.sandbox.get_value(), source, setup, audience).await
+    }
+
+    fn hear(self, notice: &Notice) {
+        match notice {
+            Notice::Stdout(text) | Notice::Logged(text) | Notice::Stderr(text) => self.console.update(|lines| {
+                lines.push(clip(text.trim_end(), 1000));
+                lines.drain(..lines.len().saturating_sub(MAX_CONSOLE_LINES));
+            }),
+            Notice::Threw(failure) => self.health.set(Health::Threw(failure.clone())),
+            Notice::Broken(failure) => self.fail(failure.clone()),
+        }
+    }
+
+    fn fail(self, failure: Failure) {
+        self.notices.announce(failure.to_string());
+        self.health.set(Health::Failed(failure));
+    }
+
+    /// Starts afresh, with an animation: for a new file or a new setup.
+    pub(super) fn restart(self) {
+        self.stop();
+        self.load(true);
+    }
+
+    /// Follows an edit. The last working server stays until the new one has answered.
+    pub(super) fn reload(self) {
+        match self.loading.get_value() {
+            _ if self.workspace.read_untracked().key.is_empty() => {}
+            Loading::Idle => self.load(false),
+            _ => self.loading.set_value(Loading::Stale),
+        }
+    }
+
+    fn load(self, is_first: bool) {
+        self.loading.set_value(Loading::Busy);
+        self.job.start(async move {
+            let watcher = Rc::new(Watcher { feed: Feed::Held.into(), held: RefCell::default() });
+            let launched = loop {
+                self.console.set(vec![]);
+                let launched = self.launch(self.server_source(), &self.setup.get_untracked(), &watcher).await;
+                if self.loading.get_value() != Loading::Stale {
+                    break launched;
+                }
+                self.loading.set_value(Loading::Busy);
+            };
+            self.loading.set_value(Loading::Idle);
+            match launched {
+                Ok(stage) => self.replay(stage, &watcher, is_first).await,
+                Err(failure) => self.fail(failure),
+            }
+            if !self.is_warm.get_untracked() {
+                self.is_warm.set(true);
+            }
+        });
+    }
+
+    async fn replay(self, stage: Rc<Stage>, watcher: &Rc<Watcher>, is_first: bool) {
+        self.health.set(Health::Running);
+        let steps =
+            if is_first || self.replays_on_edit.get_untracked() { self.steps_to_replay(&stage) } else { vec![] };
+        let mut performing = std::pin::pin!(self.perform(stage.clone(), &steps, watcher));
+        let early = platform::within(HOLD_MS, performing.as_mut()).await;
+        if stage.breakage().is_some() && self.stage().is_some() {
+            return;
+        }
+        self.adopt(Some(stage));
+        if self.history.read_value().is_empty() {
+            self.history.set_value(steps.clone());
+        }
+        let (held, followed) =
+            (watcher.held.take(), untrack(|| self.log.current()).filter(|row| row.is_replay && !is_first));
+        if !held.is_empty() {
+            self.log.replace_replay(&held);
+        }
+        watcher.feed.set(Feed::Replay);
+        self.is_animated.set_value(is_first);
+        held.iter()
+            .rfind(|exchange| exchange.sent.is_some())
+            .into_iter()
+            .for_each(|exchange| self.log.select_exchange(exchange));
+        let last = match early {
+            Some(last) => last,
+            None => performing.await,
+        };
+        watcher.feed.set(Feed::Live);
+        // Someone who is reading the list of tools goes on reading it.
+        let listing = followed
+            .filter(|row| row.label == "tools/list")
+            .and_then(|_| held.iter().find(|exchange| exchange.method() == "tools/list"));
+        listing.or(last.as_ref()).into_iter().for_each(|exchange| self.log.select_exchange(exchange));
+    }
+
+    fn steps_to_replay(self, stage: &Stage) -> Vec<Value> {
+        let mut steps = self.last_steps.get_untracked();
+        let (role, is_task) = self.workspace.with_untracked(|workspace| (workspace.role, workspace.task.is_some()));
+        // On stdio an extra request would fix the era, and a raw lab may not list tools yet.
+        let is_delicate = |step: &Value| {
+            stage.transport() == Transport::Stdio
+                && ["era", "handshake", "raw", "bytes", "version", "remove", "patch"].iter().any(|key| step.has(key))
+        };
+        let is_listed = steps.iter().any(|step| step["method"] == "tools/list" || is_delicate(step));
+        let offers_tools =
+            !is_task || (stage.deployment.is_traced() && self.text.read_untracked().contains("registerTool"));
+        if role == Role::Server && !is_listed && offers_tools {
+            steps.insert(0, object([("method", "tools/list".into())]));
+        }
+        // A replay never opens a form.
+        steps.iter_mut().filter(|step| !step.has("answers")).for_each(|step| step["answers"] = Value::Array(vec![]));
+        steps
+    }
+
+    /// Returns the last request that a step made itself.
+    async fn perform(self, mut stage: Rc<Stage>, steps: &[Value], watcher: &Rc<Watcher>) -> Option<Rc<Exchange>> {
+        let (role, vary) = self.workspace.with_untracked(|workspace| (workspace.role, workspace.vary.clone()));
+        let (mut scope, source, mut setup, mut last) =
+            (Scope::new(SEED, vary), self.source(), self.setup.get_untracked(), None);
+        let mut earlier = vec![];
+        for step in steps {
+            let performing = async {
+                if restarts(step) {
+                    setup = Scenario::overlay(&setup, &step["setup"]);
+                    let other =
+                        step["server"].as_str().and_then(|name| self.lesson.read_untracked().files.get(name).cloned());
+                    let next = self.launch(other.unwrap_or_else(|| self.server_source()), &setup, watcher).await?;
+                    earlier.push(std::mem::replace(&mut stage, next));
+                }
+                stage.perform(step, &mut scope, Some((role, &source))).await
+            };
+            match performing.await {
+                Ok(performance) => last = performance.last().or(last),
+                Err(failure) => {
+                    self.health.set(Health::Threw(failure));
+                    break;
+                }
+            }
+        }
+        last
+    }
+
+    /// Sends steps to the running server. They become what is replayed after an edit.
+    pub fn send(self, steps: Vec<Value>) {
+        self.sheet.set(Sheet::Result);
+        self.last_steps.set(steps.clone());
+        platform::spawn(async move {
+            let watcher = Rc::new(Watcher { feed: Feed::Live.into(), held: RefCell::default() });
+            while self.stage().is_none()
+                && self.health.get_untracked() == Health::Starting
+                && !self.workspace.read_untracked().key.is_empty()
+            {
+                platform::sleep(10).await;
+            }
+            let Some(stage) = self.stage() else {
+                return self.notices.tell("No server is running. Mend the error under the editor, or reset the file.");
+            };
+            if matches!(self.health.get_untracked(), Health::Threw(_)) {
+                self.health.set(Health::Running);
+            }
+            self.history.update_value(|history| {
+                history.extend(steps.iter().cloned());
+                history.drain(..history.len().saturating_sub(MAX_HISTORY));
+            });
+            if let Some(last) = self.perform(stage, &steps, &watcher).await {
+                if untrack(|| self.log.current()).is_none_or(|row| !Rc::ptr_eq(&row.exchange, &last)) {
+                    self.exhibit(&last);
+                }
+                let place =
+                    last.trace.refusal().map(|check| format!(" Stopped at the {} layer.", check.rule.layer.title()));
+                self.notices.announce(format!("{}: {}.{}", last.label(), last.verdict().1, place.unwrap_or_default()));
+            }
+        });
+    }
+
+    /// Presses a button in the text.
+    pub fn demonstrate(self, scenario: &Scenario) {
+        let mut steps = scenario.steps.clone();
+        let mut setup = Scenario::overlay(&scenario.setup, &Value::Null);
+        // A new server at the very start is the bench's own.
+        let wants_new = steps.first_mut().filter(|first| !first.has("server") && restarts(first)).map(|first| {
+            setup = Scenario::overlay(&setup, &first.remove("setup").unwrap_or_default());
+            first.remove("restart")
+        });
+        let workspace = Workspace {
+            setup,
+            vary: scenario.vary.clone(),
+            opening: vec![],
+            ..Workspace::of_file(&self.lesson.get_untracked(), &scenario.server)
+        };
+        let is_same =
+            self.workspace.read_untracked().key == workspace.key && *self.setup.read_untracked() == workspace.setup;
+        if is_same && wants_new.is_none() && self.stage().is_some() {
+            self.workspace.write_untracked().vary = workspace.vary;
+            return self.send(steps);
+        }
+        self.switch_to(workspace);
+        self.job.start(async move {
+            let watcher = Rc::new(Watcher { feed: Feed::Live.into(), held: RefCell::default() });
+            match self.launch(self.source(), &self.setup.get_untracked(), &watcher).await {
+                Ok(stage) => {
+                    self.adopt(Some(stage));
+                    self.health.set(Health::Running);
+                }
+                Err(failure) => self.fail(failure),
+            }
+            self.send(steps);
+        });
+    }
+
+    pub(super) fn cancel(self, exchange: &Rc<Exchange>) {
+        self.stage().map(|stage| stage.client.cancel(exchange));
+        self.questions.set(vec![]);
+    }
+
+    /// Fetches the compiler, so that the first keystroke does not wait for it.
+    pub fn prepare_for_edits(self) {
+        let sandbox = self.sandbox.get_value();
+        platform::spawn(async move { drop(Source::new("let warm: 1").compile(&sandbox).await) });
+    }
+}

@@ -1,0 +1,103 @@
+//! How the second Wasm binary, which loads on demand, reaches the records and the bench: one function, in JSON.
+
+use leptos::prelude::*;
+use serde_json::Value;
+use wasm_bindgen::prelude::*;
+use web_sys::Element;
+
+use super::App;
+use super::bench::Workspace;
+use super::dom::{self, Job};
+use crate::protocol::json::{self, Loosely, object};
+use crate::sandbox::Source;
+
+/// Dispatched on the window when a slot wants the extras, and when the records change.
+pub const ENTERED: &str = "workbook-entered";
+pub const CHANGED: &str = "workbook-changed";
+const NAME: &str = "workbookBridge";
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_namespace = workbookHost, js_name = startWasm)]
+    fn start_wasm(name: &str) -> js_sys::Promise;
+    #[wasm_bindgen(js_name = workbookBridge)]
+    fn call_page(operation: &str, details: &str) -> String;
+}
+
+/// The extras' end.
+pub fn call(operation: &str, details: Value) -> Value {
+    json::parse(&call_page(operation, &details.to_string())).unwrap_or_default()
+}
+
+/// The page's end.
+pub fn offer(app: App) {
+    let answer = move |operation: String, details: String| {
+        perform(app, &operation, json::parse(&details).unwrap_or_default()).to_string()
+    };
+    js_sys::Reflect::set(
+        &window(),
+        &NAME.into(),
+        &Closure::<dyn Fn(String, String) -> String>::new(answer).into_js_value(),
+    )
+    .ok();
+}
+
+fn perform(app: App, operation: &str, details: Value) -> Value {
+    let App { store, bench, notices, .. } = app;
+    match operation {
+        "records" => return store.records.get_untracked().into_iter().collect(),
+        "keys" => return store.records.read_untracked().keys().map(String::as_str).collect(),
+        "bench" => {
+            let steps = bench.history.get_value().into();
+            return object([
+                ("text", bench.text.get_untracked().into()),
+                ("setup", bench.setup.get_untracked()),
+                ("steps", steps),
+            ]);
+        }
+        "starter" => {
+            return bench.lesson.read_untracked().files.get(details.text()).map(|source| source.text.as_str()).into();
+        }
+        "put" => store.put(details["key"].text(), details["record"].clone()),
+        "change" => store.change(
+            details["message"].text(),
+            details["records"].fields().map(|(key, record)| (key.clone(), record.clone())).collect(),
+        ),
+        "open" => bench.open(Workspace {
+            key: details["key"].plain(),
+            name: details["name"].plain(),
+            original: Source::new(details["text"].text()),
+            setup: details["setup"].clone(),
+            opening: details["steps"].items().to_vec(),
+            ..Workspace::default()
+        }),
+        _ => notices.tell(details.plain()),
+    }
+    Value::Null
+}
+
+/// Has the extras fill their slot in this page, if it has one.
+pub fn load_extras(app: App, page: &Element) {
+    let Some(slot) = dom::find(page, "[data-extras]") else { return };
+    let signal = |name: &str| web_sys::Event::new(name).and_then(|event| window().dispatch_event(&event)).ok();
+    let job = Job::new();
+    let (retry, waiting) = (dom::find(&slot, "[data-action=retry]"), slot.clone());
+    let load = move || {
+        let retry = retry.clone();
+        job.start(async move {
+            let is_loaded = wasm_bindgen_futures::JsFuture::from(start_wasm("extras")).await.is_ok();
+            retry.iter().for_each(|retry| dom::set_hidden(retry, is_loaded));
+            if is_loaded {
+                signal(ENTERED);
+            } else {
+                app.notices.tell("Could not download this page's tools. Check the connection and try again.");
+            }
+        });
+    };
+    load();
+    dom::on_click(&waiting, "[data-action=retry]", move |_| load());
+    dom::watch(move || {
+        app.store.records.track();
+        signal(CHANGED);
+    });
+}

@@ -1,0 +1,49 @@
+// Starts the Wasm, and lends it the few things that only JavaScript can do.
+import { startSandbox, warmUp } from '../../sandbox/hosts/browser';
+
+const assetUrl = (name: string) => new URL(name, import.meta.url).href;
+const siteUrl = (path: string) => new URL(`../../${path}`, import.meta.url).href;
+const failures = new Map<string, number>();
+
+/** A browser remembers an import that failed, so each retry asks for a new address. */
+async function importAsset(name: string) {
+  const failed = failures.get(name) ?? 0;
+  try {
+    return await import(assetUrl(failed ? `${name}?retry=${failed}` : name));
+  } catch (thrown) {
+    failures.set(name, failed + 1);
+    throw thrown;
+  }
+}
+
+async function startWasm(name: string): Promise<void> {
+  const glue: { default(): Promise<unknown> } = await importAsset(`${name}.js`);
+  await glue.default();
+}
+
+function showFatal(message: string): void {
+  const banner = document.querySelector<HTMLElement>('#fatal');
+  banner?.querySelector('span')?.replaceChildren(message);
+  banner?.removeAttribute('hidden');
+}
+
+const workbookHost = {
+  assetUrl,
+  siteUrl,
+  showFatal,
+  startSandbox,
+  startWasm,
+  random: () => crypto.getRandomValues(new Uint32Array(1))[0],
+  async fetchText(url: string) {
+    const response = await fetch(url);
+    if (!response.ok) throw new Error(response.statusText);
+    return response.text();
+  },
+  createEditor: async (...args: unknown[]) => (await importAsset('editor.js')).createEditor(...args),
+  // Without it the course still works, only not offline.
+  cacheCourse: () => void navigator.serviceWorker?.register(siteUrl('service-worker.js')).catch(() => {}),
+};
+
+Object.assign(globalThis, { workbookHost });
+if (document.querySelector('[data-bench]')) warmUp();
+startWasm('page').catch(() => showFatal('The live parts of this page could not be downloaded.'));

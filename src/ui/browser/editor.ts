@@ -1,0 +1,55 @@
+// CodeMirror, bound to the bench. It takes over from a plain text area, with its text, cursor and focus.
+import { autocompletion } from '@codemirror/autocomplete';
+import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
+import { javascript } from '@codemirror/lang-javascript';
+import { bracketMatching, indentOnInput, syntaxHighlighting } from '@codemirror/language';
+import { setDiagnostics } from '@codemirror/lint';
+import { EditorState } from '@codemirror/state';
+import { EditorView, highlightActiveLineGutter, keymap, lineNumbers } from '@codemirror/view';
+import { classHighlighter } from '@lezer/highlight';
+import { completeSdkNames } from './completions';
+
+export function createEditor(plain: HTMLTextAreaElement, onChange: (text: string) => void) {
+  const stateFor = (doc: string, label: string) => {
+    const language = javascript({ typescript: true });
+    return EditorState.create({
+      doc,
+      // Tab is left alone, so that it always moves the focus on.
+      extensions: [
+        lineNumbers(),
+        highlightActiveLineGutter(),
+        history(),
+        indentOnInput(),
+        bracketMatching(),
+        syntaxHighlighting(classHighlighter),
+        keymap.of([...defaultKeymap, ...historyKeymap]),
+        label === 'Your request' ? [] : [language, autocompletion({ icons: false })],
+        language.language.data.of({ autocomplete: completeSdkNames }),
+        EditorView.lineWrapping,
+        EditorView.contentAttributes.of({ 'aria-label': label, tabindex: '0' }),
+        EditorView.updateListener.of((update) => update.docChanged && onChange(update.state.doc.toString())),
+      ],
+    });
+  };
+
+  const view = new EditorView({ state: stateFor(plain.value, plain.getAttribute('aria-label') ?? '') });
+  const hadFocus = document.activeElement === plain;
+  if (hadFocus) view.dispatch({ selection: { anchor: plain.selectionStart, head: plain.selectionEnd } });
+  plain.replaceWith(view.dom);
+  if (hadFocus) view.focus();
+
+  return {
+    show(text: string, label: string) {
+      const isShown = text === view.state.doc.toString() && label === view.contentDOM.getAttribute('aria-label');
+      if (!isShown) view.setState(stateFor(text, label));
+    },
+    /** Line 0 clears the mark. */
+    mark(number: number, message: string) {
+      const line = number > 0 && number <= view.state.doc.lines ? view.state.doc.line(number) : undefined;
+      const indent = line?.text.search(/\S|$/) ?? 0;
+      const marks = line ? [{ from: line.from + indent, to: line.to, severity: 'error' as const, message }] : [];
+      view.dispatch(setDiagnostics(view.state, marks));
+    },
+    destroy: () => view.destroy(),
+  };
+}

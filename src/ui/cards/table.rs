@@ -1,0 +1,88 @@
+//! A table that is filled in by running each row against each column.
+
+use leptos::prelude::*;
+use std::rc::Rc;
+use web_sys::Element;
+
+use super::super::App;
+use super::super::dom::{self, Job, escape};
+use super::super::wire::html::{BUDGET, Painter};
+use crate::course::{Audience, Lesson, Runner, Verdict, progress};
+use crate::platform;
+use crate::protocol::json::clip;
+use crate::sandbox::Source;
+
+pub fn attach(app: App, lesson: Rc<Lesson>, index: usize, card: Element) {
+    let (job, table) = (Job::new(), card.clone());
+    let run = Rc::new(move |only: Option<usize>| job.start(fill(app, lesson.clone(), index, table.clone(), only)));
+    let run_all = run.clone();
+    dom::on_click(&card, "[data-action=run]", move |_| run_all(None));
+    let table = card.clone();
+    dom::on_click(&card, "[data-row]", move |button| {
+        let (row, is_opening) = (
+            dom::data(button, "row"),
+            button.get_attribute("aria-expanded").is_some_and(|expanded| expanded == "false"),
+        );
+        dom::set(button, "aria-expanded", &is_opening.to_string());
+        dom::find(&table, &format!("[data-replies=\"{row}\"]"))
+            .iter()
+            .for_each(|replies| dom::set_hidden(replies, !is_opening));
+        if is_opening && dom::find(&table, &format!("[data-replies=\"{row}\"] .messages")).is_none() {
+            run(row.parse().ok());
+        }
+    });
+}
+
+async fn fill(app: App, lesson: Rc<Lesson>, index: usize, card: Element, only: Option<usize>) {
+    let (table, sandbox) = (&lesson.tables[index], app.demonstrator.get_value());
+    let runner = Runner {
+        sandbox: &sandbox,
+        lesson: &lesson,
+        audience: Audience::default(),
+        seed: platform::random().into(),
+        official: false,
+    };
+    for (number, row) in table.rows.iter().enumerate().filter(|(number, _)| only.is_none_or(|only| only == *number)) {
+        let mut sides = String::new();
+        for (column, cell) in table.columns.iter().zip(dom::find_all(&card, &format!("[data-cell=\"{number}\"]"))) {
+            cell.set_inner_html("…");
+            let draft =
+                app.store.peek(&progress::draft_key(&lesson.slug, &column.server))["text"].as_str().map(Source::new);
+            let verdict = runner.fill(row, column, draft.as_ref()).await;
+            let (tone, word) = if verdict.holds() { ("success", "✓ Yes") } else { ("failure", "✕ No") };
+            let detail = verdict
+                .failure
+                .as_ref()
+                .map(ToString::to_string)
+                .or(verdict.exhibit().map(|exchange| exchange.verdict().1));
+            cell.set_inner_html(&format!(
+                "<b class=\"verdict {tone}\">{word}</b><small>{}</small>",
+                escape(&clip(&detail.unwrap_or_default(), 48))
+            ));
+            sides += &format!(
+                "<div class=\"messages\"><p class=\"kicker\">{}</p>{}</div>",
+                escape(&column.title),
+                replies(&verdict)
+            );
+        }
+        dom::find(&card, &format!("[data-replies=\"{number}\"] .sides"))
+            .iter()
+            .for_each(|slot| slot.set_inner_html(&sides));
+    }
+    app.notices.announce("The table is filled in.".into());
+}
+
+fn replies(verdict: &Verdict) -> String {
+    let mut painter = Painter::new(BUDGET);
+    for performance in &verdict.performances {
+        for exchange in performance.rounds.borrow().iter().chain(performance.unasked.borrow().iter()) {
+            painter.html += &exchange
+                .sent
+                .iter()
+                .map(|_| format!("<div class=\"start\">→ {}</div>", escape(&exchange.label())))
+                .collect::<String>();
+            painter.response(exchange, None);
+        }
+    }
+    painter.html
+}

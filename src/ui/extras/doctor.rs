@@ -1,0 +1,164 @@
+//! The log doctor's page.
+
+use leptos::html::Textarea;
+use leptos::prelude::*;
+use std::rc::Rc;
+use wasm_bindgen::JsCast;
+
+use super::super::dom::{self, Job, button, escape, group, live, markup, with_code};
+use super::super::wire::{self, Log, Row};
+use crate::doctor::{Examination, Fault, MAX_LOG_BYTES, Report};
+use crate::platform;
+use crate::trace::Layer;
+
+/// How long the page may go without a chance to paint.
+const SLICE_MS: f64 = 25.0;
+/// A text area is slow with more than this, so a longer paste goes straight to the doctor.
+const MAX_SHOWN_CHARACTERS: usize = 100_000;
+const MAX_ROWS: usize = 500_000;
+const FAULTS_AT_FIRST: usize = 25;
+
+#[derive(Clone, PartialEq)]
+enum State {
+    Empty,
+    Reading(f64),
+    Refused(String),
+    Done,
+}
+
+#[derive(Clone, Copy)]
+struct Desk {
+    state: RwSignal<State>,
+    report: RwSignal<Option<Rc<Report>>, LocalStorage>,
+    log: Log,
+    job: Job,
+}
+
+pub fn view() -> AnyView {
+    let desk = Desk {
+        state: RwSignal::new(State::Empty),
+        report: RwSignal::new_local(None),
+        log: Log::new(MAX_ROWS, usize::MAX),
+        job: Job::new(),
+    };
+    let area = NodeRef::<Textarea>::new();
+    let typed = move || area.get_untracked().map(|area| area.value()).unwrap_or_default();
+    let examine_text = move |text: String| desk.examine(async move { Ok(text.into_bytes()) });
+    let paste = move |event: web_sys::ClipboardEvent| {
+        let pasted = event
+            .unchecked_ref::<web_sys::ClipboardEvent>()
+            .clipboard_data()
+            .and_then(|data| data.get_data("text").ok());
+        if let Some(text) = pasted.filter(|text| text.len() > MAX_SHOWN_CHARACTERS) {
+            event.prevent_default();
+            area.get_untracked().iter().for_each(|area| area.set_value(""));
+            examine_text(text);
+        }
+    };
+    let clear = move || {
+        area.get_untracked().iter().for_each(|area| area.set_value(""));
+        desk.job.stop();
+        desk.state.set(State::Empty);
+    };
+    let tools = vec![
+        button("Diagnose", "primary", move || examine_text(typed())),
+        super::file_picker("Choose a file", move |file| {
+            desk.examine(async move { dom::read_file(&file, MAX_LOG_BYTES).await })
+        }),
+        button("Clear", "quiet", clear),
+    ];
+    let outcome = live(move || {
+        match desk.state.get() {
+        State::Empty => None,
+        State::Reading(done) => Some(view! { <p class="remark"><progress aria-label="Reading the log" value=done.to_string()></progress>" Reading…"</p> }.into_any()),
+        State::Refused(problem) => Some(view! { <p class="problem" role="alert">{problem}</p> }.into_any()),
+        State::Done => desk.report.get_untracked().map(|report| desk.diagnosis(&report)),
+    }
+    });
+    view! {
+        <textarea node_ref=area aria-label="Log" placeholder="Paste a log here" spellcheck="false" on:paste=paste on:input=move |_| if typed().is_empty() { clear() } else { examine_text(typed()) }></textarea>
+        {group("Log", "tools", tools)}
+        {outcome}
+    }
+    .into_any()
+}
+
+impl Desk {
+    fn examine(self, bytes: impl Future<Output = Result<Vec<u8>, String>> + 'static) {
+        self.state.set(State::Reading(0.0));
+        self.job.start(async move {
+            self.report.set(None);
+            self.log.clear();
+            let outcome = async { self.work(Examination::new(&bytes.await?)?).await }.await;
+            self.state.set(outcome.map_or_else(State::Refused, |()| State::Done));
+        });
+    }
+
+    async fn work(self, mut examination: Examination) -> Result<(), String> {
+        let mut since = platform::now();
+        let mut breathe = async |done: f64| {
+            if platform::now() - since > SLICE_MS {
+                self.state.set(State::Reading(done));
+                platform::sleep(0).await;
+                since = platform::now();
+            }
+        };
+        while let Some(done) = examination.step() {
+            breathe(0.9 * done).await;
+        }
+        let report = examination.finish()?;
+        for rows in report.exchanges.chunks(1000) {
+            self.log.extend(
+                rows.iter().map(|(line, exchange)| Row::new(exchange.clone(), format!("line {line}"))).collect(),
+            );
+            breathe(0.95).await;
+        }
+        self.log.select(report.faults.first().map_or(1, |fault| row_at(&report, fault.line)));
+        self.report.set(Some(Rc::new(report)));
+        Ok(())
+    }
+
+    fn diagnosis(self, report: &Rc<Report>) -> AnyView {
+        let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+        let faults = if report.faults.is_empty() { "No faults".into() } else { counted(report.faults.len(), "fault") };
+        let heading = format!("{faults} in {}", counted(report.messages, "message"));
+        let notes: Vec<_> = report.notes.iter().map(|note| markup("card remark", with_code(note))).collect();
+        let shown = RwSignal::new(FAULTS_AT_FIRST);
+        let cards = live(move || {
+            let report = self.report.get_untracked()?;
+            let cards: Vec<_> = report
+                .faults
+                .iter()
+                .take(shown.get())
+                .map(|fault| self.card(fault, row_at(&report, fault.line)))
+                .collect();
+            Some(
+                (
+                    cards,
+                    (report.faults.len() > shown.get())
+                        .then(|| button("Show more faults", "", move || *shown.write() += 4 * FAULTS_AT_FIRST)),
+                )
+                    .into_any(),
+            )
+        });
+        view! { <div class="diagnosis"><div><h2><span role="status">{heading}</span></h2>{cards}{notes}</div>{wire::view(self.log, |_| vec![])}</div> }.into_any()
+    }
+
+    fn card(self, Fault { line, layer, cause, fix, rule, spec, lesson, guess }: &Fault, row: u32) -> AnyView {
+        let layer = Layer::ALL.into_iter().find(|known| known.id() == *layer).map(Layer::title).unwrap_or_default();
+        let (guess, lesson) =
+            (if *guess { " · a guess" } else { "" }, escape(&dom::site_url(&format!("lessons/{lesson}/"))));
+        let [cause, fix, rule] = [cause.as_str(), fix, rule].map(with_code);
+        let html = format!(
+            "<p class=\"kicker\">Line {line} · {layer}{guess}</p><h3>{cause}</h3><p><b>Fix.</b> {fix}</p>\
+             <p><b>Rule.</b> {rule} <a href=\"{spec}\" rel=\"noreferrer\">Specification</a> · <a href=\"{lesson}\">Lesson</a></p>"
+        );
+        view! { <div class="card" data-fault=line.to_string()>{markup("", html)}{button("Show on the wire", "", move || self.log.select(row))}</div> }.into_any()
+    }
+}
+
+/// The number of the row that holds a line's message.
+fn row_at(report: &Report, line: usize) -> u32 {
+    let nearest = report.exchanges.partition_point(|(start, _)| *start <= line).max(1);
+    report.owners.get(&line).map_or(nearest, |index| index + 1) as u32
+}

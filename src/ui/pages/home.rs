@@ -1,0 +1,43 @@
+//! The course map: where to go on, and the learner's records as a whole.
+
+use web_sys::Element;
+
+use super::super::App;
+use super::super::dom::{self, Job};
+use super::tally;
+use crate::course::progress::{self, MAX_EXPORT_BYTES, PLACE, PLAYGROUND, THEME};
+
+pub fn enter(app: App, page: &Element) {
+    let (lessons, resume) = (dom::find_all(page, "[data-slug]"), dom::find(page, "[data-resume]"));
+    dom::watch(move || {
+        let place = app.store.get(PLACE);
+        let Some(at) = lessons.iter().position(|lesson| place["value"] == dom::data(lesson, "slug").as_str()) else {
+            return;
+        };
+        let is_unfinished = |lesson: &&Element| {
+            dom::find(lesson, "[data-items]").map(|meter| tally(app, &meter)).is_some_and(|(done, total)| done < total)
+        };
+        let next = lessons[at..].iter().chain(&lessons).find(is_unfinished).unwrap_or(&lessons[at]);
+        for resume in resume.iter() {
+            dom::set(resume, "href", &dom::site_url(&format!("lessons/{}/", dom::data(next, "slug"))));
+            resume.set_text_content(Some(&format!("Continue: {}", dom::data(next, "title"))));
+        }
+    });
+    dom::on_click(page, "[data-action=export]", move |_| app.store.export());
+    dom::on_click(page, "[data-action=reset-all]", move |_| {
+        app.store.reset("Every lesson is back at its start. Playground drafts are kept.", &|key| {
+            key != THEME && !progress::is_of_lesson(key, PLAYGROUND)
+        });
+    });
+    let job = Job::new();
+    for input in dom::find_all(page, "[data-action=import]") {
+        dom::on(&input, "change", move |event| {
+            let Some(file) = dom::file_of(event) else { return };
+            job.start(async move {
+                app.store.import(
+                    dom::read_file(&file, MAX_EXPORT_BYTES).await.map(|bytes| String::from_utf8_lossy(&bytes).into()),
+                )
+            });
+        });
+    }
+}

@@ -1,0 +1,55 @@
+//! A page with a bench: a lesson, a reference page or the playground.
+
+use leptos::prelude::*;
+use serde::Deserialize;
+use std::rc::Rc;
+use web_sys::Element;
+
+use super::super::bench::{self, Workspace};
+use super::super::dom::{self, Job};
+use super::super::{App, bridge, cards};
+use crate::course::Lesson;
+use crate::course::progress::{self, PLACE, PLAYGROUND};
+use crate::platform;
+use crate::protocol::json;
+
+pub async fn fetch(page: &Element) -> Result<Rc<Lesson>, String> {
+    let text = platform::fetch_text(&dom::site_url(&dom::data(page, "data"))).await?;
+    Lesson::deserialize(json::parse(&text)?).map(Rc::new).map_err(|error| error.to_string())
+}
+
+pub fn enter(app: App, page: Element) {
+    let Some(owner) = Owner::current() else { return };
+    Job::new().start(async move {
+        match fetch(&page).await {
+            Ok(lesson) => owner.with(|| attach(app, lesson, &page)),
+            Err(problem) => app.notices.tell(problem),
+        }
+    });
+}
+
+fn attach(app: App, lesson: Rc<Lesson>, page: &Element) {
+    let bench = app.bench;
+    bench.enter(lesson.clone());
+    // The playground's own panel chooses its first draft.
+    if lesson.slug != PLAYGROUND {
+        lesson.bench.iter().take(1).for_each(|first| bench.open(Workspace::of_file(&lesson, first)));
+    }
+    dom::mount(page, "[data-bench]", move || bench::view(app));
+    cards::attach(app, &lesson, page);
+    bridge::load_extras(app, page);
+    let slug = lesson.slug.clone();
+    if dom::find(page, "[data-action=reset-lesson]").is_some() {
+        app.store.put(PLACE, progress::preference(&slug));
+    }
+    dom::on_click(page, "[data-action=reset-lesson]", move |_| {
+        app.store.reset("This lesson is back at its start.", &|key| progress::is_of_lesson(key, &slug))
+    });
+    dom::watch(move || {
+        if bench.is_warm.get() {
+            dom::cache_course();
+            bench.prepare_for_edits();
+        }
+    });
+    dom::set(page, "data-ready", "");
+}

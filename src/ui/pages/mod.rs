@@ -1,0 +1,56 @@
+//! What each kind of page does when it is entered.
+
+mod home;
+mod lesson;
+mod review;
+mod search;
+
+use leptos::prelude::*;
+use web_sys::Element;
+
+use super::router::Router;
+use super::{App, bridge, dom};
+use crate::course::progress::{self, THEME};
+
+pub fn enter(app: App, router: Router, page: Element) {
+    provide_context(router);
+    app.bench.enter(Default::default());
+    match dom::data(&page, "kind").as_str() {
+        "lesson" => lesson::enter(app, page.clone()),
+        kind => {
+            match kind {
+                "home" => home::enter(app, &page),
+                "review" => review::enter(app, page.clone()),
+                "search" => search::enter(page.clone()),
+                _ => bridge::load_extras(app, &page),
+            }
+            dom::cache_course();
+        }
+    }
+    dom::find_all(&page, "[data-items]").into_iter().for_each(|meter| count_progress(app, meter));
+    dom::on_click(&page, "[data-action=theme]", move |_| {
+        let prefers_dark =
+            window().match_media("(prefers-color-scheme: dark)").ok().flatten().is_some_and(|query| query.matches());
+        let is_dark = app.store.peek(THEME)["value"].as_str().map_or(prefers_dark, |theme| theme == "dark");
+        app.store.put(THEME, progress::preference(if is_dark { "light" } else { "dark" }));
+    });
+    let theme = Memo::new(move |_| app.store.get(THEME)["value"].as_str().unwrap_or_default().to_owned());
+    dom::watch(move || dom::set(&dom::root(), "data-theme", &theme.read()));
+}
+
+/// How many of the records that an element names are done, and how many it names.
+fn tally(app: App, meter: &Element) -> (usize, usize) {
+    let items = dom::data(meter, "items");
+    (items.split_whitespace().filter(|key| app.store.is_done(key)).count(), items.split_whitespace().count())
+}
+
+fn count_progress(app: App, meter: Element) {
+    dom::watch(move || {
+        let (done, total) = tally(app, &meter);
+        dom::set(&meter, "style", &format!("--done:{}%", done * 100 / total.max(1)));
+        dom::set(&meter, "data-state", if done == total { "done" } else { "" });
+        dom::find(&meter, "span")
+            .iter()
+            .for_each(|words| words.set_text_content(Some(&format!("{done} of {total} done"))));
+    });
+}

@@ -1,0 +1,46 @@
+//! A sequence diagram, drawn from the traffic.
+
+use super::super::dom::escape;
+use super::Log;
+use crate::client::{Exchange, Frame};
+use crate::protocol::Kind;
+use crate::protocol::json::{Loosely, clip};
+
+const MAX_EXCHANGES: usize = 40;
+
+/// The rows that lead up to the selected one, and those after it that fit.
+pub fn of(log: Log, numbers: &[u32]) -> String {
+    let selected = leptos::prelude::Get::get(&log.selected);
+    let at = numbers.iter().position(|number| Some(*number) == selected).unwrap_or(numbers.len());
+    let rows = numbers
+        .iter()
+        .skip(at.saturating_sub(MAX_EXCHANGES / 2))
+        .take(MAX_EXCHANGES)
+        .filter_map(|number| log.row(*number));
+    let mut arrows: Vec<(u64, String)> = rows.flat_map(|row| arrows_of(&row.exchange)).collect();
+    arrows.sort_by_key(|(moment, _)| *moment);
+    let arrows: String = arrows.into_iter().map(|(_, arrow)| arrow).collect();
+    format!("<div class=\"ends\" aria-hidden=\"true\"><span>Client</span><span>Server</span></div><ol>{arrows}</ol>")
+}
+
+fn arrows_of(exchange: &Exchange) -> Vec<(u64, String)> {
+    let arrow = |frame: &Frame, from: &str, tone: &str, text: String| {
+        let id = frame
+            .json
+            .get("id")
+            .filter(|_| frame.kind().is_some())
+            .map(|id| format!(" <small>id {}</small>", escape(&clip(&id.to_string(), 20))));
+        let (id, text) = (id.unwrap_or_default(), escape(&clip(&text, 60)));
+        (
+            frame.moment,
+            format!("<li class=\"{from} {tone}\"><span class=\"unseen\">From the {from}: </span>{text}{id}</li>"),
+        )
+    };
+    let (frames, (tone, verdict)) = (exchange.received(), exchange.verdict());
+    let sent = exchange.sent.iter().map(|sent| arrow(&sent.body, "client", "", exchange.label()));
+    let received = frames.iter().take(MAX_EXCHANGES).map(|frame| match frame.kind() {
+        Some(Kind::Request | Kind::Notification) => arrow(frame, "server", "aside", frame.json["method"].plain()),
+        _ => arrow(frame, "server", tone.id(), format!("{} {verdict}", tone.mark())),
+    });
+    sent.chain(received).collect()
+}
