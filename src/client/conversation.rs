@@ -176,7 +176,7 @@ impl Client {
             params = object([("cursor", cursor.clone())]);
         }
         let uses_headers = caller.era == Era::Modern && matches!(self.link, Link::Http(_));
-        tools.retain(|tool| !uses_headers || param_headers::mirrors(&tool["inputSchema"]).is_ok());
+        tools.retain(|tool| !uses_headers || param_headers::check_declarations(&tool["inputSchema"]).is_ok());
         tools
     }
 }

@@ -10,7 +10,7 @@ const KEYWORD: &str = "x-mcp-header";
 pub struct Mirror {
     pub header: String,
     path: Vec<String>,
-    is_numeric: bool,
+    kind: String,
 }
 
 /// The arguments that an input schema mirrors, or why its declarations are invalid.
@@ -18,6 +18,12 @@ pub fn mirrors(schema: &Value) -> Result<Vec<Mirror>, String> {
     let mut found = vec![];
     visit(schema, &[], true, &mut found)?;
     Ok(found)
+}
+
+/// Holds a schema to the specification, which forbids the `number` that the SDK's server puts up with.
+pub fn check_declarations(schema: &Value) -> Result<(), String> {
+    let fractional = mirrors(schema)?.into_iter().find(|mirror| mirror.kind == "number");
+    fractional.map_or(Ok(()), |mirror| Err(format!("{} mirrors a number, which must be an integer", mirror.header)))
 }
 
 fn visit(schema: &Value, path: &[String], reachable: bool, found: &mut Vec<Mirror>) -> Result<(), String> {
@@ -33,7 +39,7 @@ fn visit(schema: &Value, path: &[String], reachable: bool, found: &mut Vec<Mirro
         } else if found.iter().any(|other| other.header.eq_ignore_ascii_case(&header)) {
             return Err(format!("{KEYWORD} {name} is used twice"));
         }
-        found.push(Mirror { header, path: path.to_vec(), is_numeric: matches!(kind, "integer" | "number") });
+        found.push(Mirror { header, path: path.to_vec(), kind: kind.into() });
     }
     for (keyword, child) in schema.fields() {
         match keyword.as_str() {
@@ -74,7 +80,7 @@ impl Mirror {
     fn agrees(&self, given: &str, argument: &Value) -> bool {
         let digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
         let is_decimal = given.strip_prefix('-').unwrap_or(given).splitn(2, '.').all(digits);
-        if self.is_numeric && is_decimal && argument.is_number() {
+        if matches!(self.kind.as_str(), "integer" | "number") && is_decimal && argument.is_number() {
             return given.parse().ok() == argument.as_f64();
         }
         given == argument.plain()

@@ -1,1 +1,8 @@
-fn main() {}
+//! The engine, the doctor and the stored formats, through their public faces.
+
+mod doctor;
+mod formats;
+mod layers;
+mod properties;
+mod shapes;
+mod support;

@@ -86,7 +86,7 @@ impl Reader {
         self.flush_http(sink);
         let command = command_length(&text[start..]).map(|length| &text[start..start + length]);
         let Some((command, words)) =
-            command.and_then(|command| Some((command, shlex::split(&command.replace('\r', ""))?)))
+            command.and_then(|command| Some((command, shlex::split(&command.replace('\r', "").replace("\\\n", " "))?)))
         else {
             return sink(Event::Gap { source: String::new() });
         };

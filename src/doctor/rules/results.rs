@@ -94,7 +94,7 @@ impl Conversation {
             let name = tool["name"].text();
             if self.tools.insert(name.into(), (line, tool.clone())).is_some_and(|(earlier, _)| earlier == line) {
                 findings.fault(line, &catalogue::LISTING, format!("Two tools are named `{name}`."));
-            } else if let Err(fault) = param_headers::mirrors(&tool["inputSchema"]) {
+            } else if let Err(fault) = param_headers::check_declarations(&tool["inputSchema"]) {
                 findings.fault(
                     line,
                     &catalogue::LISTING,

@@ -1,0 +1,52 @@
+// Does every lesson to its end.
+import { expect, SLUGS, test } from './support.mjs';
+
+async function pressEveryButton(page, bench) {
+  for (const button of await page.locator('[data-try]').all()) {
+    await bench.press('Clear');
+    await button.click();
+    await expect(bench.rows.first(), await button.innerText()).toBeVisible();
+  }
+}
+
+async function answer(card) {
+  const feedback = card.locator('.why, .problem');
+  await card.locator('[data-choice="0"]').click();
+  await expect(feedback).toContainText(/Right\.|Not quite\./);
+  // "SDK or you?" has no fixed place for its answer.
+  if ((await feedback.innerText()).startsWith('Not quite') && (await card.locator('.who').count()) > 0) {
+    await card.getByRole('button', { name: 'Try again' }).click();
+    await card.locator('[data-choice="1"]').click();
+  }
+  await expect(feedback).toContainText('Right.');
+  await expect(card.locator('.evidence li').first()).toBeVisible();
+}
+
+for (const slug of SLUGS) {
+  test(`${slug} can be completed`, async ({ page, bench }) => {
+    test.setTimeout(300_000);
+    await bench.open(`/lessons/${slug}/`);
+    await pressEveryButton(page, bench);
+    for (const card of await page.locator('[data-question]').all()) {
+      if (await card.isHidden()) await card.locator('..').locator('[data-action=next]').click();
+      await answer(card);
+    }
+    for (const table of await page.locator('[data-table]').all()) {
+      await table.getByRole('button', { name: 'Run the table' }).click();
+      await expect(table.locator('[data-cell]').last()).toContainText(/Yes|No/);
+    }
+    for (const task of await page.locator('[data-task]').all()) {
+      await task.getByRole('button', { name: 'Solution' }).click();
+      await task.getByRole('button', { name: 'Put it in the editor' }).click();
+      await expect(task, await task.locator('h3').innerText()).toHaveAttribute('data-state', 'done');
+    }
+    await expect(page.locator('.top .meter')).toHaveAttribute('data-state', 'done');
+  });
+}
+
+for (const path of ['/glossary/', '/errors/']) {
+  test(`each entry of ${path} sends its request`, async ({ page, bench }) => {
+    await bench.open(path);
+    await pressEveryButton(page, bench);
+  });
+}

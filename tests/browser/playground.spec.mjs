@@ -1,0 +1,121 @@
+// From lesson to real work: drafts, share links, export and the doctor.
+import { spawn } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { freePort, run, untilListening } from '../node/support.mjs';
+import { answering, benchOf, expect, test } from './support.mjs';
+
+const drafts = (page) => page.getByRole('group', { name: 'Drafts' }).getByRole('button');
+
+test('drafts come from starters, files and lessons, and are kept by name', async ({ page, bench }) => {
+  await bench.open();
+  await bench.write(answering("'from the lesson'"));
+  await bench.press('Open in playground');
+  await expect(drafts(page)).toHaveText(['why-use-an-sdk server.ts']);
+  await expect(bench.rows.last()).toContainText('from the lesson');
+  for (const [starter, server] of [['SDK v1', 'as SDK v1'], ['Raw', 'raw server']]) {
+    await bench.press(starter);
+    await expect(page.locator('.answering')).toContainText(server);
+    await expect(bench.rows.last()).toContainText('Hello, Ada!');
+  }
+  const buffer = Buffer.from(`\ufeff${answering("'from a file'").replaceAll('\n', '\r\n')}`, 'utf16le');
+  await page.getByLabel('Open a file').setInputFiles({ name: 'dropped.ts', mimeType: 'text/plain', buffer });
+  await expect(bench.rows.last()).toContainText('from a file');
+  await page.getByLabel('Name of this draft').fill('mine');
+  await page.keyboard.press('Enter');
+  await page.reload();
+  await expect(bench.rows.last()).toContainText('from a file');
+  await bench.press('Delete');
+  await bench.press('Undo');
+  await expect(drafts(page)).toHaveText(['mine', 'raw.mjs', 'v1.ts', 'why-use-an-sdk server.ts']);
+});
+
+test("the editor completes the SDK's and zod's names", async ({ page, bench }) => {
+  await bench.open('/playground/');
+  await bench.editor.press('ControlOrMeta+End');
+  await page.keyboard.type('z.stric');
+  await expect(page.getByRole('option', { name: 'strictObject' })).toBeVisible();
+});
+
+test('a share link carries code and requests, and overwrites nothing', async ({ page, browser, baseURL, bench }) => {
+  await bench.open('/playground/');
+  await bench.write(answering("'<b class=planted>shared ' + name"));
+  await page.getByRole('form', { name: 'Request' }).getByLabel('name').fill('Grace');
+  await bench.press('Send');
+  await expect(bench.rows.last()).toContainText('shared Grace');
+  await bench.press('Share');
+  const link = await page.getByLabel('Share link').inputValue();
+
+  const other = await (await browser.newContext({ baseURL, serviceWorkers: 'block' })).newPage();
+  const visitor = benchOf(other);
+  await visitor.open('/playground/');
+  await visitor.write(answering("'my own work'"));
+  await other.goto(link.slice(0, -9));
+  await expect(visitor.notices).toContainText('cut off');
+  await other.goto('about:blank');
+  await other.goto(link);
+  await expect(visitor.rows.last()).toContainText('<b class=planted>shared Grace');
+  await visitor.press('v2.ts');
+  await expect(visitor.rows.last()).toContainText('my own work');
+});
+
+const CONNECTED = `import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+const mine = new McpServer({ name: 'top', version: '1' });
+mine.registerTool('greet', {}, async () => ({ content: [{ type: 'text', text: 'Hello, Ada!' }] }));
+await mine.connect(new StdioServerTransport());`;
+
+for (const [name, source] of [
+  ['v2', readFileSync('lessons/09-why-use-an-sdk/sdk.ts', 'utf8')],
+  ['v1', readFileSync('lessons/pages/playground/v1.ts', 'utf8')],
+  ['connected', CONNECTED],
+]) {
+  test(`an exported ${name} project installs, passes its tests and guards its port`, async ({ page, bench }, info) => {
+    await bench.open('/playground/');
+    await bench.write(source);
+    if (name === 'v2') {
+      await page.getByLabel('Method').selectOption('tools/call deploy');
+      await page.getByLabel('target').fill('staging');
+      await bench.press('Send');
+      await page.getByLabel('sure').selectOption('true');
+      await bench.press('Accept');
+    }
+    const [download] = await Promise.all([page.waitForEvent('download'), bench.press('Export project')]);
+    await run(['unzip', '-q', await download.path(), '-d', info.outputPath()]);
+    const cwd = join(info.outputPath(), 'v2');
+    expect((await run(['npm', 'install', '--no-audit', '--prefer-offline'], { cwd })).code).toBe(0);
+    const { code, stdout } = await run(['npm', 'test'], { cwd });
+    expect([code, stdout]).toEqual([0, expect.stringMatching(name === 'v2' ? /pass 3/ : /pass 2/)]);
+
+    const port = await freePort();
+    const server = spawn(process.execPath, ['--import', 'tsx', 'http.ts'], { cwd, env: { ...process.env, PORT: String(port) } });
+    try {
+      await untilListening(port, server);
+      const params = { protocolVersion: '2025-11-25', capabilities: {}, clientInfo: { name: 'test', version: '1' } };
+      const headers = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
+      const body = JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'initialize', params });
+      const from = async (origin) => (await fetch(`http://127.0.0.1:${port}/mcp`, { method: 'POST', headers: { ...headers, origin }, body })).status;
+      expect([await from(`http://localhost:${port}`), await from('https://other.example')]).toEqual([200, 403]);
+    } finally {
+      server.kill();
+    }
+  });
+}
+
+test('the doctor explains a fault, shows it on the wire, and sends nothing anywhere', async ({ page, bench }) => {
+  await page.goto('/doctor/');
+  const log = page.getByRole('textbox', { name: 'Log' });
+  await log.waitFor();
+  const requests = [];
+  page.on('request', (request) => requests.push(request.url()));
+  await log.fill(readFileSync('tests/captures/07-curl-i.txt', 'utf8').replaceAll('/mcp ', "/mcp -H 'Authorization: Bearer hunter2' "));
+  await expect(page.getByRole('heading', { name: '2 faults in 4 messages' })).toBeVisible();
+  const fault = page.locator('[data-fault="11"]');
+  await expect(fault).toContainText(/Line 11 · Transport.*Mcp-Name.*Fix\..*Rule\./);
+  await fault.getByRole('button').click();
+  await expect(bench.wire.locator('.detail')).toContainText(/Bearer MASKED.*remove_item/);
+  await page.getByLabel('Choose a file').setInputFiles({ name: 'big.log', mimeType: 'text/plain', buffer: Buffer.from('{"jsonrpc":"2.0","method":"a"}\n'.repeat(30_000)) });
+  await expect(page.getByRole('heading', { name: 'No faults in 30000 messages' })).toBeVisible();
+  expect(await bench.rows.count()).toBeLessThan(50);
+  expect(requests).toEqual([]);
+});

@@ -1,0 +1,36 @@
+//! What a learner has stored must open in every later release. These samples are never to be changed.
+
+use mcp_workbook::course::progress::{self, Records, Unreadable};
+use mcp_workbook::project::share::Shared;
+use serde_json::json;
+
+#[test]
+fn a_progress_file_of_version_1_opens_whole() {
+    let text = include_str!("../stored/progress-1.json");
+    let records = progress::import(&format!("\u{feff}{}", text.replace('\n', "\r\n"))).unwrap();
+    assert_eq!(records["draft/why-use-an-sdk/server.ts"]["text"], "// mine\n");
+    assert_eq!(records["answer/why-use-an-sdk/factory"]["missed"], true);
+    assert_eq!((records.len(), progress::import(&progress::export(&records))), (5, Ok(records)));
+}
+
+#[test]
+fn a_share_link_of_version_1_opens_whole() {
+    let shared = Shared::from_fragment(include_str!("../stored/share-1.txt").trim()).unwrap();
+    let steps = vec![json!({ "call": "greet", "args": { "name": "Zoë" } })];
+    assert_eq!(shared, Shared { name: "demo".into(), text: "// mine\n".into(), setup: json!({ "transport": "stdio" }), steps });
+}
+
+#[test]
+fn damaged_and_newer_records_are_told_apart() {
+    assert_eq!(progress::read("draft/a/b", r#"{"v":1,"te"#), Err(Unreadable::Damaged));
+    assert_eq!(progress::read("draft/a/b", r#"{"v":1,"text":7}"#), Err(Unreadable::Damaged));
+    assert_eq!(progress::read("draft/a/b", r#"{"v":2}"#), Err(Unreadable::Newer));
+}
+
+#[test]
+fn an_import_loses_neither_finished_work_nor_a_draft() {
+    let records = |is_done, text| Records::from([("answer/a/q".into(), progress::answer("x", is_done, false)), ("draft/a/f".into(), progress::draft(text, ""))]);
+    let changes = progress::merge(&records(true, "newer"), records(false, "older"));
+    assert!(!changes.contains_key("answer/a/q") && changes["draft/a/f"]["text"] == "older");
+    assert!(changes.iter().any(|(key, record)| key.starts_with("draft/playground/") && record["text"] == "newer"));
+}
