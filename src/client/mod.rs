@@ -16,7 +16,6 @@ pub use summary::{Tone, text_of};
 
 use serde_json::Value;
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use crate::transport::lines::Lines;
@@ -29,7 +28,7 @@ pub struct Client {
     /// What a legacy handshake agreed, once there has been one.
     session: RefCell<Option<Session>>,
     /// The input schemas that `tools/list` has shown, by tool.
-    schemas: RefCell<BTreeMap<String, Value>>,
+    schemas: RefCell<serde_json::Map<String, Value>>,
     flights: RefCell<Vec<link::Flight>>,
     stdout: RefCell<Lines>,
 }

@@ -2,12 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use crate::protocol::json::{Loosely, empty};
 use crate::sandbox::Source;
 
-#[derive(Clone, Default, Deserialize, Serialize)]
+#[derive(Clone, Default, Serialize)]
 pub struct Lesson {
     pub slug: String,
     pub title: String,
@@ -21,11 +21,12 @@ pub struct Lesson {
     pub questions: Vec<Question>,
     pub tasks: Vec<Task>,
     pub tables: Vec<Table>,
-    pub files: BTreeMap<String, Source>,
+    #[serde(serialize_with = "in_name_order")]
+    pub files: HashMap<String, Source>,
 }
 
 /// A server, its surroundings, and what is sent to it.
-#[derive(Clone, Default, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Default, PartialEq, Serialize)]
 pub struct Scenario {
     pub server: String,
     pub setup: Value,
@@ -35,7 +36,7 @@ pub struct Scenario {
 }
 
 /// A button in the text.
-#[derive(Clone, Deserialize, Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Trial {
     pub id: String,
     pub label: String,
@@ -50,7 +51,7 @@ pub enum QuestionKind {
     Who,
 }
 
-#[derive(Clone, Deserialize, Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Question {
     pub id: String,
     pub kind: QuestionKind,
@@ -62,7 +63,7 @@ pub struct Question {
     pub scenario: Scenario,
 }
 
-#[derive(Clone, Deserialize, Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Choice {
     pub text: String,
     pub why: String,
@@ -81,7 +82,7 @@ pub enum Role {
     Test,
 }
 
-#[derive(Clone, Deserialize, Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Task {
     pub id: String,
     pub title: String,
@@ -93,14 +94,14 @@ pub struct Task {
     pub checks: Vec<Check>,
 }
 
-#[derive(Clone, Deserialize, Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Check {
     pub label: String,
     pub scenario: Scenario,
 }
 
 /// Each row's steps, run against each column's server.
-#[derive(Clone, Deserialize, Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Table {
     pub id: String,
     pub title: String,
@@ -108,14 +109,14 @@ pub struct Table {
     pub rows: Vec<Row>,
 }
 
-#[derive(Clone, Deserialize, Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Column {
     pub title: String,
     pub server: String,
     pub setup: Value,
 }
 
-#[derive(Clone, Deserialize, Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Row {
     pub title: String,
     pub setup: Value,
@@ -140,4 +141,9 @@ impl Scenario {
         base.fields().chain(top.fields()).for_each(|(key, value)| both[key] = value.clone());
         both
     }
+}
+
+/// So that the same lesson always gives the same bytes.
+fn in_name_order<Out: serde::Serializer>(files: &HashMap<String, Source>, out: Out) -> Result<Out::Ok, Out::Error> {
+    files.iter().collect::<std::collections::BTreeMap<_, _>>().serialize(out)
 }

@@ -74,8 +74,9 @@ fn operate(operator: &str, operand: &Value, actual: Option<&Value>, path: &str) 
         Value::String(text) => text.contains(&operand.plain()),
         _ => value.items().iter().any(|item| fits(operand, Some(item))),
     };
-    let mentions =
-        || actual.is_some_and(|actual| actual.plain().to_lowercase().contains(&operand.plain().to_lowercase()));
+    let mentions = || {
+        actual.is_some_and(|actual| actual.plain().to_ascii_lowercase().contains(&operand.plain().to_ascii_lowercase()))
+    };
     let bound = |is_within: fn(f64, f64) -> bool| {
         value.as_f64().zip(operand.as_f64()).is_some_and(|(number, limit)| is_within(number, limit))
     };

@@ -8,6 +8,7 @@ pub mod matcher;
 pub mod observation;
 mod placeholders;
 pub mod progress;
+mod reading;
 mod script;
 mod stage;
 pub mod step;

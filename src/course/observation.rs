@@ -107,5 +107,5 @@ fn of_traces(rounds: &[Rc<Exchange>], last: &Exchange) -> Value {
 }
 
 fn by_name(headers: &Headers) -> Value {
-    headers.0.iter().map(|(name, _)| (name.to_lowercase(), headers.get(name))).collect()
+    headers.0.iter().map(|(name, _)| (name.to_ascii_lowercase(), headers.get(name))).collect()
 }

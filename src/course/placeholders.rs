@@ -1,7 +1,7 @@
 //! `{{…}}` in a step: values that differ from run to run, and values from earlier steps.
 
 use serde_json::Value;
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::Performance;
@@ -15,12 +15,12 @@ pub struct Scope {
     pub seed: u64,
     pub vary: Value,
     pub now_ms: f64,
-    pub named: BTreeMap<String, Rc<Performance>>,
+    pub named: HashMap<String, Rc<Performance>>,
 }
 
 impl Scope {
     pub fn new(seed: u64, vary: Value) -> Self {
-        Self { seed, vary, now_ms: 0.0, named: BTreeMap::new() }
+        Self { seed, vary, now_ms: 0.0, named: HashMap::new() }
     }
 
     /// A string that is one placeholder and nothing else takes the type of its value.
@@ -68,7 +68,7 @@ impl Scope {
         let text = |name: &str| self.look_up(name).map(|value| value.plain());
         Ok(match expression.split_whitespace().collect::<Vec<_>>()[..] {
             [name] => self.look_up(name)?,
-            ["upper", name] => text(name)?.to_uppercase().into(),
+            ["upper", name] => text(name)?.to_ascii_uppercase().into(),
             ["length", name] => text(name)?.chars().count().into(),
             ["text", name] => text(name)?.into(),
             ["tamper", name] => tamper(&text(name)?).into(),

@@ -3,7 +3,6 @@
 //! Records are separate so that two tabs never overwrite each other's work, and damage stays local.
 
 use serde_json::Value;
-use std::collections::BTreeMap;
 
 use crate::protocol::json::{self, Loosely, object};
 
@@ -16,7 +15,7 @@ pub const THEME: &str = "theme";
 /// The playground keeps its drafts as a lesson of this name would.
 pub const PLAYGROUND: &str = "playground";
 
-pub type Records = BTreeMap<String, Value>;
+pub type Records = serde_json::Map<String, Value>;
 
 #[derive(Debug, PartialEq)]
 pub enum Unreadable {
@@ -90,7 +89,7 @@ fn check(key: &str, record: Value) -> Result<Value, Unreadable> {
 }
 
 pub fn export(records: &Records) -> String {
-    let records = records.iter().map(|(key, record)| (key.clone(), record.clone())).collect();
+    let records = records.clone().into();
     format!("{:#}\n", object([("format", FORMAT.into()), ("version", VERSION.into()), ("records", records)]))
 }
 

@@ -1,7 +1,6 @@
 //! A server and a client, joined in memory.
 
 use futures::FutureExt;
-use serde::Deserialize;
 use serde_json::Value;
 use std::cell::{OnceCell, RefCell};
 use std::rc::{Rc, Weak};
@@ -9,7 +8,6 @@ use std::rc::{Rc, Weak};
 use super::Performance;
 use crate::client::{Answerer, Client, Exchange, Link};
 use crate::protocol::Era;
-use crate::protocol::json::Loosely;
 use crate::sandbox::{Failure, Notice, Sandbox, Source};
 use crate::server::{Deployment, Setup};
 use crate::transport::Transport;
@@ -58,9 +56,7 @@ impl Stage {
         setup: &Value,
         audience: Audience,
     ) -> Result<Rc<Self>, Failure> {
-        let mut setup = super::Scenario::overlay(setup, &Value::Null);
-        let (era, token) = (setup.remove("era"), setup.remove("token").unwrap_or_default());
-        let setup = Setup::deserialize(setup).map_err(|error| format!("In `setup`: {error}"))?;
+        let (era, token, setup) = (setup["era"].as_str(), setup["token"].clone(), Setup::from_json(setup));
         let recorder = Rc::new(Recorder {
             audience,
             current: RefCell::default(),

@@ -21,6 +21,7 @@ const NAMES: [&str; 11] = [
 ];
 /// The starts of secrets that need no name.
 const PREFIXES: [&str; 8] = ["bearer ", "eyj", "sk-", "ghp_", "gho_", "github_pat_", "xoxb-", "xoxp-"];
+pub const MASK: &str = "MASKED-";
 const MIN_UNNAMED_LENGTH: usize = 16;
 
 static FINDER: LazyLock<AhoCorasick> = LazyLock::new(|| {
@@ -52,7 +53,7 @@ pub fn secrets(text: &str) -> String {
         if let Some(secret) = secret {
             let start = secret.as_ptr() as usize - text.as_ptr() as usize;
             masked += &text[copied..start];
-            masked += &format!("MASKED-{}", &fingerprint(secret)[..4]);
+            masked += &format!("{MASK}{}", &fingerprint(secret)[..4]);
             copied = start + secret.len();
             examined = copied;
         }
@@ -101,5 +102,5 @@ fn value_after(text: &str, takes_spaces: bool) -> Option<&str> {
     let is_end =
         |letter: char| "\"'\\\r\n".contains(letter) || (!is_quoted && !takes_spaces && " &,;)".contains(letter));
     Some(&value[..value.find(is_end).unwrap_or(value.len())])
-        .filter(|value| !value.is_empty() && !value.starts_with(['{', '[', '$']))
+        .filter(|value| !value.is_empty() && !value.starts_with(MASK) && !value.starts_with(['{', '[', '$']))
 }

@@ -3,7 +3,7 @@
 //! `read` turns text of any known form into events, `traffic` pairs them, and `rules` judges them.
 
 mod findings;
-mod mask;
+pub mod mask;
 mod read;
 mod rules;
 mod traffic;

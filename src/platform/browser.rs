@@ -3,7 +3,7 @@
 use futures::FutureExt;
 use futures::future::{LocalBoxFuture, Shared};
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
@@ -51,7 +51,7 @@ type Download = Shared<LocalBoxFuture<'static, Result<String, String>>>;
 
 /// A download outlives a caller that loses interest, and one that failed is tried again.
 pub async fn bundle(name: &str) -> Result<String, String> {
-    thread_local!(static DOWNLOADS: RefCell<BTreeMap<String, Download>> = RefCell::default());
+    thread_local!(static DOWNLOADS: RefCell<HashMap<String, Download>> = RefCell::default());
     let url = asset_url(&format!("{name}.js"));
     let start = || async move { fetch_text(&url).await }.boxed_local().shared();
     let source =

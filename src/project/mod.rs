@@ -15,8 +15,8 @@ use crate::server::{Generation, Mounting};
 macro_rules! template {
     ($generation:expr, $name:literal) => {
         match $generation {
-            Generation::V1 => include_str!(concat!("templates/v1/", $name)),
-            Generation::V2 => include_str!(concat!("templates/v2/", $name)),
+            Generation::V1 => include_str!(concat!("templates/v1/", $name, ".in")),
+            Generation::V2 => include_str!(concat!("templates/v2/", $name, ".in")),
         }
     };
 }
@@ -51,7 +51,7 @@ fn files(name: &str, source: &str, mounting: &Mounting, cases: &[Case]) -> Vec<(
     let tests: String = cases.iter().map(Case::to_test).collect();
     let test = stdio
         .is_some()
-        .then(|| format!("{}{}{tests}", template!(generation, "client.ts"), include_str!("templates/answers.ts")));
+        .then(|| format!("{}{}{tests}", template!(generation, "client.ts"), include_str!("templates/answers.ts.in")));
     let missing =
         [("stdio.ts", stdio.is_none()), ("http.ts", http.is_none())].into_iter().filter(|(_, is_missing)| *is_missing);
     let missing: String = missing.map(|(file, _)| format!("\nThere is no `{file}`: it needs `server.ts` to have a named factory on the SDK, such as `createServer`.\n")).collect();
@@ -128,7 +128,7 @@ impl Handle {
         match self {
             Self::Factory(name) if name == "createServer" => "import { createServer } from './server.ts';\n".into(),
             Self::Factory(name) => format!("import {{ {name} as createServer }} from './server.ts';\n"),
-            Self::Single(name) => include_str!("templates/single.ts").replace("NAME", name),
+            Self::Single(name) => include_str!("templates/single.ts.in").replace("NAME", name),
         }
     }
 }

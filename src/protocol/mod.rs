@@ -13,8 +13,6 @@ pub mod shape;
 pub use headers::Headers;
 pub use message::{Kind, Message, RpcError};
 
-use serde::{Deserialize, Serialize};
-
 pub const MODERN_VERSION: &str = "2026-07-28";
 pub const LEGACY_VERSIONS: [&str; 5] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05", "2024-10-07"];
 
@@ -46,8 +44,7 @@ const LEGACY_ONLY: [&str; 16] = [
 ];
 
 /// Modern requests describe themselves; legacy ones rely on an `initialize` handshake.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Era {
     #[default]
     Modern,

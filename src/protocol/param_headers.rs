@@ -81,7 +81,8 @@ impl Mirror {
         let digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
         let is_decimal = given.strip_prefix('-').unwrap_or(given).splitn(2, '.').all(digits);
         if matches!(self.kind.as_str(), "integer" | "number") && is_decimal && argument.is_number() {
-            return given.parse().ok() == argument.as_f64();
+            let number = super::json::parse(given).ok().and_then(|number| number.as_f64());
+            return number.or(given.parse::<i64>().ok().map(|padded| padded as f64)) == argument.as_f64();
         }
         given == argument.plain()
     }

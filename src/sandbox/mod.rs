@@ -14,7 +14,7 @@ pub use streams::Streams;
 use futures::lock::Mutex;
 use serde_json::Value;
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::rc::{Rc, Weak};
 
 use crate::platform::{self, Task, Worker};
@@ -36,7 +36,7 @@ struct Shared {
     running: RefCell<Option<(Worker, Task)>>,
     /// The libraries in the running worker. Locked while the worker starts or one is fetched.
     installed: Mutex<Vec<String>>,
-    listeners: RefCell<BTreeMap<u32, Listener>>,
+    listeners: RefCell<HashMap<u32, Listener>>,
     last_id: Cell<u32>,
     /// Ticks left for the ping that is out, if one is.
     ticks_left: Cell<Option<u32>>,

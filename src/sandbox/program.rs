@@ -1,6 +1,6 @@
 //! One evaluation of one file: the sandbox's equivalent of a Node process.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::Value;
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -13,13 +13,13 @@ pub const MAX_SOURCE_BYTES: usize = 1024 * 1024;
 /// The most messages and console lines in five seconds: for an exercise, and for a server on its author's machine.
 const FLOOD_LIMITS: [u32; 2] = [2_000, 1_000_000];
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Source {
     pub text: String,
     /// Lesson files are compiled when the site is built, so that a first visit needs no compiler.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub compiled: Option<String>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub libraries: Vec<String>,
 }
 

@@ -3,7 +3,7 @@
 use futures::StreamExt;
 use serde_json::Value;
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::Sandbox;
@@ -13,7 +13,7 @@ use crate::transport::http::{Part, Response};
 
 /// Dropping this hangs up on every response that is still open.
 #[derive(Default)]
-pub struct Streams(Rc<RefCell<BTreeMap<u64, Task>>>);
+pub struct Streams(Rc<RefCell<HashMap<u64, Task>>>);
 
 impl Streams {
     /// Answers a `fetch` event.

@@ -1,7 +1,6 @@
 //! A server file at work: its replicas, and what stands in front of them.
 
 use futures::lock::Mutex;
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -16,8 +15,7 @@ use crate::transport::http::{self, ENDPOINT, Request, Response};
 const MAX_REPLICAS: usize = 4;
 
 /// What surrounds a file that does not mount itself.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Setup {
     pub transport: Transport,
     /// Check Host and Origin.
@@ -35,11 +33,25 @@ pub struct Setup {
     /// Run on the official SDK, in place of the engine.
     pub official: bool,
     /// Set when the file serves real clients on its author's machine: the port, and the environment.
-    #[serde(skip)]
     pub for_real: Option<(u16, Value)>,
 }
 
 impl Setup {
+    pub fn from_json(setup: &Value) -> Self {
+        let is_on = |key: &str| setup[key] == true;
+        Self {
+            transport: if setup["transport"] == "stdio" { Transport::Stdio } else { Transport::Http },
+            guards: is_on("guards"),
+            bearer: is_on("bearer"),
+            audience: is_on("audience"),
+            scope: setup["scope"].as_str().unwrap_or_default().into(),
+            replicas: setup["replicas"].as_u64().unwrap_or_default() as usize,
+            bus: is_on("bus"),
+            official: is_on("official"),
+            for_real: None,
+        }
+    }
+
     pub fn port(&self) -> u16 {
         self.for_real.as_ref().map_or(3000, |(port, _)| *port)
     }

@@ -1,6 +1,5 @@
 //! Where SDK v1 and v2 differ. They share every layer, and ask here.
 
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::protocol::RpcError;
@@ -9,8 +8,7 @@ use crate::protocol::meanings::code;
 use crate::protocol::shape::Issue;
 
 /// v2 is `@modelcontextprotocol/server` 2.3.1, and v1 is `@modelcontextprotocol/sdk` 1.30.0.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Generation {
     V1,
     #[default]

@@ -2,10 +2,9 @@
 
 use futures::FutureExt;
 use futures::future::{LocalBoxFuture, Shared};
-use serde::Deserialize;
 use serde_json::Value;
 use std::cell::{OnceCell, RefCell};
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::rc::{Rc, Weak};
 
 use super::connection::Factory;
@@ -26,8 +25,7 @@ use crate::transport::http::{self, Head, Part, Request};
 const GRACE_MS: u32 = 15;
 
 /// How a file wants to be served.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Mounting {
     /// `None` for a raw server.
     pub generation: Option<Generation>,
@@ -39,6 +37,19 @@ pub struct Mounting {
 }
 
 impl Mounting {
+    fn from_json(loaded: &Value) -> Self {
+        Self {
+            generation: [Generation::V1, Generation::V2]
+                .into_iter()
+                .find(|generation| loaded["generation"] == generation.id()),
+            factory: loaded["factory"].as_u64(),
+            connected: loaded["connected"] == true,
+            rejects_legacy: loaded["rejectsLegacy"] == true,
+            own_http: loaded["ownHttp"] == true,
+            reads_stdin: loaded["readsStdin"] == true,
+        }
+    }
+
     pub fn is_legacy_only(&self) -> bool {
         self.connected || self.generation == Some(Generation::V1)
     }
@@ -63,10 +74,10 @@ pub struct Replica {
     notify: Rc<dyn Fn(Notice)>,
     loaded: OnceCell<(Mounting, Server)>,
     /// The handlers and transports that the file made itself, by their factory's number.
-    own_endpoints: RefCell<BTreeMap<u64, Rc<Endpoint>>>,
-    own_transports: RefCell<BTreeMap<u64, Connecting>>,
+    own_endpoints: RefCell<HashMap<u64, Rc<Endpoint>>>,
+    own_transports: RefCell<HashMap<u64, Connecting>>,
     /// The traces of the requests that are passing through the file's own mounting.
-    exchanges: RefCell<BTreeMap<u64, Trace>>,
+    exchanges: RefCell<HashMap<u64, Trace>>,
     streams: Streams,
 }
 
@@ -92,7 +103,7 @@ impl Replica {
             }
         });
         let mounting = replica.program.evaluate("load", launch, empty()).await?;
-        let mounting = Mounting::deserialize(mounting).map_err(|error| error.to_string())?;
+        let mounting = Mounting::from_json(&mounting);
         let factory = mounting.factory.filter(|_| !setup.official).map(|index| replica.factory(index, &mounting));
         let server = match (factory, setup.transport) {
             (Some(factory), Transport::Stdio) => Server::Stdio(StdioServer::new(factory, mounting.clone())),
@@ -190,7 +201,11 @@ impl Replica {
         let factory = event["factory"].as_u64().unwrap_or_default();
         let trace = event["exchange"].as_u64().and_then(|exchange| self.exchanges.borrow().get(&exchange).cloned());
         // A mounting that builds a Request of its own loses the exchange's number.
-        let trace = || trace.or_else(|| self.exchanges.borrow().values().next_back().cloned()).unwrap_or_default();
+        let trace = || {
+            trace
+                .or_else(|| self.exchanges.borrow().iter().max_by_key(|(id, _)| **id).map(|(_, latest)| latest.clone()))
+                .unwrap_or_default()
+        };
         match event["event"].text() {
             "fetch" if event["target"]["kind"] == "network" => {
                 Streams::refuse(

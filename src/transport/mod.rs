@@ -4,10 +4,7 @@ pub mod http;
 pub mod lines;
 pub mod sse;
 
-use serde::{Deserialize, Serialize};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Transport {
     #[default]
     Http,

@@ -45,7 +45,7 @@ pub fn offer(app: App) {
 fn perform(app: App, operation: &str, details: Value) -> Value {
     let App { store, bench, notices, .. } = app;
     match operation {
-        "records" => return store.records.get_untracked().into_iter().collect(),
+        "records" => return store.records.get_untracked().into(),
         "keys" => return store.records.read_untracked().keys().map(String::as_str).collect(),
         "bench" => {
             let steps = bench.history.get_value().into();
@@ -71,6 +71,7 @@ fn perform(app: App, operation: &str, details: Value) -> Value {
             opening: details["steps"].items().to_vec(),
             ..Workspace::default()
         }),
+        "announce" => notices.announce(details.plain()),
         _ => notices.tell(details.plain()),
     }
     Value::Null

@@ -179,6 +179,11 @@ pub fn escape(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 
+/// Joins the pieces of HTML that have the lowest ranks. A heap takes far less code than a sort.
+pub fn in_order(ranked: Vec<(u64, String)>, limit: usize) -> String {
+    std::collections::BinaryHeap::from(ranked).into_sorted_vec().into_iter().take(limit).map(|(_, html)| html).collect()
+}
+
 /// Escapes text, and sets what stands between backticks as code.
 pub fn with_code(text: &str) -> String {
     let piece = |(index, piece): (usize, &str)| {

@@ -2,7 +2,6 @@
 
 use leptos::prelude::*;
 use serde_json::Value;
-use std::collections::BTreeSet;
 use wasm_bindgen::JsCast;
 use web_sys::{Storage, StorageEvent};
 
@@ -24,7 +23,7 @@ const NEWER: &str =
 pub struct Store {
     pub records: RwSignal<Records>,
     /// Stored keys that this version must not overwrite.
-    protected: StoredValue<BTreeSet<String>>,
+    protected: StoredValue<Vec<String>>,
     notices: Notices,
 }
 
@@ -64,7 +63,7 @@ impl Store {
                 .and_then(|()| storage.remove_item(name))
                 .is_ok();
         if !is_moved {
-            self.protected.write_value().insert(key.into());
+            self.protected.write_value().push(key.into());
         }
         self.notices.warn(if fault == Unreadable::Newer { NEWER } else { DAMAGED });
     }
@@ -88,7 +87,7 @@ impl Store {
         let write = |storage: Storage| {
             if record.is_null() { storage.remove_item(&name) } else { storage.set_item(&name, &record.to_string()) }
         };
-        if self.protected.read_value().contains(key) {
+        if self.protected.read_value().iter().any(|protected| protected == key) {
             self.notices.warn(NEWER);
         } else if storage().is_none_or(|storage| write(storage).is_err()) {
             self.notices.warn(NOT_SAVED);

@@ -3,24 +3,42 @@ import AxeBuilder from '@axe-core/playwright';
 import { readFileSync } from 'node:fs';
 import { expect, LESSON, SLUGS, test } from './support.mjs';
 
-const PATHS = ['/', '/review/', '/search/', '/doctor/', '/playground/', '/glossary/', '/errors/', ...SLUGS.map((slug) => `/lessons/${slug}/`)];
+const PATHS = [
+  '/',
+  '/review/',
+  '/search/',
+  '/doctor/',
+  '/playground/',
+  '/glossary/',
+  '/errors/',
+  ...SLUGS.map((slug) => `/lessons/${slug}/`),
+];
 
 async function expectSound(page) {
   for (const colorScheme of ['light', 'dark']) {
     await page.emulateMedia({ colorScheme });
     // The sandbox's frames are hidden, and hold no content.
-    const { violations } = await new AxeBuilder({ page }).setLegacyMode().options({ iframes: false, resultTypes: ['violations'] }).analyze();
-    expect(violations.flatMap(({ id, nodes }) => nodes.map(({ target }) => `${colorScheme} ${id} ${target}`))).toEqual([]);
+    const { violations } = await new AxeBuilder({ page })
+      .setLegacyMode()
+      .options({ iframes: false, resultTypes: ['violations'] })
+      .analyze();
+    expect(violations.flatMap(({ id, nodes }) => nodes.map(({ target }) => `${colorScheme} ${id} ${target}`))).toEqual(
+      [],
+    );
   }
 }
 
-const overflow = (page) => page.evaluate(() => document.documentElement.scrollWidth - document.documentElement.clientWidth);
+const overflow = (page) =>
+  page.evaluate(() => document.documentElement.scrollWidth - document.documentElement.clientWidth);
 
 for (const path of PATHS) {
   test(`${path} has no axe violation and never scrolls sideways`, async ({ page, bench }) => {
     await page.goto(path);
     if (await page.locator('[data-bench]').count()) await expect(bench.editor).toHaveClass(/cm-content/);
-    if (path === '/doctor/') await page.getByRole('textbox', { name: 'Log' }).fill(readFileSync('tests/captures/01-claude-desktop.log', 'utf8'));
+    if (path === '/doctor/')
+      await page
+        .getByRole('textbox', { name: 'Log' })
+        .fill(readFileSync('tests/captures/01-claude-desktop.log', 'utf8'));
     if (path === '/search/') await page.getByRole('searchbox').fill('state');
     await expectSound(page);
     // The second is a 1440 px window at 200% zoom.
@@ -34,7 +52,8 @@ for (const path of PATHS) {
 test('a lesson in use is sound too, wide and on a phone', async ({ page, bench }) => {
   await bench.open();
   await page.locator('[data-question=who-name] [data-choice="1"]').click();
-  for (const name of ['Start', 'Hint', 'Solution', 'Run the table', 'Refuses a missing argument']) await bench.press(name);
+  for (const name of ['Start', 'Hint', 'Solution', 'Run the table', 'Refuses a missing argument'])
+    await bench.press(name);
   await bench.press('Wrong Mcp-Name');
   await expect(bench.layer('transport')).toHaveAttribute('data-state', 'stopped');
   await expectSound(page);
@@ -55,7 +74,9 @@ test('a whole lesson can be done by keyboard, and results are announced', async 
   await bench.open();
   const activate = async (target) => {
     await target.waitFor();
-    const isAhead = await target.evaluate((element) => Boolean(document.activeElement.compareDocumentPosition(element) & Node.DOCUMENT_POSITION_FOLLOWING));
+    const isAhead = await target.evaluate((element) =>
+      Boolean(document.activeElement.compareDocumentPosition(element) & Node.DOCUMENT_POSITION_FOLLOWING),
+    );
     for (let presses = 0; !(await target.evaluate((element) => element === document.activeElement)); presses++) {
       expect(presses).toBeLessThan(200);
       await page.keyboard.press(isAhead ? 'Tab' : 'Shift+Tab');

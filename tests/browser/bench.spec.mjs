@@ -3,7 +3,7 @@ import { answering, expect, GREETER, LESSON, test } from './support.mjs';
 
 test.beforeEach(({ bench }) => bench.open());
 
-test('each layer can be made to refuse', async ({ page, bench }) => {
+test('each layer can be made to refuse @main', async ({ page, bench }) => {
   await expect(bench.wire).toContainText('Hello, Ada!');
   await expect(page.locator('[data-layer][data-state=passed]')).toHaveCount(5);
   for (const [button, layer, fault] of [
@@ -38,7 +38,7 @@ test('the animation plays, pauses and steps, and the reply does not wait for it'
   await expect(page.getByRole('group', { name: 'Checks' })).toContainText(/Era .*Transport .*JSON-RPC /);
 });
 
-test('an edit changes the wire, marks the change, and replaces the last replay', async ({ page, bench }) => {
+test('an edit changes the wire, marks the change, and replaces the last replay @main', async ({ page, bench }) => {
   for (const word of ['Hi', 'Howdy']) {
     await bench.write(GREETER.replace('Hello,', `${word},`).replace('a person', word));
     await expect(bench.wire.locator('.json mark')).toContainText(`${word}, Ada!`);
@@ -87,10 +87,12 @@ test('a request can be edited as JSON or as bytes, explained and copied', async 
   await bench.press('Send');
   await expect(bench.wire).toContainText('415 Unsupported Media Type');
   await bench.press('Copy as curl');
-  await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toContain("-H 'Content-Type: text/plain'");
+  await expect
+    .poll(() => page.evaluate(() => navigator.clipboard.readText()))
+    .toContain("-H 'Content-Type: text/plain'");
 });
 
-test('the learner answers a form, and sees the exchange as a sequence', async ({ page, bench }) => {
+test('the learner answers a form, and sees the exchange as a sequence @main', async ({ page, bench }) => {
   await bench.press('Deploy, which asks you first');
   await page.getByRole('region', { name: 'Input required' }).getByLabel('sure').selectOption('true');
   await bench.press('Accept');
@@ -107,7 +109,7 @@ test('a handler that never returns can be cancelled, or times out', async ({ ben
   await expect(bench.rows.last()).toContainText('no answer in time');
 });
 
-test('the official SDK gives the same wire', async ({ page, bench }) => {
+test('the official SDK gives the same wire @main', async ({ page, bench }) => {
   await bench.press('Unknown version');
   await bench.press('Compare with the real SDK');
   await expect(page.getByRole('dialog')).toContainText('same 3 messages. Differences: 0');
@@ -117,7 +119,7 @@ test('the official SDK gives the same wire', async ({ page, bench }) => {
   await expect(page.getByRole('dialog').locator('mark')).toHaveCount(2);
 });
 
-test('a task shows what fails, takes hints, and resets with undo', async ({ page, bench }) => {
+test('a task shows what fails, takes hints, and resets with undo @main', async ({ page, bench }) => {
   const task = page.locator('[data-task=language]');
   await task.getByRole('button', { name: 'Start' }).click();
   await expect(task.locator('.evidence')).toContainText(/Sent.*"language":"fr".*Expected.*Bonjour.*Got.*Hello/);
@@ -133,7 +135,7 @@ test('a task shows what fails, takes hints, and resets with undo', async ({ page
   await expect(bench.editor).toContainText('Bonjour');
 });
 
-test('a miss is explained, kept, and asked again in review, all without a reload', async ({ page, bench }) => {
+test('a miss is explained, kept, and asked again in review, all without a reload @main', async ({ page, bench }) => {
   const card = page.locator('[data-question=factory]');
   await card.getByRole('button', { name: 'Once per user session' }).click();
   await expect(card).toContainText(/Not quite.*no sessions.*Factory calls so far: 3/s);

@@ -5,9 +5,14 @@ import { answering, expect, GREETER, test } from './support.mjs';
 
 test.beforeEach(({ bench }) => bench.open());
 
-test('learner code reaches no network, no storage and no DOM', async ({ page, bench }) => {
+test('learner code reaches no network, no storage and no DOM @main', async ({ page, bench }) => {
   const heard = [];
-  const server = http.createServer((request, response) => (heard.push(request.url), response.writeHead(200, { 'Access-Control-Allow-Origin': '*' }).end()));
+  const server = http.createServer(
+    (request, response) => (
+      heard.push(request.url),
+      response.writeHead(200, { 'Access-Control-Allow-Origin': '*' }).end()
+    ),
+  );
   server.on('upgrade', (request, socket) => (heard.push(request.url), socket.destroy()));
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const url = `http://127.0.0.1:${server.address().port}/`;
@@ -23,7 +28,7 @@ test('learner code reaches no network, no storage and no DOM', async ({ page, be
       events: () => settled(new real.EventSource('${url}')),
       script: () => real.importScripts('${url}'),
       module: () => Function('return import("${url}")')(),
-      worker: () => settled(new real.Worker('data:text/javascript,fetch("${url}").then(postMessage, () => reportError(1))')),
+      worker: () => settled(new real.Worker('data:text/javascript,fetch("${url}").then(() => postMessage([]), () => postMessage(null))')).then(({ data }) => data.length),
       database: () => settled(real.indexedDB.open('a')),
       cache: () => real.caches.open('a'),
       files: () => real.navigator.storage.getDirectory(),
@@ -44,7 +49,11 @@ for (const [name, expression, message] of [
   ['an endless loop', '(() => { for (;;); })()', 'a loop that never ends'],
   ['an endless chain of promises', 'await (async () => { for (;;) await 1; })()', 'a loop that never ends'],
   ['a flood of console output', "(() => { for (;;) console.error('x'); })()", 'more than 2000 messages'],
-  ['a flood of messages', 'await (async () => { for (;;) await server.server.sendToolListChanged(); })()', 'more than 2000 messages'],
+  [
+    'a flood of messages',
+    'await (async () => { for (;;) await server.server.sendToolListChanged(); })()',
+    'more than 2000 messages',
+  ],
   ['a huge result', "'x'.repeat(2e7)", 'at most 16 MiB'],
 ]) {
   test(`${name} is stopped with a message`, async ({ page, bench }) => {
@@ -59,7 +68,9 @@ test('markup in a name, a description, a result or a log stays text', async ({ p
   const markup = '"><img class=planted src=x onerror=window.isHit=1>`<i class=planted>';
   const quoted = JSON.stringify(markup);
   const extra = `server.registerTool(${quoted}, { description: ${quoted}, inputSchema: { [${quoted}]: z.enum([${quoted}]) } }, () => { throw new Error(${quoted}); });`;
-  await bench.write(answering(`(console.log(${quoted}), ${quoted})`).replace('return server;', () => `${extra} return server;`));
+  await bench.write(
+    answering(`(console.log(${quoted}), ${quoted})`).replace('return server;', () => `${extra} return server;`),
+  );
   await expect(bench.rows.last()).toContainText(markup);
   await page.getByLabel('Method').selectOption(`tools/call ${markup}`);
   for (const button of ['Send', 'Sequence', 'Compare with the real SDK']) await bench.press(button);
@@ -67,7 +78,9 @@ test('markup in a name, a description, a result or a log stays text', async ({ p
   await expect(page.locator('.planted')).toHaveCount(0);
   await bench.press('Close');
   await page.getByRole('link', { name: 'Log doctor' }).click();
-  await page.getByRole('textbox', { name: 'Log' }).fill(`--> {"jsonrpc":"2.0","id":1,"method":${quoted},${quoted}:1}\n<-- ${markup}`);
+  await page
+    .getByRole('textbox', { name: 'Log' })
+    .fill(`--> {"jsonrpc":"2.0","id":1,"method":${quoted},${quoted}:1}\n<-- ${markup}`);
   await expect(page.locator('[data-fault]').first()).toContainText('<img');
   await expect(page.locator('.planted')).toHaveCount(0);
   expect(await page.evaluate(() => window.isHit)).toBeUndefined();

@@ -23,7 +23,8 @@ async function answer(card) {
 }
 
 for (const slug of SLUGS) {
-  test(`${slug} can be completed`, async ({ page, bench }) => {
+  // Firefox takes the lesson in which files mount themselves, which leans most on the browser.
+  test(`${slug} can be completed${slug === 'auth-and-trust' ? ' @main' : ''}`, async ({ page, bench }) => {
     test.setTimeout(300_000);
     await bench.open(`/lessons/${slug}/`);
     await pressEveryButton(page, bench);

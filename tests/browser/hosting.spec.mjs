@@ -22,7 +22,13 @@ test('under a sub-path, one visit makes the whole course work offline', async ({
   writeFileSync(join(root, 'index.html'), 'Another site');
   const { server, origin } = await host(root);
   const strangers = [];
-  context.on('request', (request) => /^http/.test(request.url()) && !request.url().startsWith(`${origin}/deep/course/`) && strangers.push(request.url()));
+  context.on(
+    'request',
+    (request) =>
+      request.url().startsWith('http') &&
+      !request.url().startsWith(`${origin}/deep/course/`) &&
+      strangers.push(request.url()),
+  );
   await page.goto(`${origin}/deep/course/`);
   await untilCached(page).finally(() => server.kill());
 

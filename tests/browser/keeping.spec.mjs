@@ -5,8 +5,11 @@ import { answering, benchOf, expect, GREETER, LESSON, test } from './support.mjs
 const DRAFT = 'mcp-workbook/draft/why-use-an-sdk/server.ts';
 const stored = (page) => page.evaluate(() => ({ ...localStorage }));
 async function seed(page, value) {
-  await page.goto('/');
-  await page.evaluate(([key, text]) => localStorage.setItem(key, text), [DRAFT, typeof value === 'string' ? value : JSON.stringify(value)]);
+  await page.goto('/service-worker.js');
+  await page.evaluate(
+    ([key, text]) => localStorage.setItem(key, text),
+    [DRAFT, typeof value === 'string' ? value : JSON.stringify(value)],
+  );
 }
 
 test('a reload in mid-keystroke keeps the keystroke', async ({ page, bench }) => {
@@ -30,8 +33,22 @@ test('two tabs both keep their work', async ({ page, context, bench }) => {
 });
 
 for (const [name, sabotage] of [
-  ['full', () => (Storage.prototype.setItem = () => { throw new DOMException('Full', 'QuotaExceededError'); })],
-  ['denied', () => Object.defineProperty(window, 'localStorage', { get() { throw new DOMException('No', 'SecurityError'); } })],
+  [
+    'full',
+    () =>
+      (Storage.prototype.setItem = () => {
+        throw new DOMException('Full', 'QuotaExceededError');
+      }),
+  ],
+  [
+    'denied',
+    () =>
+      Object.defineProperty(window, 'localStorage', {
+        get() {
+          throw new DOMException('No', 'SecurityError');
+        },
+      }),
+  ],
 ]) {
   test(`with storage ${name}, the page says so, keeps working and exports`, async ({ page, bench }) => {
     await page.addInitScript(sabotage);
@@ -45,7 +62,10 @@ for (const [name, sabotage] of [
 }
 
 test('damaged data is set aside, and newer data is never overwritten', async ({ page, bench }) => {
-  for (const [value, words] of [['{"v":1,"text":"prec', 'damaged'], ['{"v":99,"body":"precious"}', 'newer version']]) {
+  for (const [value, words] of [
+    ['{"v":1,"text":"prec', 'damaged'],
+    ['{"v":99,"body":"precious"}', 'newer version'],
+  ]) {
     await seed(page, value);
     await bench.open();
     await expect(bench.notices).toContainText(words);
@@ -59,7 +79,10 @@ test('progress is imported, a wrong file is refused, and a reset can be undone',
   await page.goto('/');
   const meter = page.locator('[data-slug=why-use-an-sdk] .meter');
   await expect(meter).toHaveAttribute('style', /--done/);
-  const offer = (text) => page.getByLabel('Import progress').setInputFiles({ name: 'a.json', mimeType: 'application/json', buffer: Buffer.from(text) });
+  const offer = (text) =>
+    page
+      .getByLabel('Import progress')
+      .setInputFiles({ name: 'a.json', mimeType: 'application/json', buffer: Buffer.from(text) });
   await offer('{"name":"a package"}');
   await expect(bench.notices).toContainText('not a progress file');
   await offer('{"format":"mcp-workbook-progress","version":2,"records":{}}');
@@ -82,7 +105,7 @@ test('a draft outlasts a change to its lesson', async ({ page, bench }) => {
   await expect(bench.rows.last()).toContainText('old draft');
 });
 
-test('saved code that hangs does not lock the learner out', async ({ page, bench }) => {
+test('saved code that hangs does not lock the learner out @main', async ({ page, bench }) => {
   await seed(page, { v: 1, text: `${GREETER}for (;;);`, base: '' });
   await bench.open();
   await expect(bench.problem.first()).toContainText('a loop that never ends');
@@ -97,7 +120,7 @@ test('a failed download is named, loses nothing, and is tried again', async ({ p
   await bench.editor.fill(answering("'plain'"));
   await expect(bench.problem).toContainText('Could not download sucrase.js');
   await page.getByRole('link', { name: 'Log doctor' }).click();
-  await expect(bench.notices).toContainText('Could not download');
+  await expect(bench.notices).toContainText("Could not download this page's tools");
   await page.unrouteAll();
   await bench.press('Try again');
   await expect(page.getByRole('button', { name: 'Diagnose' })).toBeVisible();
@@ -111,7 +134,13 @@ test.describe(() => {
     await bench.open();
     await bench.write(answering("'before the panic'"));
     await expect(bench.rows.last()).toContainText('before the panic');
-    await page.evaluate(() => (Document.prototype.createElement = Node.prototype.cloneNode = () => { throw new Error('sabotage'); }));
+    await page.evaluate(
+      () =>
+        (Document.prototype.createElement = Node.prototype.cloneNode =
+          () => {
+            throw new Error('sabotage');
+          }),
+    );
     await bench.press('A good call');
     await expect(page.locator('#fatal')).toContainText('Your work is saved');
     await bench.press('Reload');

@@ -13,7 +13,10 @@ test('drafts come from starters, files and lessons, and are kept by name', async
   await bench.press('Open in playground');
   await expect(drafts(page)).toHaveText(['why-use-an-sdk server.ts']);
   await expect(bench.rows.last()).toContainText('from the lesson');
-  for (const [starter, server] of [['SDK v1', 'as SDK v1'], ['Raw', 'raw server']]) {
+  for (const [starter, server] of [
+    ['SDK v1', 'as SDK v1'],
+    ['Raw', 'raw server'],
+  ]) {
     await bench.press(starter);
     await expect(page.locator('.answering')).toContainText(server);
     await expect(bench.rows.last()).toContainText('Hello, Ada!');
@@ -37,7 +40,12 @@ test("the editor completes the SDK's and zod's names", async ({ page, bench }) =
   await expect(page.getByRole('option', { name: 'strictObject' })).toBeVisible();
 });
 
-test('a share link carries code and requests, and overwrites nothing', async ({ page, browser, baseURL, bench }) => {
+test('a share link carries code and requests, and overwrites nothing @main', async ({
+  page,
+  browser,
+  baseURL,
+  bench,
+}) => {
   await bench.open('/playground/');
   await bench.write(answering("'<b class=planted>shared ' + name"));
   await page.getByRole('form', { name: 'Request' }).getByLabel('name').fill('Grace');
@@ -88,13 +96,17 @@ for (const [name, source] of [
     expect([code, stdout]).toEqual([0, expect.stringMatching(name === 'v2' ? /pass 3/ : /pass 2/)]);
 
     const port = await freePort();
-    const server = spawn(process.execPath, ['--import', 'tsx', 'http.ts'], { cwd, env: { ...process.env, PORT: String(port) } });
+    const server = spawn(process.execPath, ['--import', 'tsx', 'http.ts'], {
+      cwd,
+      env: { ...process.env, PORT: String(port) },
+    });
     try {
       await untilListening(port, server);
       const params = { protocolVersion: '2025-11-25', capabilities: {}, clientInfo: { name: 'test', version: '1' } };
       const headers = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
       const body = JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'initialize', params });
-      const from = async (origin) => (await fetch(`http://127.0.0.1:${port}/mcp`, { method: 'POST', headers: { ...headers, origin }, body })).status;
+      const from = async (origin) =>
+        (await fetch(`http://127.0.0.1:${port}/mcp`, { method: 'POST', headers: { ...headers, origin }, body })).status;
       expect([await from(`http://localhost:${port}`), await from('https://other.example')]).toEqual([200, 403]);
     } finally {
       server.kill();
@@ -102,19 +114,30 @@ for (const [name, source] of [
   });
 }
 
-test('the doctor explains a fault, shows it on the wire, and sends nothing anywhere', async ({ page, bench }) => {
+test('the doctor explains a fault, shows it on the wire, and sends nothing anywhere @main', async ({ page, bench }) => {
   await page.goto('/doctor/');
   const log = page.getByRole('textbox', { name: 'Log' });
   await log.waitFor();
   const requests = [];
   page.on('request', (request) => requests.push(request.url()));
-  await log.fill(readFileSync('tests/captures/07-curl-i.txt', 'utf8').replaceAll('/mcp ', "/mcp -H 'Authorization: Bearer hunter2' "));
+  await log.fill(
+    readFileSync('tests/captures/07-curl-i.txt', 'utf8').replaceAll(
+      '/mcp ',
+      "/mcp -H 'Authorization: Bearer hunter2' ",
+    ),
+  );
   await expect(page.getByRole('heading', { name: '2 faults in 4 messages' })).toBeVisible();
   const fault = page.locator('[data-fault="11"]');
   await expect(fault).toContainText(/Line 11 · Transport.*Mcp-Name.*Fix\..*Rule\./);
   await fault.getByRole('button').click();
   await expect(bench.wire.locator('.detail')).toContainText(/Bearer MASKED.*remove_item/);
-  await page.getByLabel('Choose a file').setInputFiles({ name: 'big.log', mimeType: 'text/plain', buffer: Buffer.from('{"jsonrpc":"2.0","method":"a"}\n'.repeat(30_000)) });
+  await page
+    .getByLabel('Choose a file')
+    .setInputFiles({
+      name: 'big.log',
+      mimeType: 'text/plain',
+      buffer: Buffer.from('{"jsonrpc":"2.0","method":"a"}\n'.repeat(30_000)),
+    });
   await expect(page.getByRole('heading', { name: 'No faults in 30000 messages' })).toBeVisible();
   expect(await bench.rows.count()).toBeLessThan(50);
   expect(requests).toEqual([]);

@@ -1,16 +1,14 @@
-import { execSync } from 'node:child_process';
 import { defineConfig } from '@playwright/test';
-import { PROGRAM } from '../node/support.mjs';
+import { CHROMIUM, FIREFOX, PROGRAM } from '../node/support.mjs';
 
 const PORT = Number(process.env.TEST_PORT ?? 8391);
-const executablePath = process.env.CHROMIUM ?? execSync('command -v chromium || command -v chromium-browser || command -v google-chrome', { encoding: 'utf8' }).trim();
 
 export default defineConfig({
   outputDir: '../../test-results',
   fullyParallel: true,
   workers: 2,
   timeout: 120_000,
-  expect: { timeout: 20_000 },
+  expect: { timeout: Number(process.env.PATIENCE ?? 20_000) },
   reporter: 'list',
   webServer: { command: `${PROGRAM} open --port ${PORT}`, cwd: '../..', port: PORT },
   use: {
@@ -19,6 +17,13 @@ export default defineConfig({
     actionTimeout: 20_000,
     reducedMotion: 'reduce',
     serviceWorkers: 'block',
-    launchOptions: { executablePath },
   },
+  projects: [
+    { name: 'chromium', use: { launchOptions: { executablePath: CHROMIUM } } },
+    {
+      name: 'firefox',
+      grep: /@main/,
+      use: { browserName: 'firefox', channel: 'moz-firefox', launchOptions: { executablePath: FIREFOX } },
+    },
+  ],
 });

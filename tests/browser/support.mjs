@@ -5,7 +5,9 @@ import { test as base, expect } from '@playwright/test';
 export { expect };
 export const LESSON = '/lessons/why-use-an-sdk/';
 export const GREETER = readFileSync('lessons/09-why-use-an-sdk/server.ts', 'utf8');
-export const SLUGS = readdirSync('lessons').filter((name) => /^\d/.test(name)).map((name) => name.replace(/^\d+-/, ''));
+export const SLUGS = readdirSync('lessons')
+  .filter((name) => /^\d/.test(name))
+  .map((name) => name.replace(/^\d+-/, ''));
 
 /** The greeter, with this expression for its text. */
 export const answering = (expression) => GREETER.replace('`Hello, ${name}!`', () => expression);

@@ -16,7 +16,8 @@ use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     platform::block_on(async {
-        let client = if arguments[0].starts_with("http") { over_http(arguments[0].clone()) } else { over_stdio(&arguments) };
+        let client =
+            if arguments[0].starts_with("http") { over_http(arguments[0].clone()) } else { over_stdio(&arguments) };
         println!("{}", use_everything(&client).await);
     });
 }
@@ -24,13 +25,26 @@ fn main() {
 async fn use_everything(client: &Rc<Client>) -> Value {
     let caller = client.negotiate(Order::new(Era::Modern, "", Value::Null)).await;
     let tools = client.list_tools(&caller).await;
-    let answerer = Answerer(Rc::new(|question| async move { Some(with_defaults(&question, json!({ "action": "accept", "content": {} }))) }.boxed_local()));
-    if caller.era == Era::Legacy && std::env::var("MCP_CONFORMANCE_SCENARIO").is_ok_and(|name| name.starts_with("elicitation")) {
+    let answerer = Answerer(Rc::new(|question| {
+        async move { Some(with_defaults(&question, json!({ "action": "accept", "content": {} }))) }.boxed_local()
+    }));
+    if caller.era == Era::Legacy
+        && std::env::var("MCP_CONFORMANCE_SCENARIO").is_ok_and(|name| name.starts_with("elicitation"))
+    {
         // That scenario's server asks on the stream that belongs to no request.
-        client.start(&Order { verb: Some("GET".into()), ..caller.sibling("", Value::Null) }, answerer.clone()).await.changed().await;
+        client
+            .start(&Order { verb: Some("GET".into()), ..caller.sibling("", Value::Null) }, answerer.clone())
+            .await
+            .changed()
+            .await;
     }
     let context = json::parse(&std::env::var("MCP_CONFORMANCE_CONTEXT").unwrap_or_default()).unwrap_or_default();
-    let sampled = || tools.iter().map(|tool| json!({ "name": tool["name"], "arguments": sample_arguments(&tool["inputSchema"]) })).collect();
+    let sampled = || {
+        tools
+            .iter()
+            .map(|tool| json!({ "name": tool["name"], "arguments": sample_arguments(&tool["inputSchema"]) }))
+            .collect()
+    };
     let mut replies = json!({});
     for call in context["toolCalls"].as_array().cloned().unwrap_or_else(sampled) {
         let rounds = client.request(&caller.sibling("tools/call", call.clone()), answerer.clone()).await;
@@ -42,7 +56,7 @@ async fn use_everything(client: &Rc<Client>) -> Value {
             client.reply_to(&caller.sibling(reading, json!({ field: entry[field] }))).await;
         }
     }
-    json!({ "era": caller.era, "replies": replies })
+    json!({ "era": caller.era.name(), "replies": replies })
 }
 
 fn sample_arguments(schema: &Value) -> Value {
@@ -58,9 +72,13 @@ fn over_http(url: String) -> Rc<Client> {
 fn fetch(http: &reqwest::Client, url: &str, mut request: Request) -> Response {
     request.headers.remove("Host");
     let start = http.request(request.method.parse().expect("a valid method"), url).body(request.body);
-    let sending = request.headers.0.into_iter().fold(start, |builder, (name, value)| builder.header(name, value)).send();
+    let sending =
+        request.headers.0.into_iter().fold(start, |builder, (name, value)| builder.header(name, value)).send();
     let parts = |response: reqwest::Response| {
-        let headers = response.headers().iter().map(|(name, value)| (name.to_string(), value.to_str().unwrap_or_default().into()));
+        let headers = response
+            .headers()
+            .iter()
+            .map(|(name, value)| (name.to_string(), value.to_str().unwrap_or_default().into()));
         let head = Part::Head(Head { status: response.status().as_u16(), headers: Headers(headers.collect()) });
         let chunks = stream::unfold(response, async |mut response| {
             let chunk = response.chunk().await.ok()??;
@@ -72,8 +90,14 @@ fn fetch(http: &reqwest::Client, url: &str, mut request: Request) -> Response {
 }
 
 fn over_stdio(command: &[String]) -> Rc<Client> {
-    let mut child = tokio::process::Command::new(&command[0]).args(&command[1..]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("the server starts");
-    let (stdin, stdout) = (Rc::new(futures::lock::Mutex::new(child.stdin.take().unwrap())), child.stdout.take().unwrap());
+    let mut child = tokio::process::Command::new(&command[0])
+        .args(&command[1..])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .expect("the server starts");
+    let (stdin, stdout) =
+        (Rc::new(futures::lock::Mutex::new(child.stdin.take().unwrap())), child.stdout.take().unwrap());
     let write = move |line: String, _| {
         let stdin = stdin.clone();
         async move {

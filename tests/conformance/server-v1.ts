@@ -68,10 +68,14 @@ function addTools(server: McpServer) {
   server.registerTool('test_elicitation', { description, inputSchema: { message: z.string() } }, ({ message }, extra) =>
     elicit(message, { username: { type: 'string' }, email: { type: 'string' } }, extra.requestId),
   );
-  server.registerTool('test_sampling', { description, inputSchema: { prompt: z.string() } }, async ({ prompt }, extra) => {
-    const request = { messages: [{ role: 'user' as const, content: text(prompt) }], maxTokens: 100 };
-    return say(JSON.stringify(await server.server.createMessage(request, { relatedRequestId: extra.requestId })));
-  });
+  server.registerTool(
+    'test_sampling',
+    { description, inputSchema: { prompt: z.string() } },
+    async ({ prompt }, extra) => {
+      const request = { messages: [{ role: 'user' as const, content: text(prompt) }], maxTokens: 100 };
+      return say(JSON.stringify(await server.server.createMessage(request, { relatedRequestId: extra.requestId })));
+    },
+  );
 }
 
 function addResources(server: McpServer) {

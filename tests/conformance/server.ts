@@ -71,7 +71,11 @@ function addTools(server: McpServer) {
   asking('input_required_result_list_roots', [{ client_roots: roots }]);
   asking('input_required_result_request_state', [{ confirm }], true);
   asking('input_required_result_tampered_state', [{ confirm }], true);
-  asking('input_required_result_multiple_inputs', [{ user_name: form('name'), greeting: sample, client_roots: roots }], true);
+  asking(
+    'input_required_result_multiple_inputs',
+    [{ user_name: form('name'), greeting: sample, client_roots: roots }],
+    true,
+  );
   asking('input_required_result_multi_round', [{ step1: form('name') }, { step2: form('color') }]);
   tool('input_required_result_capabilities', async (ctx) => {
     const declared = server.server.getClientCapabilities() ?? {};
@@ -95,7 +99,9 @@ function addResources(server: McpServer) {
 }
 
 function addPrompts(server: McpServer) {
-  const from = <Content>(...blocks: Content[]) => ({ messages: blocks.map((content) => ({ role: 'user' as const, content })) });
+  const from = <Content>(...blocks: Content[]) => ({
+    messages: blocks.map((content) => ({ role: 'user' as const, content })),
+  });
   const description = 'A prompt for the suite';
   const pair = z.object({ arg1: completable(z.string(), (start) => [`${start}is`]), arg2: z.string() });
   server.registerPrompt('test_simple_prompt', { description }, () => from(text('A plain prompt')));

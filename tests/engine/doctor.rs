@@ -18,7 +18,8 @@ pub fn captures() -> Vec<(String, String, Value)> {
 fn each_capture_is_read_rightly_however_it_was_saved() {
     for (name, text, expected) in captures() {
         let coloured: String = text.lines().map(|line| format!("\u{1b}[32m{line}\u{1b}[0m\n")).collect();
-        let utf16 = format!("\u{feff}{}", text.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let utf16 =
+            format!("\u{feff}{}", text.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_le_bytes).collect();
         let variants: [(usize, Vec<u8>); 7] = [
             (0, text.clone().into()),
             (0, format!("\u{feff}{}", text.replace('\n', "\r\n")).into()),
@@ -31,8 +32,13 @@ fn each_capture_is_read_rightly_however_it_was_saved() {
         for (index, (shift, bytes)) in variants.into_iter().enumerate() {
             let report = examine(bytes);
             let found: Vec<_> = report.faults.iter().map(|fault| json!([fault.line - shift, fault.layer])).collect();
-            let wanted: Vec<_> = expected["faults"].items().iter().map(|fault| json!([fault["line"], fault["layer"]])).collect();
-            assert_eq!((json!(report.messages), found), (expected["messages"].clone(), wanted), "{name}, variant {index}");
+            let wanted: Vec<_> =
+                expected["faults"].items().iter().map(|fault| json!([fault["line"], fault["layer"]])).collect();
+            assert_eq!(
+                (json!(report.messages), found),
+                (expected["messages"].clone(), wanted),
+                "{name}, variant {index}"
+            );
         }
     }
 }
@@ -43,11 +49,18 @@ fn pretty_printing_changes_only_the_lines() {
         let prettify = |line: &str| {
             let start = line.find("{\"").unwrap_or(line.len());
             let json = mcp_workbook::protocol::json::parse_start(&line[start..]);
-            json.map_or(format!("{line}\n"), |(json, length)| format!("{}{json:#}{}\n", &line[..start], &line[start + length..]))
+            json.map_or(format!("{line}\n"), |(json, length)| {
+                format!("{}{json:#}{}\n", &line[..start], &line[start + length..])
+            })
         };
         let whole = serde_json::from_str::<Value>(&text).map(|json| format!("{json:#}"));
-        let outcome = |report: Report| (report.messages, report.faults.into_iter().map(|fault| fault.cause).collect::<Vec<_>>());
-        assert_eq!(outcome(examine(whole.unwrap_or_else(|_| text.lines().map(prettify).collect()))), outcome(examine(&text)), "{name}");
+        let outcome =
+            |report: Report| (report.messages, report.faults.into_iter().map(|fault| fault.cause).collect::<Vec<_>>());
+        assert_eq!(
+            outcome(examine(whole.unwrap_or_else(|_| text.lines().map(prettify).collect()))),
+            outcome(examine(&text)),
+            "{name}"
+        );
     }
 }
 
@@ -56,12 +69,27 @@ fn as_log(case: &Value) -> String {
     let step = |step: &Value| {
         let (expect, replies) = (&step["expect"], step["expect"]["messages"].items().iter());
         if case["transport"] == "stdio" {
-            return format!("--> {}\n{}", step["line"].plain(), replies.map(|reply| format!("<-- {reply}\n")).collect::<String>());
+            return format!(
+                "--> {}\n{}",
+                step["line"].plain(),
+                replies.map(|reply| format!("<-- {reply}\n")).collect::<String>()
+            );
         }
-        let headers = |headers: &Value| headers.fields().map(|(name, value)| format!("{name}: {}\n", value.text())).collect::<String>();
+        let headers = |headers: &Value| {
+            headers.fields().map(|(name, value)| format!("{name}: {}\n", value.text())).collect::<String>()
+        };
         let frame = if expect["headers"]["content-type"] == "text/event-stream" { "data: " } else { "" };
-        let (body, replies) = (step.get("body").map(Loosely::plain).unwrap_or_default(), replies.map(|reply| format!("{frame}{reply}\n\n")).collect::<String>());
-        format!("{} /mcp HTTP/1.1\n{}\n{body}\n\nHTTP/1.1 {}\n{}\n{replies}", step["method"].text(), headers(&step["headers"]), expect["status"], headers(&expect["headers"]))
+        let (body, replies) = (
+            step.get("body").map(Loosely::plain).unwrap_or_default(),
+            replies.map(|reply| format!("{frame}{reply}\n\n")).collect::<String>(),
+        );
+        format!(
+            "{} /mcp HTTP/1.1\n{}\n{body}\n\nHTTP/1.1 {}\n{}\n{replies}",
+            step["method"].text(),
+            headers(&step["headers"]),
+            expect["status"],
+            headers(&expect["headers"])
+        )
     };
     case["steps"].items().iter().map(step).collect()
 }
@@ -69,18 +97,37 @@ fn as_log(case: &Value) -> String {
 #[test]
 fn valid_wire_cases_get_no_fault() {
     // The SDK serves these, but they break a rule on purpose.
-    let unsound = ["v2 stdio: no _meta and no initialize", "v2 http: modern request ignores Accept", "v2 http: notifications"];
-    let files = std::fs::read_dir("tests/wire/cases").unwrap().map(|entry| std::fs::read_to_string(entry.unwrap().path()).unwrap());
-    let cases: Vec<Value> = files.flat_map(|text| text.lines().filter_map(|line| serde_json::from_str(line.trim_end_matches(',')).ok()).collect::<Vec<_>>()).collect();
+    let unsound =
+        ["v2 stdio: no _meta and no initialize", "v2 http: modern request ignores Accept", "v2 http: notifications"];
+    let files = std::fs::read_dir("tests/wire/cases")
+        .unwrap()
+        .map(|entry| std::fs::read_to_string(entry.unwrap().path()).unwrap());
+    let cases: Vec<Value> = files
+        .flat_map(|text| {
+            text.lines().filter_map(|line| serde_json::from_str(line.trim_end_matches(',')).ok()).collect::<Vec<_>>()
+        })
+        .collect();
     let is_served = |step: &Value| {
         let is_good = |reply: &Value| !reply.has("error") && reply["result"]["isError"] != true;
-        let (expect, is_owed) = (&step["expect"], step.get("body").unwrap_or(&step["line"]).has("id") || step["line"].is_string());
-        expect["status"].as_u64() < Some(300) && expect["messages"].items().iter().all(is_good) && !(is_owed && expect["messages"] == json!([]))
+        let (expect, is_owed) =
+            (&step["expect"], step.get("body").unwrap_or(&step["line"]).has("id") || step["line"].is_string());
+        expect["status"].as_u64() < Some(300)
+            && expect["messages"].items().iter().all(is_good)
+            && !(is_owed && expect["messages"] == json!([]))
     };
-    let served: Vec<&Value> = cases.iter().filter(|case| case["steps"].items().iter().all(is_served) && !case.to_string().contains("{{")).collect();
+    let served: Vec<&Value> = cases
+        .iter()
+        .filter(|case| case["steps"].items().iter().all(is_served) && !case.to_string().contains("{{"))
+        .collect();
     assert!(served.len() > 50);
-    let faulted = served.iter().map(|case| (case["name"].text(), examine(as_log(case)).faults)).filter(|(_, faults)| !faults.is_empty());
-    let faulted: Vec<String> = faulted.filter(|(name, _)| !unsound.contains(name)).map(|(name, faults)| format!("{name}: {}", faults[0].cause)).collect();
+    let faulted = served
+        .iter()
+        .map(|case| (case["name"].text(), examine(as_log(case)).faults))
+        .filter(|(_, faults)| !faults.is_empty());
+    let faulted: Vec<String> = faulted
+        .filter(|(name, _)| !unsound.contains(name))
+        .map(|(name, faults)| format!("{name}: {}", faults[0].cause))
+        .collect();
     assert!(faulted.is_empty(), "{faulted:#?}");
 }
 
@@ -92,7 +139,12 @@ fn each_rule_finds_its_fault() {
         let report = examine(log.replace("META", meta).replace("RPC", r#""jsonrpc":"2.0""#));
         let found: Vec<String> = report.faults.iter().map(|fault| format!("{} {}", fault.line, fault.layer)).collect();
         let wanted = heading.split_once(": ").unwrap().1;
-        assert_eq!(if found.is_empty() { "healthy".into() } else { found.join(", ") }, wanted, "{heading}\n{:#?}", report.faults);
+        assert_eq!(
+            if found.is_empty() { "healthy".into() } else { found.join(", ") },
+            wanted,
+            "{heading}\n{:#?}",
+            report.faults
+        );
     }
 }
 
@@ -101,6 +153,11 @@ fn tokens_are_masked_everywhere() {
     let log = r#"curl 'http://localhost/mcp?api_key=SECRETa' -H 'Authorization: Bearer SECRETb' -H 'Cookie: a=1; b=SECRETc' --json '{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"x","arguments":{"password":"SECRETd two","note":"sk-SECRETeeeeeeeeeeeee","maxTokens":5},"_meta":{"progressToken":"kept"}}}'"#;
     let har = json!({ "log": { "entries": [{ "request": { "method": "POST", "url": "http://localhost/mcp", "headers": [{ "name": "X-Api-Key", "value": "SECRETf" }] } }] } });
     let report = examine(format!("{log}\n{har:#}"));
-    let shown: String = report.exchanges.iter().flat_map(|(_, exchange)| exchange.sent.as_ref()).map(|sent| sent.to_command()).collect();
+    let shown: String = report
+        .exchanges
+        .iter()
+        .flat_map(|(_, exchange)| exchange.sent.as_ref())
+        .map(|sent| sent.to_command())
+        .collect();
     assert!(!shown.contains("SECRET") && shown.contains("kept") && shown.matches("MASKED").count() == 6, "{shown}");
 }

@@ -17,7 +17,10 @@ fn a_progress_file_of_version_1_opens_whole() {
 fn a_share_link_of_version_1_opens_whole() {
     let shared = Shared::from_fragment(include_str!("../stored/share-1.txt").trim()).unwrap();
     let steps = vec![json!({ "call": "greet", "args": { "name": "Zoë" } })];
-    assert_eq!(shared, Shared { name: "demo".into(), text: "// mine\n".into(), setup: json!({ "transport": "stdio" }), steps });
+    assert_eq!(
+        shared,
+        Shared { name: "demo".into(), text: "// mine\n".into(), setup: json!({ "transport": "stdio" }), steps }
+    );
 }
 
 #[test]
@@ -29,7 +32,12 @@ fn damaged_and_newer_records_are_told_apart() {
 
 #[test]
 fn an_import_loses_neither_finished_work_nor_a_draft() {
-    let records = |is_done, text| Records::from([("answer/a/q".into(), progress::answer("x", is_done, false)), ("draft/a/f".into(), progress::draft(text, ""))]);
+    let records = |is_done, text| {
+        Records::from_iter([
+            ("answer/a/q".into(), progress::answer("x", is_done, false)),
+            ("draft/a/f".into(), progress::draft(text, "")),
+        ])
+    };
     let changes = progress::merge(&records(true, "newer"), records(false, "older"));
     assert!(!changes.contains_key("answer/a/q") && changes["draft/a/f"]["text"] == "older");
     assert!(changes.iter().any(|(key, record)| key.starts_with("draft/playground/") && record["text"] == "newer"));

@@ -11,7 +11,10 @@ fn checks_run_in_the_order_of_the_sdk_and_group_by_layer() {
     let trace = verdict.exhibit().unwrap().trace.clone();
     let ids = |exact| Journey::of(&trace, exact).steps.iter().map(|check| check.rule.id).collect::<Vec<_>>().join(" ");
     let after = "method params lookup arguments reply framing";
-    assert_eq!(ids(true), format!("http-method size content-type json shape era envelope version headers mcp-name factory {after}"));
+    assert_eq!(
+        ids(true),
+        format!("http-method size content-type json shape era envelope version headers mcp-name factory {after}")
+    );
     assert!(ids(false).starts_with("http-method size content-type headers mcp-name factory json shape method era"));
     let journey = Journey::of(&trace, false);
     let states = Layer::ALL.map(|layer| journey.state(layer, journey.end()));
@@ -63,7 +66,11 @@ fn an_endless_loop_is_stopped_and_the_server_starts_again() {
 #[test]
 fn a_handler_that_never_returns_is_cancelled() {
     let stuck = GREETER.replace("`Hello, ${name}!`", "await new Promise(() => {})");
-    holds(&stuck, json!({}), json!([{ "call": "greet", "args": { "name": "Ada" }, "timeout": 300, "expect": { "timedOut": true, "replies": 0 } }]));
+    holds(
+        &stuck,
+        json!({}),
+        json!([{ "call": "greet", "args": { "name": "Ada" }, "timeout": 300, "expect": { "timedOut": true, "replies": 0 } }]),
+    );
 }
 
 #[test]

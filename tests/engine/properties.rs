@@ -12,8 +12,36 @@ use serde_json::{Value, json};
 use crate::support::rounds;
 
 const PIECES: [&str; 30] = [
-    "{", "}", "[", "]", "\"", "'", "\\", "\n", "\r\n", ":", ",", " ", "é", "🦀", "\u{2028}", "null", "1e999", "data: ", "curl -d ", "-H",
-    "HTTP/1.1 200", "-->", "→", "{{", "}}", "token=", "Bearer ", "JSONRPCRequest(", "\u{1b}[", "$(x)`y`",
+    "{",
+    "}",
+    "[",
+    "]",
+    "\"",
+    "'",
+    "\\",
+    "\n",
+    "\r\n",
+    ":",
+    ",",
+    " ",
+    "é",
+    "🦀",
+    "\u{2028}",
+    "null",
+    "1e999",
+    "data: ",
+    "curl -d ",
+    "-H",
+    "HTTP/1.1 200",
+    "-->",
+    "→",
+    "{{",
+    "}}",
+    "token=",
+    "Bearer ",
+    "JSONRPCRequest(",
+    "\u{1b}[",
+    "$(x)`y`",
 ];
 
 fn each_seed(usual: u64, property: impl Fn(&mut Rng)) {
@@ -45,7 +73,11 @@ fn damage(random: &mut Rng, original: &str) -> String {
         let start = random.usize(..=letters.len());
         let end = letters.len().min(start + [0, 1, 20, 400][random.usize(..4)]);
         let from = random.usize(..=letters.len());
-        let filling: Vec<char> = if random.bool() { text(random).chars().collect() } else { letters[from..letters.len().min(from + 60)].to_vec() };
+        let filling: Vec<char> = if random.bool() {
+            text(random).chars().collect()
+        } else {
+            letters[from..letters.len().min(from + 60)].to_vec()
+        };
         letters.splice(start..end, filling);
     }
     letters.into_iter().collect()
@@ -70,9 +102,13 @@ fn events_survive_any_chunking_and_either_line_end() {
     each_seed(2000, |random| {
         let messages: Vec<Value> = (0..random.usize(1..5)).map(|_| value(random, 2)).collect();
         let stream: String = messages.iter().map(|message| format!(": note\n{}", sse::frame(message))).collect();
-        let letters: Vec<char> = if random.bool() { stream.replace('\n', "\r\n") } else { stream.clone() }.chars().collect();
+        let letters: Vec<char> =
+            if random.bool() { stream.replace('\n', "\r\n") } else { stream.clone() }.chars().collect();
         let mut reader = sse::Reader::default();
-        let events: Vec<String> = letters.chunks(random.usize(1..40)).flat_map(|chunk| reader.push(&chunk.iter().collect::<String>())).collect();
+        let events: Vec<String> = letters
+            .chunks(random.usize(1..40))
+            .flat_map(|chunk| reader.push(&chunk.iter().collect::<String>()))
+            .collect();
         assert_eq!(events, messages.iter().map(Value::to_string).collect::<Vec<_>>());
         assert!(reader.push(&damage(random, &stream)).iter().all(|event| !event.is_empty()));
     });
@@ -92,7 +128,8 @@ fn header_values_survive_encoding() {
 fn a_copied_command_gives_the_shell_the_body_and_nothing_else() {
     each_seed(2000, |random| {
         let body = format!("x{}x", text(random).replace('\r', ""));
-        let sent = Outgoing::read_all(&format!("POST /a'b;c\nX-Odd: $(x)'`y`\n\n{body}"), Transport::Http).unwrap().remove(0);
+        let sent =
+            Outgoing::read_all(&format!("POST /a'b;c\nX-Odd: $(x)'`y`\n\n{body}"), Transport::Http).unwrap().remove(0);
         let mut words = shlex::split(&sent.to_command()).unwrap();
         // shlex takes a continued line for an empty word.
         words.retain(|word| !word.is_empty());
@@ -112,7 +149,12 @@ fn braces_that_are_no_placeholder_stay_as_they_are() {
 #[test]
 fn a_share_link_opens_whole_or_not_at_all() {
     each_seed(500, |random| {
-        let shared = Shared { name: "a".into(), text: text(random), setup: json!({}), steps: vec![json!({ "args": value(random, 2) })] };
+        let shared = Shared {
+            name: "a".into(),
+            text: text(random),
+            setup: json!({}),
+            steps: vec![json!({ "args": value(random, 2) })],
+        };
         let fragment = shared.to_fragment().unwrap();
         assert_eq!(Shared::from_fragment(&fragment).as_ref(), Ok(&shared));
         assert!(Shared::from_fragment(&fragment[..random.usize(..fragment.len())]).unwrap_err().contains("cut off"));
@@ -123,11 +165,18 @@ fn a_share_link_opens_whole_or_not_at_all() {
 #[test]
 fn a_damaged_log_never_panics_and_its_faults_are_on_its_lines() {
     let mut logs: Vec<String> = crate::doctor::captures().into_iter().map(|(_, text, _)| text).collect();
-    logs.extend(include_str!("../captures/rules.txt").split("\n=== ").map(|log| log.replace("RPC", r#""jsonrpc":"2.0""#).replace("META", r#""a":1"#)));
+    logs.extend(
+        include_str!("../captures/rules.txt")
+            .split("\n=== ")
+            .map(|log| log.replace("RPC", r#""jsonrpc":"2.0""#).replace("META", r#""a":1"#)),
+    );
     each_seed(3000, |random| {
         let original = &logs[random.usize(..logs.len())];
         let log = damage(random, original);
-        let faults = Examination::new(log.as_bytes()).and_then(Examination::finish).map(|report| report.faults).unwrap_or_default();
+        let faults = Examination::new(log.as_bytes())
+            .and_then(Examination::finish)
+            .map(|report| report.faults)
+            .unwrap_or_default();
         assert!(faults.iter().all(|fault| (1..=log.split(['\n', '\r']).count()).contains(&fault.line)));
     });
 }

@@ -22,14 +22,22 @@ fn serves(file: &str, is_modern: bool) {
 #[test]
 fn factories_serve_both_eras() {
     serves(&format!("{V2}\nimport * as z from 'zod/v4';\nserveStdio(() => {{ {BODY} return server; }});"), true);
-    serves(&format!("{V2}\nimport {{ z }} from 'zod';\nasync function make() {{ {BODY} return server; }}\nexport default createMcpHandler(make);"), true);
+    serves(
+        &format!(
+            "{V2}\nimport {{ z }} from 'zod';\nasync function make() {{ {BODY} return server; }}\nexport default createMcpHandler(make);"
+        ),
+        true,
+    );
 }
 
 #[test]
 fn a_connected_server_is_legacy_only() {
     let connect = "await server.connect(new StdioServerTransport());";
     serves(&format!("{V2}\nimport {{ z }} from 'zod';\n{BODY}\n{connect}"), false);
-    serves(&format!("{V1}\nimport {{ z }} from 'zod/v3';\n{BODY}\nasync function main() {{ {connect} }}\nmain();"), false);
+    serves(
+        &format!("{V1}\nimport {{ z }} from 'zod/v3';\n{BODY}\nasync function main() {{ {connect} }}\nmain();"),
+        false,
+    );
     serves(&format!("{V1}\nimport * as z from 'zod';\n{BODY}"), false);
 }
 
@@ -59,10 +67,16 @@ fn typescript_and_the_low_level_api_work() {
 
 #[test]
 fn a_handler_can_send_requests_in_the_legacy_era_only() {
-    let file = GREETER.replace("{ name }", "{ name }, ctx").replace("`Hello, ${name}!`", "(await ctx.mcpReq.send({ method: 'roots/list' })).roots[0].uri");
+    let file = GREETER
+        .replace("{ name }", "{ name }, ctx")
+        .replace("`Hello, ${name}!`", "(await ctx.mcpReq.send({ method: 'roots/list' })).roots[0].uri");
     let call = |expect| json!([{ "call": "greet", "args": { "name": "" }, "answers": [{ "roots": [{ "uri": "file:///a" }] }], "expect": expect }]);
     holds_on_both(&file, json!({ "transport": "stdio", "era": "legacy" }), call(json!({ "text": "file:///a" })));
-    holds_on_both(&file, json!({}), call(json!({ "isError": true, "text": { "HAS": "Method 'roots/list' is not supported by the negotiated" } })));
+    holds_on_both(
+        &file,
+        json!({}),
+        call(json!({ "isError": true, "text": { "HAS": "Method 'roots/list' is not supported by the negotiated" } })),
+    );
 }
 
 #[test]
@@ -70,11 +84,18 @@ fn a_fault_in_the_file_is_named_at_its_line() {
     let faults = [
         (GREETER.replace("import { z } from 'zod';", ""), 11, "Add this line at the top: import { z } from 'zod';"),
         (GREETER.replace("return server;", "return server +;"), 18, "Syntax error"),
-        (format!("{GREETER}import {{ Client }} from '@modelcontextprotocol/sdk/client/index.js'; Client;"), 20, "mixes SDK generations"),
+        (
+            format!("{GREETER}import {{ Client }} from '@modelcontextprotocol/sdk/client/index.js'; Client;"),
+            20,
+            "mixes SDK generations",
+        ),
         (format!("{GREETER}import express from 'express'; express();"), 20, "cannot offer 'express'"),
     ];
     for (file, line, words) in faults {
-        let failure = run_on(false, &file, &json!({}), &json!([{ "method": "tools/list", "expect": { "status": 200 } }])).failure.unwrap();
+        let failure =
+            run_on(false, &file, &json!({}), &json!([{ "method": "tools/list", "expect": { "status": 200 } }]))
+                .failure
+                .unwrap();
         assert!(failure.line == Some(line) && failure.message.contains(words), "{failure}");
     }
 }

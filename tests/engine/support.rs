@@ -11,7 +11,8 @@ pub fn run_on(official: bool, source: &str, setup: &Value, steps: &Value) -> Ver
     let lesson = Lesson { files: [(String::new(), Source::new(source))].into(), ..Lesson::default() };
     let scenario = Scenario { setup: setup.clone(), steps: steps.as_array().unwrap().clone(), ..Scenario::default() };
     platform::block_on(async {
-        let runner = Runner { sandbox: &Sandbox::new(2000), lesson: &lesson, audience: Audience::default(), seed: 1, official };
+        let runner =
+            Runner { sandbox: &Sandbox::new(2000), lesson: &lesson, audience: Audience::default(), seed: 1, official };
         runner.run(&scenario, None).await
     })
 }

@@ -9,8 +9,14 @@ import { ENGINE, MODERN_META, PROGRAM, run, scratch, serveHttp, untilListening, 
 
 const GREETER = 'lessons/pages/playground/v2.ts';
 const source = readFileSync(GREETER, 'utf8');
-const call = { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: 'greet', arguments: { name: 'Ada' }, _meta: MODERN_META } };
-const serveOnce = (file, ...flags) => run([...ENGINE, file, '--stdio', ...flags], { input: `${JSON.stringify(call)}\r\n` });
+const call = {
+  jsonrpc: '2.0',
+  id: 1,
+  method: 'tools/call',
+  params: { name: 'greet', arguments: { name: 'Ada' }, _meta: MODERN_META },
+};
+const serveOnce = (file, ...flags) =>
+  run([...ENGINE, file, '--stdio', ...flags], { input: `${JSON.stringify(call)}\r\n` });
 
 test('check proves the course, on the official SDK too', async () => {
   const { code, stdout } = await run([PROGRAM, 'check', '--json', '--official']);
@@ -45,7 +51,9 @@ test('serve keeps stdout for the protocol, and traces on stderr', async (t) => {
 });
 
 test('serve names what is wrong with a file, at its line', async (t) => {
-  const folder = scratch(t, { 'fs.ts': `${source.replace("import { z } from 'zod';", "import fs from 'node:fs';")}fs.read();` });
+  const folder = scratch(t, {
+    'fs.ts': `${source.replace("import { z } from 'zod';", "import fs from 'node:fs';")}fs.read();`,
+  });
   assert.match((await serveOnce(join(folder, 'fs.ts'))).stderr, /line 2: The sandbox cannot offer 'node:fs'/);
   assert.match((await serveOnce(GREETER, '--sdk', 'v1')).stderr, /imports is v2/);
   assert.equal((await serveOnce('missing.ts')).code, 2);

@@ -1,15 +1,20 @@
 // What the tests of the program share: its path, and servers on free ports.
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import net from 'node:net';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-const BUILD = resolve(process.env.CARGO_TARGET_DIR ?? 'target', process.env.WORKBOOK_PROFILE ?? 'release');
+const onPath = (...names) =>
+  names.flatMap((name) => process.env.PATH.split(':').map((folder) => join(folder, name))).find(existsSync);
+
+const BUILD = resolve('target', process.env.WORKBOOK_PROFILE ?? 'release');
 export const PROGRAM = join(BUILD, 'mcp-workbook');
 export const TEST_CLIENT = join(BUILD, 'examples/test-client');
+export const CHROMIUM = process.env.CHROMIUM ?? onPath('chromium', 'chromium-browser', 'google-chrome');
+export const FIREFOX = process.env.FIREFOX ?? onPath('firefox-esr', 'firefox');
 export const ENGINE = [PROGRAM, 'serve'];
 export const OFFICIAL = [process.execPath, resolve('tests/wire/run-real.mjs')];
 export const MODERN_META = {
@@ -38,7 +43,13 @@ export async function freePort() {
 export async function untilListening(port, child) {
   while (child.exitCode === null) {
     const socket = net.connect(port, '127.0.0.1');
-    if (await once(socket, 'connect').then(() => socket.destroy(), () => false)) return;
+    if (
+      await once(socket, 'connect').then(
+        () => socket.destroy(),
+        () => false,
+      )
+    )
+      return;
     await sleep(30);
   }
   throw new Error('the server ended before it listened');

@@ -55,8 +55,24 @@ pub fn step(step: &Value) -> Vec<String> {
     if !ACTIONS.iter().any(|action| step.has(action)) {
         faults.push(format!("a step needs one of {}", ACTIONS.join(", ")));
     }
-    faults.extend(expectation(&step["expect"]));
+    faults.extend(expectation(&step["expect"]).into_iter().chain(setup(&step["setup"])));
     faults
+}
+
+pub fn setup(setup: &Value) -> Vec<String> {
+    let is_valid = |key: &str, value: &Value| match key {
+        "transport" => value == "http" || value == "stdio",
+        "era" => value == "modern" || value == "legacy",
+        "guards" | "bearer" | "audience" | "bus" | "official" => value.is_boolean(),
+        "replicas" => value.is_u64(),
+        "scope" => value.is_string(),
+        _ => key == "token",
+    };
+    setup
+        .fields()
+        .filter(|(key, value)| !is_valid(key, value))
+        .map(|(key, value)| format!("`setup` cannot have `{key} = {value}`"))
+        .collect()
 }
 
 fn expectation(expect: &Value) -> Vec<String> {

@@ -111,7 +111,7 @@ impl Authored {
 
     fn build(&mut self, manifest: Manifest) {
         self.lesson.bench = manifest.bench.iter().map(|name| self.file(name, 0)).collect();
-        (self.lesson.setup, self.lesson.controls) = (manifest.setup, manifest.controls);
+        (self.lesson.setup, self.lesson.controls) = (self.setup(0, &Value::Null, &manifest.setup), manifest.controls);
         self.lesson.opening = self.steps(manifest.opening);
         for trial in manifest.trials {
             let (at, trial) = (trial.span().start, trial.into_inner());
@@ -138,7 +138,11 @@ impl Authored {
                 .rows
                 .into_iter()
                 .map(Spanned::into_inner)
-                .map(|row| Row { title: row.title, setup: row.setup, steps: self.steps(row.steps) })
+                .map(|row| Row {
+                    title: row.title,
+                    setup: self.setup(at, &Value::Null, &row.setup),
+                    steps: self.steps(row.steps),
+                })
                 .collect();
             self.lesson.tables.push(Table { id: table.id, title: table.title, columns, rows });
         }
@@ -181,12 +185,13 @@ impl Authored {
             (None, Role::Server) => starter.clone(),
             (None, _) => self.usual_server(),
         };
+        let shared = self.setup(at, &self.lesson.setup.clone(), &task.setup);
         let check = |(index, check): (usize, Spanned<format::Check>)| {
             let (at, check) = (check.span().start, check.into_inner());
             let server = check.server.map_or(usual.clone(), |server| {
                 self.resolve(at, &server, &usual, format!("{} server {}", task.id, index + 1))
             });
-            let setup = Scenario::overlay(&Scenario::overlay(&self.lesson.setup, &task.setup), &check.setup);
+            let setup = self.setup(at, &shared, &check.setup);
             Check {
                 label: prose::inline(&check.label),
                 scenario: Scenario { server, setup, vary: task.vary.clone(), steps: self.steps(check.steps) },
@@ -219,7 +224,12 @@ impl Authored {
         let base = if let Some(FileRef::Derived(Derived { from: Some(from), .. })) = &server { from } else { &usual };
         let name = format!("{base} ({id})");
         let server = server.map_or(usual.clone(), |server| self.resolve(at, &server, &usual, name));
-        Scenario { server, setup: Scenario::overlay(&self.lesson.setup, setup), vary, steps: self.steps(steps) }
+        Scenario { server, setup: self.setup(at, &self.lesson.setup.clone(), setup), vary, steps: self.steps(steps) }
+    }
+
+    fn setup(&mut self, at: usize, base: &Value, own: &Value) -> Value {
+        lint::setup(own).into_iter().for_each(|message| self.complain(at, message));
+        Scenario::overlay(base, own)
     }
 
     fn usual_server(&self) -> String {

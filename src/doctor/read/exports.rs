@@ -2,8 +2,6 @@
 
 use base64::Engine;
 use serde_json::Value;
-use serde_json::value::RawValue;
-use std::collections::BTreeMap;
 
 use super::curl::request_to;
 use super::{Event, Reader, Side, Sink, is_message, offset_of};
@@ -53,9 +51,7 @@ impl Reader {
 
     /// Returns false for an object that is no entry of either kind.
     pub(super) fn entry(&mut self, text: &str, source: &str, mut entry: Value, sink: Sink) -> bool {
-        let members: BTreeMap<String, &RawValue> = serde_json::from_str(source).unwrap_or_default();
-        let mut line_of =
-            |key: &str| self.line_at(text, offset_of(members.get(key).map_or(source, |member| member.get()), text));
+        let mut line_of = |key: &str| self.line_at(text, offset_of(member_in(source, key).unwrap_or(source), text));
         let body = |line, json, from| Event::Body {
             line,
             frame: Frame::of(json),
@@ -81,6 +77,21 @@ impl Reader {
             }
         }
         is_entry
+    }
+}
+
+/// The text of a valid object, from the value of one of its own members on.
+fn member_in<'a>(object: &'a str, key: &str) -> Option<&'a str> {
+    let mut rest = object.get(1..).filter(|_| object.contains('\n'))?;
+    loop {
+        let (name, length) = json::parse_start(rest)?;
+        rest = rest[length..].trim_start().strip_prefix(':')?.trim_start();
+        if name == key {
+            return Some(rest);
+        }
+        let mut skipped = serde_json::Deserializer::from_str(rest).into_iter::<serde::de::IgnoredAny>();
+        skipped.next()?.ok()?;
+        rest = rest[skipped.byte_offset()..].trim_start().strip_prefix(',')?;
     }
 }
 

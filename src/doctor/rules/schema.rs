@@ -14,7 +14,7 @@ pub fn misfit(schema: &Value, value: &Value, path: &str) -> Option<String> {
     let beyond = |key: &str, is_beyond: fn(f64, f64) -> bool| {
         size.zip(schema[key].as_f64()).is_some_and(|(size, limit)| is_beyond(size, limit))
     };
-    if value.text().starts_with("MASKED-") {
+    if value.text().starts_with(super::super::mask::MASK) {
         None
     } else if schema.get("type").is_some_and(|wanted| !is_type(wanted) && !wanted.items().iter().any(is_type)) {
         Some(format!("`{path}` should be of type {}, not {actual}", schema["type"].plain()))

@@ -65,8 +65,14 @@ export class Program {
     const now = performance.now();
     if (now - this.#windowStart > FLOOD_WINDOW_MS) [this.#windowStart, this.#outputs] = [now, 0];
     if (++this.#outputs <= this.options.floodLimit) return;
-    this.crash(new Error(`Stopped: more than ${this.options.floodLimit} messages or console lines in five seconds.`));
-    throw new Ended();
+    this.exit(`Stopped: more than ${this.options.floodLimit} messages or console lines in five seconds.`);
+  }
+
+  /** Ends the program from within its own code. */
+  exit(reason: string): never {
+    const ended = new Ended(reason);
+    this.crash(ended);
+    throw ended;
   }
 
   /** Runs a callback as Node would: an error that nothing catches ends the process. */

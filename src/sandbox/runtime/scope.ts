@@ -2,7 +2,7 @@
 import { EventEmitter } from 'events';
 import inspect from 'object-inspect';
 import { libraryIfInstalled } from './libraries';
-import { Ended, type Program, programs } from './program';
+import { type Program, programs } from './program';
 import { fetchThroughRust } from './streams';
 
 const MAX_CONSOLE_CHARACTERS = 1_000_000;
@@ -91,10 +91,7 @@ function createProcess(program: Program) {
     pid: program.options.id,
     nextTick: (callback: (...args: unknown[]) => void, ...args: unknown[]) =>
       queueMicrotask(() => program.guard(() => callback(...args))),
-    exit(code = 0) {
-      program.crash(new Error(`The program called process.exit(${code}).`));
-      throw new Ended();
-    },
+    exit: (code = 0) => program.exit(`The program called process.exit(${code}).`),
   });
 }
 

@@ -38,7 +38,7 @@ impl Subject {
     }
 
     pub fn found(&self) -> Option<String> {
-        (!self.noun.is_empty()).then(|| format!("The {} `{}` exists", self.noun.to_lowercase(), self.name))
+        (!self.noun.is_empty()).then(|| format!("The {} `{}` exists", self.noun.to_ascii_lowercase(), self.name))
     }
 }
 
@@ -81,7 +81,7 @@ fn not_found(
     ending: &Value,
     trace: &Trace,
 ) -> RpcError {
-    let (generation, lower) = (connection.generation(), noun.to_lowercase());
+    let (generation, lower) = (connection.generation(), noun.to_ascii_lowercase());
     let (text, error) = match (end, ending["href"].as_str(), ending["template"].as_str()) {
         ("bad-uri", ..) => (format!("`{name}` is not a URI"), generation.invalid_uri(name)),
         ("missing", href, _) => (

@@ -2,7 +2,6 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD as BASE64;
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::protocol::json::{self, object};
@@ -13,8 +12,7 @@ pub const RESOURCE: &str = "http://localhost:3000/mcp";
 const KEY: &str = "workbook-pretend-issuer-key";
 const LIFETIME_SECONDS: i64 = 3600;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum TokenKind {
     #[default]
     Valid,

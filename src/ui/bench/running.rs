@@ -175,10 +175,9 @@ impl Bench {
         }
         watcher.feed.set(Feed::Replay);
         self.is_animated.set_value(is_first);
-        held.iter()
-            .rfind(|exchange| exchange.sent.is_some())
-            .into_iter()
-            .for_each(|exchange| self.log.select_exchange(exchange));
+        let running =
+            held.iter().rfind(|exchange| exchange.sent.is_some()).filter(|exchange| exchange.method() != "tools/list");
+        running.into_iter().for_each(|exchange| self.log.select_exchange(exchange));
         let last = match early {
             Some(last) => last,
             None => performing.await,

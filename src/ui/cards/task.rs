@@ -183,7 +183,7 @@ impl Card {
             let adopt = button("Put it in the editor", "", move || {
                 self.app.store.change(
                     "The solution has replaced your draft.",
-                    [(self.keys().1, progress::draft(&text, &base))].into(),
+                    [(self.keys().1, progress::draft(&text, &base))].into_iter().collect(),
                 );
                 self.open();
             });

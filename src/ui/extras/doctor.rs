@@ -7,7 +7,7 @@ use wasm_bindgen::JsCast;
 
 use super::super::dom::{self, Job, button, escape, group, live, markup, with_code};
 use super::super::wire::{self, Log, Row};
-use crate::doctor::{Examination, Fault, MAX_LOG_BYTES, Report};
+use crate::doctor::{Examination, Fault, MAX_LOG_BYTES, Report, mask};
 use crate::platform;
 use crate::trace::Layer;
 
@@ -60,6 +60,11 @@ pub fn view() -> AnyView {
         desk.job.stop();
         desk.state.set(State::Empty);
     };
+    let edited = move || {
+        let masked = mask::secrets(&typed());
+        area.get_untracked().iter().filter(|area| area.value() != masked).for_each(|area| area.set_value(&masked));
+        if masked.is_empty() { clear() } else { examine_text(masked) }
+    };
     let tools = vec![
         button("Diagnose", "primary", move || examine_text(typed())),
         super::file_picker("Choose a file", move |file| {
@@ -76,7 +81,7 @@ pub fn view() -> AnyView {
     }
     });
     view! {
-        <textarea node_ref=area aria-label="Log" placeholder="Paste a log here" spellcheck="false" on:paste=paste on:input=move |_| if typed().is_empty() { clear() } else { examine_text(typed()) }></textarea>
+        <textarea node_ref=area aria-label="Log" placeholder="Paste a log here" spellcheck="false" on:paste=paste on:input=move |_| edited()></textarea>
         {group("Log", "tools", tools)}
         {outcome}
     }
@@ -122,6 +127,7 @@ impl Desk {
         let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
         let faults = if report.faults.is_empty() { "No faults".into() } else { counted(report.faults.len(), "fault") };
         let heading = format!("{faults} in {}", counted(report.messages, "message"));
+        super::super::bridge::call("announce", heading.as_str().into());
         let notes: Vec<_> = report.notes.iter().map(|note| markup("card remark", with_code(note))).collect();
         let shown = RwSignal::new(FAULTS_AT_FIRST);
         let cards = live(move || {
@@ -141,7 +147,7 @@ impl Desk {
                     .into_any(),
             )
         });
-        view! { <div class="diagnosis"><div><h2><span role="status">{heading}</span></h2>{cards}{notes}</div>{wire::view(self.log, |_| vec![])}</div> }.into_any()
+        view! { <div class="diagnosis"><div><h2>{heading}</h2>{cards}{notes}</div>{wire::view(self.log, |_| vec![])}</div> }.into_any()
     }
 
     fn card(self, Fault { line, layer, cause, fix, rule, spec, lesson, guess }: &Fault, row: u32) -> AnyView {

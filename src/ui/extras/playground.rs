@@ -119,7 +119,10 @@ impl Panel {
     }
 
     fn refresh(self) {
-        self.names.set(call("keys", Value::Null).items().iter().filter_map(|key| name_of(key.text())).collect());
+        let mut names: Vec<String> =
+            call("keys", Value::Null).items().iter().filter_map(|key| name_of(key.text())).collect();
+        names.sort();
+        self.names.set(names);
     }
 
     fn show(self, name: &str) {

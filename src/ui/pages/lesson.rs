@@ -1,7 +1,6 @@
 //! A page with a bench: a lesson, a reference page or the playground.
 
 use leptos::prelude::*;
-use serde::Deserialize;
 use std::rc::Rc;
 use web_sys::Element;
 
@@ -15,7 +14,7 @@ use crate::protocol::json;
 
 pub async fn fetch(page: &Element) -> Result<Rc<Lesson>, String> {
     let text = platform::fetch_text(&dom::site_url(&dom::data(page, "data"))).await?;
-    Lesson::deserialize(json::parse(&text)?).map(Rc::new).map_err(|error| error.to_string())
+    Ok(Rc::new(Lesson::from_json(&json::parse(&text)?)))
 }
 
 pub fn enter(app: App, page: Element) {

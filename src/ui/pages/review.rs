@@ -1,7 +1,6 @@
 //! Asks again the questions that were missed.
 
 use leptos::prelude::*;
-use std::collections::BTreeSet;
 use web_sys::Element;
 
 use super::super::cards::question::{self, Place};
@@ -12,7 +11,7 @@ use crate::course::progress;
 
 pub fn enter(app: App, page: Element) {
     let (Some(owner), Some(list)) = (Owner::current(), dom::find(&page, "[data-missed]")) else { return };
-    let missed: BTreeSet<String> = app
+    let missed: Vec<String> = app
         .store
         .records
         .read_untracked()
@@ -35,13 +34,7 @@ pub fn enter(app: App, page: Element) {
     });
 }
 
-async fn add_lesson(
-    app: App,
-    owner: &Owner,
-    list: &Element,
-    slug: &str,
-    missed: &BTreeSet<String>,
-) -> Result<(), String> {
+async fn add_lesson(app: App, owner: &Owner, list: &Element, slug: &str, missed: &[String]) -> Result<(), String> {
     let url = dom::site_url(&format!("lessons/{slug}/"));
     let source = router::fetch_page(&url).await?;
     let lesson = lesson::fetch(&source).await?;

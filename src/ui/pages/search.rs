@@ -20,7 +20,7 @@ pub fn enter(page: Element) {
     Job::new().start(async move { index.set(platform::fetch_text(&url).await.and_then(|text| json::parse(&text))) });
     dom::watch(move || {
         results.set_inner_html(&match &*index.read() {
-            Ok(index) => search(index.items(), &query.read().to_lowercase()),
+            Ok(index) => search(index.items(), &query.read().to_ascii_lowercase()),
             Err(problem) => escape(problem),
         });
     });
@@ -33,8 +33,8 @@ fn search(sections: &[Value], query: &str) -> String {
     }
     let score = |section: &Value| {
         let (title, text) = (
-            format!("{} {}", section["page"].text(), section["title"].text()).to_lowercase(),
-            section["text"].text().to_lowercase(),
+            format!("{} {}", section["page"].text(), section["title"].text()).to_ascii_lowercase(),
+            section["text"].text().to_ascii_lowercase(),
         );
         words
             .iter()
@@ -43,15 +43,13 @@ fn search(sections: &[Value], query: &str) -> String {
             })
             .sum::<Option<usize>>()
     };
-    let mut found: Vec<(usize, &Value)> =
-        sections.iter().filter_map(|section| Some((score(section)?, section))).collect();
-    found.sort_by_key(|(score, _)| std::cmp::Reverse(*score));
-    let items: String = found.iter().take(MAX_RESULTS).map(|(_, section)| result(section, &words)).collect();
-    format!("<p role=\"status\">Sections found: {}</p><ol>{items}</ol>", found.len())
+    let ranked = |section| Some((u64::MAX - score(section)? as u64, result(section, &words)));
+    let found: Vec<_> = sections.iter().filter_map(ranked).collect();
+    format!("<p role=\"status\">Sections found: {}</p><ol>{}</ol>", found.len(), dom::in_order(found, MAX_RESULTS))
 }
 
 fn result(section: &Value, wanted: &[&str]) -> String {
-    let is_hit = |word: &str| wanted.iter().any(|wanted| word.to_lowercase().contains(wanted));
+    let is_hit = |word: &str| wanted.iter().any(|wanted| word.to_ascii_lowercase().contains(wanted));
     let words: Vec<&str> = section["text"].text().split_whitespace().collect();
     let start = words.iter().position(|word| is_hit(word)).unwrap_or_default().saturating_sub(WORDS_BEFORE_MATCH);
     let shown = |word: &&str| {

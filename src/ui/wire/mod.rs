@@ -24,7 +24,7 @@ const OVERSCAN: usize = 8;
 /// `actions` makes further buttons for the row with that number.
 pub fn view(log: Log, actions: impl Fn(u32) -> Vec<AnyView> + Send + 'static) -> AnyView {
     let (filter, is_sequence) = (RwSignal::new(String::new()), RwSignal::new(false));
-    let shown = Memo::new(move |_| log.numbers(&filter.read().to_lowercase()));
+    let shown = Memo::new(move |_| log.numbers(&filter.read().to_ascii_lowercase()));
     let sequence = live(move || {
         let html = is_sequence.get().then(|| sequence::of(log, &shown.read()))?;
         Some(view! { <div class="sequence" tabindex="0" role="group" aria-label="Sequence diagram" inner_html=html></div> }.into_any())

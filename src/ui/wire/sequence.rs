@@ -1,6 +1,6 @@
 //! A sequence diagram, drawn from the traffic.
 
-use super::super::dom::escape;
+use super::super::dom::{escape, in_order};
 use super::Log;
 use crate::client::{Exchange, Frame};
 use crate::protocol::Kind;
@@ -17,9 +17,7 @@ pub fn of(log: Log, numbers: &[u32]) -> String {
         .skip(at.saturating_sub(MAX_EXCHANGES / 2))
         .take(MAX_EXCHANGES)
         .filter_map(|number| log.row(*number));
-    let mut arrows: Vec<(u64, String)> = rows.flat_map(|row| arrows_of(&row.exchange)).collect();
-    arrows.sort_by_key(|(moment, _)| *moment);
-    let arrows: String = arrows.into_iter().map(|(_, arrow)| arrow).collect();
+    let arrows = in_order(rows.flat_map(|row| arrows_of(&row.exchange)).collect(), usize::MAX);
     format!("<div class=\"ends\" aria-hidden=\"true\"><span>Client</span><span>Server</span></div><ol>{arrows}</ol>")
 }
 

@@ -1,6 +1,7 @@
 // The second round trip: look up, validate, call and check the output. It reports how far it got; Rust words the reply.
 import { describe, explain } from '../failure';
 import { disposers, post } from '../port';
+import { Ended } from '../program';
 import { type CallFacts, createContext } from './context';
 import { findResource, type Instance, instanceOf } from './instances';
 import { LISTINGS } from './listings';
@@ -63,12 +64,8 @@ export async function invoke(message: {
   try {
     return await dispatch({ ...instance, params: request.params ?? {}, context, enter }, request);
   } catch (thrown) {
-    return {
-      end: 'threw',
-      failure: describe(thrown),
-      advice: explain(thrown).message,
-      isError: thrown instanceof Error,
-    };
+    if (thrown instanceof Ended) throw thrown;
+    return { end: 'threw', failure: describe(thrown), advice: explain(thrown).message };
   }
 }
 

@@ -94,7 +94,7 @@ export class Server {
 
   setRequestHandler(name: unknown, ...rest: [Callback] | [{ params: Schema }, Callback]): void {
     const method = this.#methodOf(name);
-    const capability = /subscribe$/.test(method) ? undefined : CAPABILITY_OF[method.split('/')[0] ?? ''];
+    const capability = method.endsWith('subscribe') ? undefined : CAPABILITY_OF[method.split('/')[0] ?? ''];
     if (capability && !this.capabilities[capability]) {
       throw new Error(`Server does not support ${capability} (required for ${method})`);
     }

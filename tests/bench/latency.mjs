@@ -1,0 +1,119 @@
+// Time from an action to its answer.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
+import { createInterface } from 'node:readline';
+import { ENGINE, MODERN_META, OFFICIAL } from '../node/support.mjs';
+import { beside, median, openDraft, withTools } from './support.mjs';
+
+const FILE = 'target/bench-server.ts';
+const CALL = { call: 'greet', args: { name: 'Ada' } };
+const line = (id, method, params) =>
+  `${JSON.stringify({ jsonrpc: '2.0', id, method, params: { ...params, _meta: MODERN_META } })}\n`;
+
+/** Starts a stdio server. Returns the time until it has listed its tools, and then that of each call. */
+async function timeProcess([command, ...args], source, calls = 0) {
+  writeFileSync(FILE, source);
+  let start = performance.now();
+  const child = spawn(command, [...args, FILE, '--sdk', 'v2', '--stdio']);
+  const [replies, times] = [createInterface({ input: child.stdout }), []];
+  for (let id = 0; id <= calls; id++, start = performance.now()) {
+    child.stdin.write(
+      id === 0 ? line(id, 'tools/list') : line(id, 'tools/call', { name: 'greet', arguments: CALL.args }),
+    );
+    await once(replies, 'line');
+    times.push(performance.now() - start);
+  }
+  child.kill();
+  return times;
+}
+
+async function medianStart(command, source) {
+  const times = [];
+  for (let round = 0; round < 5; round++) times.push(...(await timeProcess(command, source)));
+  return median(times);
+}
+
+export async function keystroke(page) {
+  const rows = [];
+  for (const tools of [1, 500]) {
+    const source = withTools(tools).replace('`Hello, ${name}!`', 'TYPED');
+    await openDraft(page, `${source}const TYPED = String(1)`, [CALL]);
+    await page.getByRole('textbox', { name: 'Server code' }).press('ControlOrMeta+End');
+    await page.keyboard.press('ArrowLeft');
+    const times = [];
+    for (let typed = '1'; typed.length < 15;) {
+      await page.waitForTimeout(200);
+      await page.evaluate(
+        (wanted) => {
+          window.timing = new Promise((done) => {
+            let start;
+            addEventListener('keydown', (event) => (start = event.timeStamp), { once: true, capture: true });
+            const observer = new MutationObserver(() => {
+              if (!document.querySelector('.row:last-of-type').textContent.includes(wanted)) return;
+              observer.disconnect();
+              requestAnimationFrame(() => setTimeout(() => done(performance.now() - start)));
+            });
+            observer.observe(document.querySelector('[role=log]'), { subtree: true, childList: true });
+          });
+        },
+        (typed += '7'),
+      );
+      await page.keyboard.press('7');
+      times.push(await page.evaluate(() => window.timing));
+    }
+    rows.push(
+      beside(
+        `Keystroke to painted wire, ${tools} tools (peer: restart with tsx)`,
+        median(times),
+        await medianStart(OFFICIAL, withTools(tools)),
+      ),
+    );
+  }
+  return rows;
+}
+
+/** "Compare" sends the same calls through one client to the engine and to the official SDK, in one sandbox. */
+export async function tracedCall(page) {
+  await page.addInitScript(() => {
+    const { postMessage } = MessagePort.prototype;
+    window.starts = { instantiate: [], http: [] };
+    MessagePort.prototype.postMessage = function (text) {
+      window.starts[/"op":"(\w+)"}$/.exec(text.slice(-24))?.[1]]?.push(performance.now());
+      postMessage.call(this, text);
+    };
+  });
+  const [rows, COUNT] = [[], 200];
+  for (const tools of [1, 20]) {
+    await openDraft(
+      page,
+      withTools(tools),
+      Array.from({ length: COUNT }, () => CALL),
+    );
+    const runs = [];
+    for (let round = 0; round < 7; round++) {
+      await page.waitForTimeout(500);
+      await page.getByRole('button', { name: 'Compare with the real SDK' }).click();
+      await page.getByText('Differences: 0').waitFor();
+      await page.getByRole('button', { name: 'Close' }).click();
+      const starts = await page.evaluate(() => Object.values(window.starts).map((list) => list.splice(0)));
+      runs.push(starts.map((list) => (list.at(-1) - list.at(-COUNT)) / (COUNT - 1)));
+    }
+    const [ours, peer] = [0, 1].map((side) => median(runs.map((times) => times[side])));
+    rows.push(beside(`One traced call from the page, ${tools} tools (peer: official SDK)`, ours, peer));
+  }
+  return rows;
+}
+
+export async function serve() {
+  const source = withTools(1);
+  const call = async (command) => median((await timeProcess(command, source, 2000)).slice(1));
+  return [
+    beside(
+      '`serve`: start and list (peer: official SDK with tsx)',
+      await medianStart(ENGINE, source),
+      await medianStart(OFFICIAL, source),
+    ),
+    beside('`serve`: one call on stdio (peer: official SDK)', await call(ENGINE), await call(OFFICIAL)),
+  ];
+}

@@ -1,0 +1,120 @@
+// Large inputs, long frames and memory.
+import { writeFileSync } from 'node:fs';
+import { answering, benchOf, GREETER } from '../browser/support.mjs';
+import { PROGRAM, run } from '../node/support.mjs';
+import { hostLog, ms, openDraft, withTools } from './support.mjs';
+
+const LOG = 'target/bench.log';
+const CALL = { call: 'greet', args: { name: 'Ada' } };
+
+async function longestFrame(page, action) {
+  await page.evaluate(() => {
+    const frames = (window.frames_ = { last: performance.now(), longest: 0 });
+    const tick = () => {
+      [frames.longest, frames.last] = [Math.max(frames.longest, performance.now() - frames.last), performance.now()];
+      if (window.frames_ === frames) requestAnimationFrame(tick);
+    };
+    requestAnimationFrame(tick);
+  });
+  await action();
+  await page.waitForTimeout(100);
+  return page.evaluate(() => window.frames_.longest);
+}
+
+const browse = (page) =>
+  page.waitForTimeout(3000).then(() =>
+    longestFrame(page, () =>
+      page.evaluate(async () => {
+        const frame = () => new Promise(requestAnimationFrame);
+        for (const area of document.querySelectorAll('.rows, .detail')) {
+          for (let step = 0; step <= 60; step++, await frame()) area.scrollTop = (area.scrollHeight * step) / 60;
+        }
+        const filter = document.querySelector('.wire input');
+        for (const text of ['t', 'to', 'find_3', 'order 12', 'nothing', '']) {
+          Object.assign(filter, { value: text }).dispatchEvent(new Event('input', { bubbles: true }));
+          await frame();
+        }
+      }),
+    ),
+  );
+
+export async function doctor(page) {
+  const rows = [];
+  for (const megabytes of [1, 10, 50]) {
+    const { buffer, messages } = hostLog(megabytes * 1e6);
+    writeFileSync(LOG, buffer);
+    await page.goto('/doctor/');
+    await page.getByLabel('Choose a file').waitFor({ state: 'attached' });
+    await page.evaluate(() => {
+      window.timing = new Promise((done) => {
+        let start;
+        addEventListener('change', () => (start = performance.now()), { capture: true });
+        const look = () => document.querySelector('.diagnosis') && done(performance.now() - start);
+        new MutationObserver(look).observe(document.body, { subtree: true, childList: true });
+      });
+    });
+    const frame = await longestFrame(page, () =>
+      page
+        .getByLabel('Choose a file')
+        .setInputFiles(LOG)
+        .then(() => page.evaluate(() => window.timing)),
+    );
+    const start = performance.now();
+    await run([PROGRAM, 'doctor', LOG]);
+    const times = `page ${ms(await page.evaluate(() => window.timing))} (longest frame ${ms(frame)}), CLI ${ms(performance.now() - start)}`;
+    rows.push([`Doctor, ${megabytes} MB, ${messages} messages`, times]);
+    if (megabytes === 10)
+      rows.push([`Longest frame, scrolling and filtering ${messages} messages`, ms(await browse(page))]);
+  }
+  return rows;
+}
+
+export async function frames(page) {
+  await openDraft(page, answering("'x '.repeat(2 ** 21)"), [CALL]);
+  const huge = await browse(page);
+  await openDraft(page, withTools(500), [{ method: 'tools/list' }]);
+  return [
+    ['Longest frame, scrolling and filtering a 4 MiB message', ms(huge)],
+    ['Longest frame, scrolling and filtering 500 tools', ms(await browse(page))],
+  ];
+}
+
+export async function memory(page) {
+  await page.addInitScript(() => {
+    const { instantiateStreaming } = WebAssembly;
+    WebAssembly.instantiateStreaming = async (...args) => {
+      const made = await instantiateStreaming(...args);
+      window.wasmMemory ??= made.instance.exports.memory;
+      return made;
+    };
+  });
+  const [bench, session] = [benchOf(page), await page.context().newCDPSession(page)];
+  const everything = await page.context().browser().newBrowserCDPSession();
+  await bench.open();
+  const rows = [];
+  for (let edit = 1; edit <= 2000; edit++) {
+    await bench.write(GREETER.replace('Hello,', `Edit ${edit},`));
+    await page.waitForFunction(
+      (text) => document.querySelector('[role=log]').textContent.includes(text),
+      `Edit ${edit},`,
+    );
+    if (![100, 1000, 2000].includes(edit)) continue;
+    await session.send('HeapProfiler.collectGarbage');
+    const renderers = (await everything.send('SystemInfo.getProcessInfo')).processInfo.filter(
+      ({ type }) => type === 'renderer',
+    );
+    const { stdout } = await run(['ps', '-o', 'rss=', '-p', renderers.map(({ id }) => id).join()]);
+    const resident = stdout
+      .trim()
+      .split(/\s+/)
+      .reduce((sum, kilobytes) => sum + kilobytes * 1024, 0);
+    const sizes = [
+      await page.evaluate(() => window.wasmMemory.buffer.byteLength),
+      (await session.send('Runtime.getHeapUsage')).usedSize,
+      resident,
+    ];
+    const [wasm, heap, all] = sizes.map((bytes) => (bytes / 1e6).toFixed(1));
+    rows.push([`Memory after ${edit} edits`, `Wasm ${wasm} MB, page heap ${heap} MB, all renderers ${all} MB`]);
+  }
+  return rows;
+}

@@ -1,0 +1,44 @@
+import { GREETER } from '../browser/support.mjs';
+
+export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+export const ms = (value) => `${value.toFixed(value < 10 ? 2 : 0)} ms`;
+export const beside = (what, ours, peer) => [what, ms(ours), `${ms(peer)} (${(peer / ours).toFixed(1)}x)`];
+
+export const withTools = (count) =>
+  GREETER.replace(
+    'return server;',
+    `for (let n = 1; n < ${count}; n++) {
+      const inputSchema = z.object({ query: z.string().describe('What to find'), limit: z.number().int().optional() });
+      server.registerTool('tool_' + n, { description: 'Tool number ' + n, inputSchema }, async () => ({ content: [] }));
+    }
+    return server;`,
+  );
+
+/** Opens the playground on a draft, which first sends these steps. */
+export async function openDraft(page, text, steps) {
+  await page.goto('/service-worker.js');
+  const record = JSON.stringify({ v: 1, text, base: '', steps });
+  await page.evaluate((value) => localStorage.setItem('mcp-workbook/draft/playground/bench', value), record);
+  await page.goto('/playground/');
+  await page.locator('.cm-editor').waitFor();
+}
+
+/** A host's log of calls and replies, with about this many bytes. */
+export function hostLog(bytes) {
+  const lines = [];
+  const line = (from, message) =>
+    `2026-09-14T08:31:04.194Z [shop] [info] Message from ${from}: ${JSON.stringify({ jsonrpc: '2.0', ...message })} { metadata: undefined }\n`;
+  for (let id = 0, size = 0; size < bytes; id++) {
+    const text = `Order ${id} has ${id % 7} items. `.repeat(4 + (id % 12));
+    lines.push(
+      line('client', {
+        id,
+        method: 'tools/call',
+        params: { name: `find_${id % 9}`, arguments: { order: id, fields: ['items', 'total'] } },
+      }),
+    );
+    lines.push(line('server', { id, result: { content: [{ type: 'text', text }] } }));
+    size += lines.at(-1).length + lines.at(-2).length;
+  }
+  return { buffer: Buffer.from(lines.join('')), messages: lines.length };
+}
