@@ -20,7 +20,7 @@ export function createServer() {
     'payslip',
     'staff://me/payslip',
     { mimeType: 'text/plain' },
-    async (uri, ctx) => page(uri, `Payslip for ${ctx.http?.authInfo?.clientId}`),
+    async (uri, ctx) => page(uri, `Payslip for ${ctx.http?.authInfo?.extra?.sub}`),
   );
 
   return server;
