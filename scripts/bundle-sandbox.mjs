@@ -1,6 +1,6 @@
 // Bundles the TypeScript and its libraries into the folder given. Cargo's build script calls this.
 import { build } from 'esbuild';
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 
 const outdir = process.argv[2];
 const RUNTIME = 'src/sandbox/runtime';
@@ -23,6 +23,23 @@ const replace = (filter, contents) => ({
   },
 });
 
+const ENGLISH_ONLY = replace(
+  /locales\/index\.js$/,
+  "export { default as en } from './node_modules/zod/v4/locales/en.js';",
+);
+
+/** Leaves out the exports of zod that `runtime/load.ts` fetches `zod4whole` for. */
+const WITHOUT_RARE_PARTS = {
+  name: 'without-rare-parts',
+  setup(bundler) {
+    bundler.onLoad({ filter: /zod\/v4\/classic\/external\.js$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8')
+        .replace(/^export (\* as core|\{ fromJSONSchema \}) .*/gm, '')
+        .replace(/ (compile|withParser|ZodCompile\w+|util),/g, ''),
+    }));
+  },
+};
+
 // Libraries `require` one another by name at run time, so that each zod is downloaded once.
 const LIBRARY_OPTIONS = {
   assert: {
@@ -30,9 +47,8 @@ const LIBRARY_OPTIONS = {
     banner: { js: 'var process = { env: {}, emitWarning() {} };' },
   },
   zod3: { alias: { zod: 'zod-v3' } },
-  zod4: {
-    plugins: [replace(/locales\/index\.js$/, "export { default as en } from './node_modules/zod/v4/locales/en.js';")],
-  },
+  zod4: { plugins: [ENGLISH_ONLY, WITHOUT_RARE_PARTS] },
+  zod4whole: { plugins: [ENGLISH_ONLY] },
   sdk1: {
     alias: { zod: 'zod-v3' },
     external: ['zod3'],

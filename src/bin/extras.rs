@@ -1,4 +1,4 @@
-//! The playground's panel and the log doctor, which a lesson never downloads.
+//! The playground's panel, the log doctor and search, which a lesson never downloads.
 
 fn main() {
     #[cfg(target_arch = "wasm32")]

@@ -30,15 +30,14 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         "{} holds no built site. Run scripts/build first",
         site.display()
     );
+    let _watching = arguments.watch.map(|lessons| Task::start(watch(last_change(&lessons), lessons, site.clone())));
     let listener = super::bind_loopback(arguments.port).await?;
     println!("MCP Workbook is at http://{}/", listener.local_addr()?);
-    let _watching = arguments.watch.map(|lessons| Task::start(watch(lessons, site.clone())));
     axum::serve(listener, axum::Router::new().fallback_service(ServeDir::new(site))).await?;
     Ok(ExitCode::SUCCESS)
 }
 
-async fn watch(lessons: PathBuf, site: PathBuf) {
-    let mut seen = last_change(&lessons);
+async fn watch(mut seen: Option<SystemTime>, lessons: PathBuf, site: PathBuf) {
     loop {
         platform::sleep(POLL_MS).await;
         if std::mem::replace(&mut seen, last_change(&lessons)) != seen {

@@ -20,10 +20,12 @@ use std::rc::Rc;
 
 use crate::transport::lines::Lines;
 
+/// Told of each exchange when it starts and whenever it changes.
+pub type Observer = Rc<dyn Fn(&Rc<Exchange>)>;
+
 pub struct Client {
     link: Link,
-    /// Told of each exchange when it starts and whenever it changes.
-    observer: Box<dyn Fn(&Rc<Exchange>)>,
+    observer: Observer,
     last_id: Cell<u64>,
     /// What a legacy handshake agreed, once there has been one.
     session: RefCell<Option<Session>>,
@@ -43,7 +45,7 @@ impl Client {
     pub fn new(link: Link, observer: impl Fn(&Rc<Exchange>) + 'static) -> Rc<Self> {
         Rc::new(Self {
             link,
-            observer: Box::new(observer),
+            observer: Rc::new(observer),
             last_id: Cell::default(),
             session: RefCell::default(),
             schemas: RefCell::default(),

@@ -67,11 +67,26 @@ impl Exchange {
     pub fn verdict(&self) -> (Tone, String) {
         let (reply, frames) = (self.reply(), self.received());
         let (tone, text) = match (self.ending(), self.status()) {
-            _ if reply["error"].is_object() => {
-                (Tone::Failure, format!("{} {}", reply["error"]["code"], reply["error"]["message"].text()))
+            (_, status) if reply["error"].is_object() => {
+                let status = status.filter(|status| *status != 200).map(|status| format!("{status} · "));
+                (
+                    Tone::Failure,
+                    format!(
+                        "{}{} {}",
+                        status.unwrap_or_default(),
+                        reply["error"]["code"],
+                        reply["error"]["message"].text()
+                    ),
+                )
+            }
+            _ if reply.has("result") && self.request().has("method") && !self.request().has("id") => {
+                (Tone::Failure, "a reply to a notification".into())
             }
             _ if reply.has("result") => of_result(&reply["result"]),
             (Some(Ending::TimedOut), _) => (Tone::Failure, "no answer in time, so the client gave up".into()),
+            (Some(Ending::Cancelled), _) if !frames.is_empty() => {
+                (Tone::Quiet, format!("{}, then the client left", counted(frames.len(), "message")))
+            }
             (Some(Ending::Cancelled), _) => (Tone::Quiet, "cancelled".into()),
             (_, Some(status @ 400..)) => {
                 let detail = frames.last().and_then(|frame| frame.json["error_description"].as_str());
@@ -99,8 +114,10 @@ impl Exchange {
 fn of_result(result: &Value) -> (Tone, String) {
     let text = text_of(result);
     if result["resultType"] == "input_required" {
-        let message = result["inputRequests"].fields().find_map(|(_, request)| request["params"]["message"].as_str());
-        return (Tone::Asking, format!("input_required {}", message.unwrap_or_default()));
+        let asked = result["inputRequests"]
+            .fields()
+            .map(|(_, request)| request["params"]["message"].as_str().unwrap_or(request["method"].text()));
+        return (Tone::Asking, format!("input_required {}", asked.collect::<Vec<_>>().join(", ")));
     } else if result["isError"] == true {
         return (Tone::ToolError, format!("isError {text}"));
     }
@@ -111,7 +128,8 @@ fn of_result(result: &Value) -> (Tone, String) {
         ("resourceTemplates", "template"),
         ("content", "block"),
     ];
-    let listed = lists.iter().find_map(|(key, noun)| Some(counted(result[key].as_array()?.len(), noun)));
+    let more = if result.has("nextCursor") { " and a cursor" } else { "" };
+    let listed = lists.iter().find_map(|(key, noun)| Some(counted(result[key].as_array()?.len(), noun) + more));
     let values = [&result["supportedVersions"], &result["completion"]["values"]]
         .into_iter()
         .find(|list| !list.items().is_empty());

@@ -46,9 +46,11 @@ impl Verdict {
         self.performances[..end].iter().rev().find_map(|performance| performance.last())
     }
 
-    /// Every request that the steps made themselves.
-    pub fn exchanges(&self) -> Vec<Rc<Exchange>> {
-        self.performances.iter().flat_map(|performance| performance.rounds.borrow().clone()).collect()
+    /// The steps' own requests, and what the server said unasked.
+    pub fn traffic(&self) -> Vec<Rc<Exchange>> {
+        let both =
+            |performance: &Rc<Performance>| [&performance.rounds.borrow()[..], &performance.unasked.borrow()].concat();
+        self.performances.iter().flat_map(both).collect()
     }
 
     pub fn complaint(&self) -> Option<String> {
@@ -136,7 +138,7 @@ impl Runner<'_> {
             return Err(complaint);
         }
         if question.kind == QuestionKind::Who {
-            let duty = verdict.exchanges().into_iter().rev().find_map(|exchange| {
+            let duty = verdict.traffic().into_iter().rev().find_map(|exchange| {
                 let check = exchange.trace.checks().iter().rfind(|check| check.rule.id == question.rule).cloned();
                 Some((check?, exchange))
             });

@@ -40,7 +40,7 @@ fn demand(holds: bool, path: &str, expected: impl FnOnce() -> String, actual: Op
 }
 
 fn walk(expected: &Value, actual: Option<&Value>, path: &str) -> Result<(), Miss> {
-    let literally = |holds| demand(holds, path, || show(Some(expected)), actual);
+    let literally = |holds| demand(holds, path, || describe(expected), actual);
     match (expected, actual) {
         (Value::Object(fields), _) if fields.is_empty() => literally(actual.is_some_and(Value::is_object)),
         (Value::Object(fields), _) => {
@@ -80,15 +80,8 @@ fn operate(operator: &str, operand: &Value, actual: Option<&Value>, path: &str) 
     let bound = |is_within: fn(f64, f64) -> bool| {
         value.as_f64().zip(operand.as_f64()).is_some_and(|(number, limit)| is_within(number, limit))
     };
-    let (holds, words) = match operator {
-        "EXISTS" => {
-            return demand(
-                actual.is_some() == (*operand == true),
-                path,
-                || if *operand == true { "a value" } else { "nothing" }.into(),
-                actual,
-            );
-        }
+    let holds = match operator {
+        "EXISTS" => actual.is_some() == (*operand == true),
         "ALL" => return operand.items().iter().try_for_each(|pattern| walk(pattern, actual, path)),
         "EVERY" if value.is_array() => {
             return value
@@ -109,24 +102,57 @@ fn operate(operator: &str, operand: &Value, actual: Option<&Value>, path: &str) 
                 &format!("the size of {}", path.trim_start_matches('.')),
             );
         }
-        "IS" => (actual == Some(operand), "exactly"),
-        "NOT" => (!fits(operand, actual), "anything but"),
-        "HAS" => (has(), "something that contains"),
-        "LACKS" => (!has(), "something without"),
-        "MENTIONS" => (mentions(), "a mention of"),
-        "OMITS" => (!mentions(), "no mention of"),
-        "MIN" => (bound(|number, limit| number >= limit), "at least"),
-        "MAX" => (bound(|number, limit| number <= limit), "at most"),
-        "ANY" => (operand.items().iter().any(|pattern| fits(pattern, actual)), "one of"),
+        "IS" => actual == Some(operand),
+        "NOT" => !fits(operand, actual),
+        "HAS" => has(),
+        "LACKS" => !has(),
+        "MENTIONS" => mentions(),
+        "OMITS" => !mentions(),
+        "MIN" => bound(|number, limit| number >= limit),
+        "MAX" => bound(|number, limit| number <= limit),
+        "ANY" => operand.items().iter().any(|pattern| fits(pattern, actual)),
         "RISING" => {
             let numbers: Option<Vec<f64>> =
                 value.items().iter().map(|item| operand.text().split('.').try_fold(item, child)?.as_f64()).collect();
-            (
-                numbers.is_some_and(|numbers| numbers.is_sorted_by(|earlier, later| earlier < later)),
-                "a rise each time in",
-            )
+            numbers.is_some_and(|numbers| numbers.is_sorted_by(|earlier, later| earlier < later))
         }
-        _ => (false, "a list in which each item is"),
+        _ => false,
     };
-    demand(holds, path, || format!("{words} {}", show(Some(operand))), actual)
+    demand(holds, path, || in_words(operator, operand), actual)
+}
+
+fn in_words(key: &str, operand: &Value) -> String {
+    let lead = match key {
+        "EXISTS" => return if *operand == true { "present" } else { "absent" }.into(),
+        "ANY" | "ALL" => {
+            return operand.items().iter().map(describe).collect::<Vec<_>>().join(if key == "ANY" {
+                " or "
+            } else {
+                " and "
+            });
+        }
+        "IS" => return format!("exactly {}", show(Some(operand))),
+        "NOT" => "anything but",
+        "HAS" => "containing",
+        "LACKS" => "without",
+        "MENTIONS" => "mentioning",
+        "OMITS" => "not mentioning",
+        "MIN" => "at least",
+        "MAX" => "at most",
+        "COUNT" => "of size",
+        "EVERY" => "a list whose items are all",
+        "RISING" => "always rising in",
+        field => return format!("{field}: {}", describe(operand)),
+    };
+    format!("{lead} {}", describe(operand))
+}
+
+fn describe(pattern: &Value) -> String {
+    let parts: Vec<String> = pattern.fields().map(|(key, operand)| in_words(key, operand)).collect();
+    match pattern {
+        Value::Array(items) => format!("[{}]", items.iter().map(describe).collect::<Vec<_>>().join(", ")),
+        _ if parts.is_empty() => show(Some(pattern)),
+        _ if pattern.fields().all(|(key, _)| OPERATORS.contains(&key.as_str())) => parts.join(" and "),
+        _ => format!("{{ {} }}", parts.join(", ")),
+    }
 }

@@ -42,6 +42,27 @@ pub const WIRE_KEYS: [&str; 28] = [
 /// Only the engine can show these, so they are not judged on the official SDK.
 pub const TRACE_KEYS: [&str; 5] = ["stoppedAt", "refusedBy", "checks", "handlerRuns", "factoryRuns"];
 
+/// A path in what a step shows, for someone who has not read the lesson format.
+pub fn in_words(path: &str) -> String {
+    let words = match path {
+        "" => "the outcome",
+        "handlerRuns" => "the number of handler runs",
+        "factoryRuns" => "the number of factory runs",
+        "leftOpen" => "the number of pairs left open",
+        "rounds" => "the number of requests",
+        "replies" => "the number of replies",
+        "passed" => "“your test passes”",
+        "timedOut" => "“it hangs”",
+        "silent" => "“nothing comes back”",
+        "asked" => "what the server asks",
+        "returned" => "what `main` returns",
+        "stray" => "the stray lines on stdout",
+        "stoppedAt" => "the layer that refuses",
+        path => return format!("`{path}`"),
+    };
+    words.into()
+}
+
 /// `rounds` are the step's own requests, and `unasked` what else the server said meanwhile.
 pub fn of(rounds: &[Rc<Exchange>], unasked: &[Rc<Exchange>]) -> Value {
     let frames: Vec<_> = rounds.iter().chain(unasked).flat_map(|exchange| exchange.received().clone()).collect();

@@ -59,7 +59,7 @@ pub async fn run(
     let mut outcome = match &ended {
         None => object([("passed", false.into())]),
         Some(Err(failure)) => {
-            stage.recorder.hear(Notice::Threw(failure.clone()));
+            performance.thrown.replace(Some(failure.clone()));
             object([("threw", failure.to_string().into()), ("passed", false.into())])
         }
         Some(Ok(ended)) => report(ended, &stage.recorder),

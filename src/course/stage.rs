@@ -6,7 +6,7 @@ use std::cell::{OnceCell, RefCell};
 use std::rc::{Rc, Weak};
 
 use super::Performance;
-use crate::client::{Answerer, Client, Exchange, Link};
+use crate::client::{Answerer, Client, Exchange, Link, Observer};
 use crate::protocol::Era;
 use crate::sandbox::{Failure, Notice, Sandbox, Source};
 use crate::server::{Deployment, Setup};
@@ -15,7 +15,7 @@ use crate::transport::Transport;
 /// Whoever is watching.
 #[derive(Clone)]
 pub struct Audience {
-    pub on_exchange: Rc<dyn Fn(&Rc<Exchange>)>,
+    pub on_exchange: Observer,
     pub on_notice: Rc<dyn Fn(&Notice)>,
     /// Asked for input by steps that bring no `answers`.
     pub answerer: Answerer,

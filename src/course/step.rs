@@ -11,7 +11,7 @@ use crate::client::{Answerer, Exchange, Order, Outgoing};
 use crate::platform;
 use crate::protocol::Era;
 use crate::protocol::json::{Loosely, empty, object};
-use crate::sandbox::{Failure, Source};
+use crate::sandbox::{Failure, Notice, Source};
 
 /// A step has at least one of these.
 pub const ACTIONS: [&str; 12] =
@@ -60,7 +60,9 @@ pub struct Performance {
     pub rounds: RefCell<Vec<Rc<Exchange>>>,
     pub unasked: RefCell<Vec<Rc<Exchange>>>,
     pub crash: RefCell<Option<Failure>>,
-    /// How a learner's client or test ended.
+    /// What a learner's client or test threw.
+    pub thrown: RefCell<Option<Failure>>,
+    /// How it ended.
     pub(super) outcome: RefCell<Value>,
     console: RefCell<String>,
 }
@@ -114,7 +116,11 @@ impl Stage {
             platform::sleep(SETTLE_MS).await;
         }
         if let Some(topic) = step["announce"].as_str() {
-            self.deployment.announce(&change_of(topic), step["replica"].as_u64().unwrap_or(1) as usize);
+            let replica = step["replica"].as_u64().unwrap_or(1) as usize;
+            (self.recorder.audience.on_notice)(&Notice::Stderr(format!(
+                "(replica {replica} announces a change to {topic})"
+            )));
+            self.deployment.announce(&change_of(topic), replica);
             platform::sleep(SETTLE_MS).await;
         }
         if let Some(ms) = step["wait"].as_u64() {

@@ -7,6 +7,10 @@ use std::collections::HashMap;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
+// Smaller and quicker than the default. Safety: Wasm here has one thread.
+#[global_allocator]
+static ALLOCATOR: talc::TalckWasm = unsafe { talc::TalckWasm::new_global() };
+
 #[wasm_bindgen(js_namespace = workbookHost)]
 extern "C" {
     type Frame;
@@ -29,7 +33,7 @@ extern "C" {
 }
 
 pub fn spawn(work: impl Future<Output = ()> + 'static) {
-    wasm_bindgen_futures::spawn_local(work);
+    wasm_bindgen_futures::spawn_local(work.boxed_local());
 }
 
 pub async fn sleep(ms: u32) {
@@ -52,7 +56,7 @@ type Download = Shared<LocalBoxFuture<'static, Result<String, String>>>;
 /// A download outlives a caller that loses interest, and one that failed is tried again.
 pub async fn bundle(name: &str) -> Result<String, String> {
     thread_local!(static DOWNLOADS: RefCell<HashMap<String, Download>> = RefCell::default());
-    let url = asset_url(&format!("{name}.js"));
+    let url = asset_url(&if name.contains('.') { name.into() } else { format!("{name}.js") });
     let start = || async move { fetch_text(&url).await }.boxed_local().shared();
     let source =
         DOWNLOADS.with_borrow_mut(|downloads| downloads.entry(name.into()).or_insert_with(start).clone()).await;

@@ -10,7 +10,7 @@ pub use browser::*;
 #[cfg(not(target_arch = "wasm32"))]
 pub use native::*;
 
-use futures::future::{AbortHandle, Either, abortable, select};
+use futures::future::{AbortHandle, Either, FutureExt, LocalBoxFuture, abortable, select};
 use std::pin::pin;
 
 /// A background task that ends when this value is dropped.
@@ -18,6 +18,10 @@ pub struct Task(AbortHandle);
 
 impl Task {
     pub fn start(work: impl Future<Output = ()> + 'static) -> Self {
+        Self::start_boxed(work.boxed_local())
+    }
+
+    fn start_boxed(work: LocalBoxFuture<'static, ()>) -> Self {
         let (work, abort) = abortable(work);
         spawn(async move { work.await.unwrap_or_default() });
         Self(abort)

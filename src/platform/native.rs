@@ -16,8 +16,21 @@ macro_rules! bundles {
 }
 
 /// The sandbox's runtime and the libraries that it loads on demand.
-pub const BUNDLES: &[(&str, &str)] =
-    bundles!("runtime", "acorn", "ajv", "assert", "node", "sdk1", "sdk2", "sucrase", "zod3", "zod4");
+pub const BUNDLES: &[(&str, &str)] = bundles!(
+    "runtime",
+    "acorn",
+    "ajv",
+    "assert",
+    "cfworker",
+    "inspect",
+    "node",
+    "sdk1",
+    "sdk2",
+    "sucrase",
+    "zod3",
+    "zod4",
+    "zod4whole"
+);
 const NODE_HOST: &str = include_str!(concat!(env!("OUT_DIR"), "/node-host.js"));
 
 /// Runs `work` to its end on this thread, with `spawn` available to it.

@@ -99,7 +99,10 @@ impl Handle {
                 .iter()
                 .any(|call| [")", ","].iter().any(|end| source.contains(&format!("{call}{name}{end}"))))
         };
-        let factory = declarations().find(|(name, _)| *name == "createServer" || is_passed(name)).map(|(name, _)| name);
+        let is_builder = |name: &str| {
+            name.ends_with("Server") && ["create", "build", "make", "get"].iter().any(|verb| name.starts_with(verb))
+        };
+        let factory = declarations().find(|(name, _)| is_builder(name) || is_passed(name)).map(|(name, _)| name);
         let by_default = source
             .lines()
             .any(|line| {

@@ -1,5 +1,9 @@
 //! One table each for error codes, statuses, fields and headers. Replies, hints and the reference all read them.
 
+use serde_json::Value;
+
+use super::json::Loosely;
+
 pub struct ErrorCode {
     pub code: i64,
     pub name: &'static str,
@@ -131,30 +135,44 @@ const FIELDS: &[(&str, &str)] = &[
     ("level", "How severe the log message is."),
 ];
 
-pub fn of_field(key: &str) -> Option<&'static str> {
-    let key = key.strip_prefix("io.modelcontextprotocol/").unwrap_or(key);
-    FIELDS.iter().find(|(name, _)| *name == key).map(|(_, meaning)| *meaning)
+/// In lower case. A name also stands for the headers that it is the start of.
+const HEADERS: &[(&str, &str)] = &[
+    ("host", "The name that the client dialled. A foreign one at a local server suggests DNS rebinding."),
+    ("origin", "The web page that made the request. Browsers set it, and pages cannot forge it."),
+    ("content-type", "The format of the body: one JSON value, or a stream of events."),
+    ("content-length", "The size of the body in bytes."),
+    ("accept", "The reply formats that the client takes. MCP clients must name both."),
+    ("authorization", "The bearer token, sent with every request."),
+    ("www-authenticate", "Why the token was refused, and where the server's metadata is."),
+    ("mcp-protocol-version", "The revision in use. In a modern request it must equal the one in _meta."),
+    ("mcp-method", "A copy of the body's method, so that gateways need not parse JSON."),
+    ("mcp-name", "A copy of the tool's or prompt's name, or of the resource's URI."),
+    ("mcp-session-id", "Ties legacy requests to the one process that saw their initialize."),
+    ("cache-control", "Tells proxies not to store or alter the stream."),
+    ("x-accel-buffering", "Tells proxies to pass each event on at once."),
+    ("connection", "Whether the TCP connection stays open."),
+    ("allow", "The HTTP methods that this endpoint takes."),
+    ("mcp-param-", "A copy of a tool argument that is marked x-mcp-header."),
+    ("access-control-", "CORS: what a web page on another origin may send or read."),
+    ("", "A header that MCP gives no meaning of its own."),
+];
+
+/// Every meaning, by a topic such as `field id` or `code -32601`. The page fetches this when it first needs it.
+pub fn by_topic() -> Value {
+    let fields = FIELDS.iter().chain([&("", "A name that this server or client chose.")]);
+    let named = fields.map(|(name, meaning)| (format!("field {name}"), meaning.to_string()));
+    let headers = HEADERS.iter().map(|(name, meaning)| (format!("header {name}"), meaning.to_string()));
+    let codes = ERROR_CODES.iter().map(|known| (format!("code {}", known.code), of_error_code(known.code)));
+    let statuses = (200..600)
+        .filter(|status| !of_status(*status).0.is_empty())
+        .map(|status| (format!("status {status}"), of_status(status).1.into()));
+    let others = [("code ".into(), of_error_code(0)), ("status ".into(), of_status(0).1.into())];
+    named.chain(headers).chain(codes).chain(statuses).chain(others).collect()
 }
 
-pub fn of_header(name: &str) -> &'static str {
-    match name.to_ascii_lowercase().as_str() {
-        "host" => "The name that the client dialled. A foreign one at a local server suggests DNS rebinding.",
-        "origin" => "The web page that made the request. Browsers set it, and pages cannot forge it.",
-        "content-type" => "The format of the body: one JSON value, or a stream of events.",
-        "content-length" => "The size of the body in bytes.",
-        "accept" => "The reply formats that the client takes. MCP clients must name both.",
-        "authorization" => "The bearer token, sent with every request.",
-        "www-authenticate" => "Why the token was refused, and where the server's metadata is.",
-        "mcp-protocol-version" => "The revision in use. In a modern request it must equal the one in _meta.",
-        "mcp-method" => "A copy of the body's method, so that gateways need not parse JSON.",
-        "mcp-name" => "A copy of the tool's or prompt's name, or of the resource's URI.",
-        "mcp-session-id" => "Ties legacy requests to the one process that saw their initialize.",
-        "cache-control" => "Tells proxies not to store or alter the stream.",
-        "x-accel-buffering" => "Tells proxies to pass each event on at once.",
-        "connection" => "Whether the TCP connection stays open.",
-        "allow" => "The HTTP methods that this endpoint takes.",
-        other if other.starts_with("mcp-param-") => "A copy of a tool argument that is marked x-mcp-header.",
-        other if other.starts_with("access-control-") => "CORS: what a web page on another origin may send or read.",
-        _ => "A header that MCP gives no meaning of its own.",
-    }
+/// Finds a topic in [`by_topic`], or else the meaning of its kind.
+pub fn look_up<'a>(all: &'a Value, topic: &str) -> &'a str {
+    let is_family = |known: &&String| known.ends_with(['-', ' ']) && topic.starts_with(*known);
+    let family = || all.fields().find(|(known, _)| is_family(known)).map(|(_, meaning)| meaning);
+    all.get(topic).or_else(family).map_or("", Loosely::text)
 }

@@ -43,9 +43,9 @@ fn visit(schema: &Value, path: &[String], reachable: bool, found: &mut Vec<Mirro
     }
     for (keyword, child) in schema.fields() {
         match keyword.as_str() {
-            "properties" => child
-                .fields()
-                .try_for_each(|(key, child)| visit(child, &[path, &[key.clone()]].concat(), reachable, found))?,
+            "properties" => child.fields().try_for_each(|(key, child)| {
+                visit(child, &[path, std::slice::from_ref(key)].concat(), reachable, found)
+            })?,
             "patternProperties" | "dependentSchemas" | "$defs" | "definitions" => {
                 child.fields().try_for_each(|(_, child)| visit(child, path, false, found))?
             }

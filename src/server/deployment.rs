@@ -139,7 +139,7 @@ impl Deployment {
         let index =
             replica.map_or_else(|| self.turn.replace(self.turn.get() + 1), |number| number.saturating_sub(1)) % count;
         if count > 1 {
-            trace.pass(rules::BALANCER, format!("Your balancer picks replica {} of {count}", index + 1));
+            trace.pass(rules::BALANCER, format!("Replica {}, of {count}, is your balancer's pick", index + 1));
         }
         let deployment = self.clone();
         http::respond(|responder| async move {

@@ -120,7 +120,7 @@ impl Job {
     }
 
     pub fn start(self, work: impl Future<Output = ()> + 'static) {
-        self.0.set_value(Some(Task::start(futures::FutureExt::boxed_local(work))));
+        self.0.set_value(Some(Task::start(work)));
     }
 
     pub fn stop(self) {

@@ -94,7 +94,7 @@ export async function tracedCall(page) {
     for (let round = 0; round < 7; round++) {
       await page.waitForTimeout(500);
       await page.getByRole('button', { name: 'Compare with the real SDK' }).click();
-      await page.getByText('Differences: 0').waitFor();
+      await page.getByRole('dialog').getByText('Differences: 0').waitFor();
       await page.getByRole('button', { name: 'Close' }).click();
       const starts = await page.evaluate(() => Object.values(window.starts).map((list) => list.splice(0)));
       runs.push(starts.map((list) => (list.at(-1) - list.at(-COUNT)) / (COUNT - 1)));

@@ -9,7 +9,7 @@ const INSPECTOR = '@modelcontextprotocol/inspector@2.19';
 const kb = (files) =>
   `${(files.reduce((sum, file) => sum + brotliCompressSync(readFileSync(file)).length, 0) / 1000).toFixed(0)} KB`;
 
-/** The Inspector's page and what that names. */
+/** The Inspector's page, what that names, and the two fonts that its first screen uses. */
 async function inspectorFiles() {
   const folder = 'target/inspector';
   if (!existsSync(folder))
@@ -20,7 +20,13 @@ async function inspectorFiles() {
     readdirSync(root, { recursive: true }).find((path) => /^inspector.*dist\/index\.html$/.test(path)),
   );
   const named = [...readFileSync(page, 'utf8').matchAll(/(?:src|href)="\.?\/([^"]+\.(?:js|css))"/g)];
-  return [page, ...named.map(([, path]) => join(dirname(page), path))];
+  const fonts = readdirSync(join(dirname(page), 'assets')).filter((name) => /normal-latin-(?!ext)/.test(name));
+  return [
+    page,
+    ...[...named.map(([, path]) => path), ...fonts.map((name) => `assets/${name}`)].map((path) =>
+      join(dirname(page), path),
+    ),
+  ];
 }
 
 export async function download(page) {

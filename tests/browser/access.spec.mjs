@@ -101,7 +101,7 @@ test('a whole lesson can be done by keyboard, and results are announced', async 
   }
   await expect(page.locator('.top .meter')).toHaveAttribute('data-state', 'done');
   // The way to Send leads through the editor.
-  await activate(page.getByRole('button', { name: 'Send' }));
+  await activate(page.getByRole('button', { name: 'Send', exact: true }));
   await expect(status).toContainText('tools/call deploy');
 });
 

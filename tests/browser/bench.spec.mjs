@@ -23,7 +23,7 @@ test('each layer can be made to refuse @main', async ({ page, bench }) => {
 
 test('the animation plays, pauses and steps, and the reply does not wait for it', async ({ page, bench }) => {
   await page.emulateMedia({ reducedMotion: 'no-preference' });
-  for (const _ of [1, 2]) await bench.press('Speed');
+  for (const speed of ['1×', '2×']) await bench.press(`Speed ${speed}`);
   await bench.press('A number for a name');
   await expect(bench.rows.last()).toContainText('isError');
   await bench.press('Pause');

@@ -131,13 +131,11 @@ test('the doctor explains a fault, shows it on the wire, and sends nothing anywh
   await expect(fault).toContainText(/Line 11 · Transport.*Mcp-Name.*Fix\..*Rule\./);
   await fault.getByRole('button').click();
   await expect(bench.wire.locator('.detail')).toContainText(/Bearer MASKED.*remove_item/);
-  await page
-    .getByLabel('Choose a file')
-    .setInputFiles({
-      name: 'big.log',
-      mimeType: 'text/plain',
-      buffer: Buffer.from('{"jsonrpc":"2.0","method":"a"}\n'.repeat(30_000)),
-    });
+  await page.getByLabel('Choose a file').setInputFiles({
+    name: 'big.log',
+    mimeType: 'text/plain',
+    buffer: Buffer.from('{"jsonrpc":"2.0","method":"a"}\n'.repeat(30_000)),
+  });
   await expect(page.getByRole('heading', { name: 'No faults in 30000 messages' })).toBeVisible();
   expect(await bench.rows.count()).toBeLessThan(50);
   expect(requests).toEqual([]);

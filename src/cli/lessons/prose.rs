@@ -25,8 +25,11 @@ fn events(markdown: &str) -> impl Iterator<Item = Event<'_>> {
 pub fn block(markdown: &str) -> String {
     let mut rendered = String::new();
     html::push_html(&mut rendered, events(markdown));
-    // Whatever can scroll must be reachable by keyboard.
-    rendered.replace("<pre>", "<pre tabindex=\"0\">").replace("<table>", "<table tabindex=\"0\">")
+    // Whatever can scroll must be reachable by keyboard, and an empty corner is no header.
+    rendered
+        .replace("<pre>", "<pre tabindex=\"0\">")
+        .replace("<table>", "<table tabindex=\"0\">")
+        .replace("<th></th>", "<td></td>")
 }
 
 pub fn inline(markdown: &str) -> String {

@@ -10,6 +10,7 @@ use std::process::ExitCode;
 
 use super::lessons::{self, Authored, Problem};
 use crate::platform::BUNDLES;
+use crate::protocol::meanings;
 use crate::sandbox::Sandbox;
 
 const WORKER: &str = "service-worker.js";
@@ -43,6 +44,7 @@ pub async fn render_again(lessons: &Path, site: &Path) -> anyhow::Result<()> {
 async fn render(app: &Path, lessons: &Path, out: &Path) -> anyhow::Result<()> {
     let mut app = read_app(app)?;
     app.extend(BUNDLES.iter().map(|(name, source)| (format!("{name}.js"), source.as_bytes().into())));
+    app.insert("meanings.json".into(), meanings::by_topic().to_string().into());
     let course = read_course(lessons).await?;
     let assets = format!("assets/{}", fingerprint(app.values()));
     let worker = app.get(WORKER).cloned().context("the app has no service worker. Run scripts/build")?;

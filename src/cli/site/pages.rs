@@ -7,6 +7,7 @@ use super::super::lessons::prose::{self, Part};
 use super::super::lessons::{Authored, is_lesson};
 use super::{Files, fingerprint};
 use crate::course::{QuestionKind, progress};
+use crate::protocol::json::Loosely;
 
 const TEMPLATES: [(&str, &str); 8] = [
     ("shell.html", include_str!("../../../index.html")),
@@ -41,7 +42,7 @@ pub fn render(course: &[Authored], assets: &str, files: &mut Files) -> anyhow::R
     ];
     for authored in course {
         let (lesson, url) = (&authored.lesson, url_of(authored));
-        let data = add_data(&url, serde_json::to_vec(lesson)?);
+        let data = add_data(&url, serde_json::to_vec(&data_of(authored))?);
         let position = entries.iter().position(|entry| entry["url"] == url.as_str());
         let libraries = lesson.bench.first().map(|name| &lesson.files[name].libraries);
         let template = if lesson.slug == progress::PLAYGROUND { "playground.html" } else { "lesson.html" };
@@ -63,6 +64,23 @@ pub fn render(course: &[Authored], assets: &str, files: &mut Files) -> anyhow::R
 
 fn url_of(authored: &Authored) -> String {
     format!("{}{}/", if is_lesson(&authored.folder) { "lessons/" } else { "" }, authored.lesson.slug)
+}
+
+/// What the page's Wasm needs of a lesson: not the wrong attempts, nor the text that is in the HTML already.
+fn data_of(authored: &Authored) -> Value {
+    let mut data = json!(authored.lesson);
+    authored.wrong.values().flatten().for_each(|attempt| drop(data["files"].remove(attempt)));
+    for (list, shown) in [("trials", "label"), ("questions", "prompt"), ("tasks", "brief")] {
+        for item in data[list].as_array_mut().into_iter().flatten() {
+            item.remove(shown);
+            item.get_mut("checks")
+                .and_then(Value::as_array_mut)
+                .into_iter()
+                .flatten()
+                .for_each(|check| drop(check.remove("label")));
+        }
+    }
+    data
 }
 
 /// A lesson as the map shows it.

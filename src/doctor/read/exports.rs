@@ -18,9 +18,9 @@ const MAX_PREAMBLE_BYTES: usize = 256 * 1024;
 /// The offset of the first entry, if an export starts here.
 pub fn list_at(text: &str) -> Option<usize> {
     let inside = text.get(1..)?.trim_start();
-    if text.starts_with('[') {
-        let is_batch = json::parse_start(inside).is_some_and(|(first, _)| is_message(&first))
-            && !text[1..].starts_with(['\n', '\r']);
+    if let Some(after) = text.strip_prefix('[') {
+        let is_batch =
+            json::parse_start(inside).is_some_and(|(first, _)| is_message(&first)) && !after.starts_with(['\n', '\r']);
         return (inside.starts_with('{') && !is_batch).then_some(1);
     }
     let is_wrapper =

@@ -3,6 +3,8 @@ import type * as Acorn from 'acorn';
 import type * as Sucrase from 'sucrase';
 import type * as Ajv from './libraries/ajv';
 import type * as Assert from './libraries/assert';
+import type * as CfWorker from './libraries/cfworker';
+import type * as Inspect from './libraries/inspect';
 import type * as Node from './libraries/node';
 import type * as Sdk1 from './libraries/sdk1';
 import type * as Sdk2 from './libraries/sdk2';
@@ -13,12 +15,16 @@ interface Libraries {
   acorn: typeof Acorn;
   ajv: typeof Ajv;
   assert: typeof Assert;
+  cfworker: typeof CfWorker;
+  inspect: typeof Inspect;
   node: typeof Node;
   sdk1: typeof Sdk1;
   sdk2: typeof Sdk2;
   sucrase: typeof Sucrase;
   zod3: typeof Zod3;
+  /** Without `compile`, `fromJSONSchema` and its internals, which are over a quarter of it and rarely used. */
   zod4: typeof Zod4;
+  zod4whole: typeof Zod4;
 }
 export type LibraryName = keyof Libraries;
 

@@ -74,6 +74,9 @@ function requirements(codes: string[], official: boolean) {
   if (generation && official) libraries.add(generation === 'v1' ? 'sdk1' : 'sdk2').add('node');
   if (mentions(/\bBuffer\b|\bstdin\.on/)) libraries.add('node');
   if (mentions(/\b(fromJsonSchema|elicitInput)\b/)) libraries.add('ajv');
+  if (mentions(/\bconsole\b/)) libraries.add('inspect');
+  if (generation !== 'v1' && mentions(/\b(compile|withParser|ZodCompile\w+|fromJSONSchema|core|util)\b/))
+    libraries.add('zod4whole');
   return { generation, libraries };
 }
 

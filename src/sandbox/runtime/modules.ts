@@ -61,6 +61,8 @@ const MODULES: Record<string, Module> = {
       StdioServerTransport: parts.StdioServerTransport,
     }),
   },
+  '@modelcontextprotocol/server/validators/ajv': { needs: ['ajv'], create: () => library('ajv') },
+  '@modelcontextprotocol/server/validators/cf-worker': { needs: ['cfworker'], create: () => library('cfworker') },
   '@modelcontextprotocol/node': {
     needs: ['sdk2', 'node'],
     create: ({ program, parts }) => watchedNodeModule(program, parts.WebStandardStreamableHTTPServerTransport),
@@ -91,7 +93,7 @@ const MODULES: Record<string, Module> = {
   [`${V1}inMemory`]: { needs: ['sdk1'], create: ({ pairs }) => pairs.module() },
 
   'zod@3': { needs: ['zod3'], create: () => library('zod3').zod },
-  'zod@4': { needs: ['zod4'], create: () => library('zod4') },
+  'zod@4': { needs: ['zod4'], create: () => libraryIfInstalled('zod4whole') ?? library('zod4') },
   'zod@4 in 3': official1('zod4'),
 
   'node:assert': { needs: ['assert'], create: () => library('assert').assert },

@@ -1,6 +1,5 @@
 // The globals that a program sees. Each has its own, so that ending it ends what it started.
 import { EventEmitter } from 'events';
-import inspect from 'object-inspect';
 import { libraryIfInstalled } from './libraries';
 import { type Program, programs } from './program';
 import { fetchThroughRust } from './streams';
@@ -55,7 +54,8 @@ function createTimers(program: Program) {
 }
 
 function format([first, ...rest]: unknown[]): string {
-  const show = (value: unknown) => (typeof value === 'string' ? value : inspect(value));
+  const show = (value: unknown) =>
+    typeof value === 'string' ? value : (libraryIfInstalled('inspect')?.inspect ?? String)(value);
   const fill = (mark: string) =>
     rest.length === 0 ? mark : mark === '%j' ? JSON.stringify(rest.shift()) : show(rest.shift());
   const lead = typeof first === 'string' ? first.replace(/%[sdifjoO]/g, fill) : show(first);

@@ -72,7 +72,7 @@ pub fn view(bench: Bench) -> AnyView {
             {outdated(bench)}
             {live(move || {
                 let text = Some(bench.console.read().join("\n")).filter(|text| !text.is_empty())?;
-                Some(view! { <pre class="console" tabindex="0" role="group" aria-label="Console">{text}</pre> }.into_any())
+                Some(view! { <pre class="console" tabindex="0" role="group" aria-label="Console"><span>{text}</span></pre> }.into_any())
             })}
             {footer(bench)}
         </section>
@@ -109,7 +109,9 @@ fn upgrade(bench: Bench, plain: NodeRef<Textarea>) {
 fn tabs(bench: Bench) -> AnyView {
     let (lesson, open) = (bench.lesson.get_untracked(), bench.workspace.read().name.clone());
     let mut names = if lesson.slug == PLAYGROUND { vec![] } else { lesson.bench.clone() };
-    names.extend((!names.contains(&open)).then(|| open.clone()));
+    if !names.contains(&open) {
+        names.insert(0, open.clone());
+    }
     let tab = |name: String| {
         let (is_open, lesson) = (name == open, lesson.clone());
         toggle(

@@ -9,7 +9,8 @@ use crate::platform;
 use crate::trace::{Check, Journey, Layer, LayerState, Outcome, Owner};
 
 const STEP_MS: f64 = 170.0;
-const SPEEDS: [(f64, &str); 4] = [(1.0, "1×"), (2.0, "2×"), (0.25, "¼×"), (0.5, "½×")];
+const SPEEDS: [(f64, (&str, &str)); 4] =
+    [(1.0, ("Speed 1×", "1×")), (2.0, ("Speed 2×", "2×")), (0.25, ("Speed ¼×", "¼×")), (0.5, ("Speed ½×", "½×"))];
 /// A cursor that is at the end, however long the trace grows.
 const END: usize = usize::MAX;
 
@@ -52,11 +53,13 @@ pub fn view(bench: Bench) -> AnyView {
             if bench.is_animated.get_value() && !prefers_stillness { player.play_from(0) } else { player.seek(END) }
         });
     });
+    let is_raw =
+        move || bench.stage.read().as_ref().is_some_and(|stage| stage.deployment.mounting.generation.is_none());
     let stops = Vec::from(Layer::ALL.map(|layer| player.stop(layer)));
     view! {
         <section class="panel layers" aria-label="Layers">
             <div class="track">
-                <span class="owner sdk">"The SDK"</span>
+                <span class=move || if is_raw() { "owner you" } else { "owner sdk" }>{move || if is_raw() { "No SDK: all yours" } else { "The SDK" }}</span>
                 <span class="owner you">"You"</span>
                 <span class="client">"Client"</span>
                 {stops}
@@ -170,22 +173,21 @@ impl Player {
         }
         let focus = self.focus();
         let shown = journey.played(self.cursor()).iter().filter(|check| is_exact || Some(check.rule.layer) == focus);
+        let is_many = shown.clone().count() > 4;
         let lines: String = shown.map(|check| line(check, is_exact)).collect();
         if lines.is_empty() && focus.is_some() {
             "<p>This layer made no check on the request.</p>".into()
         } else {
-            format!("<ol>{lines}</ol>")
+            format!("<ol class=\"{}\">{lines}</ol>", if is_many && !is_exact { "many" } else { "" })
         }
     }
 
     fn controls(self) -> AnyView {
         let cursor = move || untrack(|| self.cursor());
-        let key = |label: Signal<&'static str>, glyph: Signal<&'static str>, action: Box<dyn Fn()>| {
-            view! { <button type="button" class="quiet" aria-label=label on:click=move |_| action()>{glyph}</button> }
-                .into_any()
+        // Each key has a name and a glyph, which may follow the player's state.
+        let key = move |face: fn(Self) -> (&'static str, &'static str), action: Box<dyn Fn()>| {
+            view! { <button type="button" class="quiet" aria-label=move || face(self).0 on:click=move |_| action()>{move || face(self).1}</button> }.into_any()
         };
-        let while_playing =
-            move |playing, paused| Signal::derive(move || if self.is_playing.get() { playing } else { paused });
         let play = move || match cursor() {
             at if self.is_playing.get_untracked() => self.seek(at),
             at => self.play_from(if at >= self.journey.read_untracked().end() { 0 } else { at }),
@@ -207,15 +209,13 @@ impl Player {
                 on:input=move |event| self.seek(event_target_value(&event).parse().unwrap_or(END))
             />
         };
-        let speed = Signal::derive(move || SPEEDS[self.speed.get()].1);
         let members = vec![
-            key("Step back".into(), "‹".into(), Box::new(move || self.seek(cursor().saturating_sub(1)))),
-            key(while_playing("Pause", "Play"), while_playing("❚❚", "▶"), Box::new(play)),
-            key("Step forward".into(), "›".into(), Box::new(move || self.seek(cursor() + 1))),
+            key(|_| ("Step back", "‹"), Box::new(move || self.seek(cursor().saturating_sub(1)))),
+            key(|player| if player.is_playing.get() { ("Pause", "❚❚") } else { ("Play", "▶") }, Box::new(play)),
+            key(|_| ("Step forward", "›"), Box::new(move || self.seek(cursor() + 1))),
             slider.into_any(),
             key(
-                "Speed".into(),
-                speed,
+                |player| SPEEDS[player.speed.get()].1,
                 Box::new(move || self.speed.update(|speed| *speed = (*speed + 1) % SPEEDS.len())),
             ),
             tick_box("Exact order", self.is_exact),

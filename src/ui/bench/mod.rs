@@ -163,6 +163,7 @@ impl Bench {
 
     pub fn open(self, workspace: Workspace) {
         self.switch_to(workspace);
+        self.log.clear();
         self.restart();
     }
 

@@ -147,7 +147,7 @@ impl Composer {
             all
         });
         let options = move || {
-            choices.get().into_iter().map(|choice| view! { <option selected=choice == *self.choice.read_untracked()>{choice.clone()}</option> }).collect::<Vec<_>>()
+            choices.get().into_iter().map(|choice| view! { <option prop:selected=choice == *self.choice.read_untracked()>{choice.clone()}</option> }).collect::<Vec<_>>()
         };
         let schema = Memo::new(move |_| match self.choice.read().strip_prefix(CALL) {
             Some(name) => self

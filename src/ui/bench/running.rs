@@ -103,10 +103,16 @@ impl Bench {
 
     fn hear(self, notice: &Notice) {
         match notice {
+            // A raw server may send its replies this way, and they are on the wire.
+            Notice::Logged(text) if text.starts_with('{') && text.contains("\"jsonrpc\"") => {}
             Notice::Stdout(text) | Notice::Logged(text) | Notice::Stderr(text) => self.console.update(|lines| {
                 lines.push(clip(text.trim_end(), 1000));
                 lines.drain(..lines.len().saturating_sub(MAX_CONSOLE_LINES));
             }),
+            // Its line is not one of the file in the editor.
+            Notice::Threw(failure) if self.workspace.read_untracked().role != Role::Server => {
+                self.hear(&Notice::Stderr(format!("The server threw: {}", failure.message)));
+            }
             Notice::Threw(failure) => self.health.set(Health::Threw(failure.clone())),
             Notice::Broken(failure) => self.fail(failure.clone()),
         }
@@ -199,8 +205,13 @@ impl Bench {
                 && ["era", "handshake", "raw", "bytes", "version", "remove", "patch"].iter().any(|key| step.has(key))
         };
         let is_listed = steps.iter().any(|step| step["method"] == "tools/list" || is_delicate(step));
-        let offers_tools =
-            !is_task || (stage.deployment.is_traced() && self.text.read_untracked().contains("registerTool"));
+        // In a task it would only be noise, unless the task is about a plain call.
+        let deployment = &stage.deployment;
+        let is_bare = deployment.is_traced()
+            && !deployment.mounting.own_http
+            && !deployment.setup.bearer
+            && deployment.setup.replicas < 2;
+        let offers_tools = !is_task || (is_bare && steps.first().is_some_and(|first| first.has("call")));
         if role == Role::Server && !is_listed && offers_tools {
             steps.insert(0, object([("method", "tools/list".into())]));
         }
@@ -227,7 +238,10 @@ impl Bench {
                 stage.perform(step, &mut scope, Some((role, &source))).await
             };
             match performing.await {
-                Ok(performance) => last = performance.last().or(last),
+                Ok(performance) => {
+                    last = performance.last().or(last);
+                    performance.thrown.take().into_iter().for_each(|failure| self.health.set(Health::Threw(failure)));
+                }
                 Err(failure) => {
                     self.health.set(Health::Threw(failure));
                     break;
@@ -241,6 +255,9 @@ impl Bench {
     pub fn send(self, steps: Vec<Value>) {
         self.sheet.set(Sheet::Result);
         self.last_steps.set(steps.clone());
+        if self.stage().is_some() {
+            self.console.set(vec![]);
+        }
         platform::spawn(async move {
             let watcher = Rc::new(Watcher { feed: Feed::Live.into(), held: RefCell::default() });
             while self.stage().is_none()

@@ -6,6 +6,7 @@ use serde_json::Value;
 use super::super::App;
 use super::super::dom::{button, group, live, toggle};
 use super::{Bench, compare};
+use crate::course::Role;
 use crate::protocol::json::{Loosely, object};
 
 const TOKENS: [(&str, &str); 6] = [
@@ -20,8 +21,14 @@ const TOKENS: [(&str, &str); 6] = [
 pub fn view(app: App) -> AnyView {
     let bench = app.bench;
     let controls = bench.lesson.read_untracked().controls.clone();
-    let controls: Vec<AnyView> = controls.iter().map(|name| control(app, name)).collect();
-    view! { <div class="switches">{controls}{live(move || Some(answering(bench)))}</div> }.into_any()
+    let mounts_itself = move || bench.stage.read().as_ref().is_some_and(|stage| stage.deployment.mounting.own_http);
+    let is_moot = move |name: &str| bench.workspace.read().role == Role::Test || (name == "guards" && mounts_itself());
+    let control = |name: String| {
+        let control = control(app, &name);
+        view! { <div class="switch" hidden=move || is_moot(&name)>{control}</div> }
+    };
+    let controls: Vec<_> = controls.into_iter().map(control).collect();
+    view! { <div class="switches" data-own=move || mounts_itself().to_string()>{controls}{live(move || Some(answering(bench)))}</div> }.into_any()
 }
 
 fn change(bench: Bench, changes: &[(&str, Value)]) {
@@ -61,7 +68,9 @@ fn control(app: App, name: &str) -> AnyView {
         ),
         "era" => group("Era", "segments", vec![option("Modern", "era", "modern"), option("Legacy", "era", "legacy")]),
         "guards" => group("Host and Origin", "flags", vec![flag("Guards", "guards")]),
-        "bearer" => group("Tokens", "flags", vec![gate(bench), flag("Audience", "audience"), token_picker(bench)]),
+        "bearer" => {
+            group("Tokens", "flags tokens", vec![gate(bench), flag("Audience", "audience"), token_picker(bench)])
+        }
         "replicas" => {
             let is_many = move || bench.setup.read()["replicas"].as_u64() > Some(1);
             let replicas = toggle("Replicas", is_many, move || {
@@ -118,6 +127,9 @@ fn token_picker(bench: Bench) -> AnyView {
 fn answering(bench: Bench) -> AnyView {
     let text = bench.stage.with(|stage| {
         let stage = stage.as_ref()?;
+        if bench.workspace.read().role == Role::Test {
+            return Some("The official SDK v1, in memory".into());
+        }
         let mounting = &stage.deployment.mounting;
         let server = mounting
             .generation

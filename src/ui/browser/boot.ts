@@ -44,6 +44,8 @@ const workbookHost = {
   cacheCourse: () => void navigator.serviceWorker?.register(siteUrl('service-worker.js')).catch(() => {}),
 };
 
+// Its address is relative, and the page's own will change.
+document.querySelector('link[rel=icon]')?.setAttribute('href', assetUrl('icon.svg'));
 Object.assign(globalThis, { workbookHost });
 if (document.querySelector('[data-bench]')) warmUp();
 startWasm('page').catch(() => showFatal('The live parts of this page could not be downloaded.'));

@@ -9,6 +9,8 @@ import { EditorView, highlightActiveLineGutter, keymap, lineNumbers } from '@cod
 import { classHighlighter } from '@lezer/highlight';
 import { completeSdkNames } from './completions';
 
+const MIN_SHARED_CHARACTERS = 300;
+
 export function createEditor(plain: HTMLTextAreaElement, onChange: (text: string) => void) {
   const stateFor = (doc: string, label: string) => {
     const language = javascript({ typescript: true });
@@ -41,7 +43,13 @@ export function createEditor(plain: HTMLTextAreaElement, onChange: (text: string
   return {
     show(text: string, label: string) {
       const isShown = text === view.state.doc.toString() && label === view.contentDOM.getAttribute('aria-label');
-      if (!isShown) view.setState(stateFor(text, label));
+      if (isShown) return;
+      const before = view.state.doc.toString();
+      view.setState(stateFor(text, label));
+      // A variant of the file that was open is shown where it begins to differ.
+      const difference = text.split('').findIndex((letter, at) => letter !== before[at]);
+      const start = difference > MIN_SHARED_CHARACTERS ? Math.min(difference, view.state.doc.length) : 0;
+      view.dispatch({ selection: { anchor: start }, effects: EditorView.scrollIntoView(start, { y: 'center' }) });
     },
     /** Line 0 clears the mark. */
     mark(number: number, message: string) {

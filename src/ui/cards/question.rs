@@ -141,7 +141,7 @@ fn evidence(app: App, proof: &Proof, place: Place) -> AnyView {
         let runs = (exchange.method() == "tools/call" && !exchange.trace.checks().is_empty())
             .then(|| format!(" · handler runs: <b>{}</b>", exchange.trace.count(rules::HANDLER)));
         let heard = exchange.received().iter().filter(|frame| frame.json["method"].is_string()).count();
-        let outcome = if heard > 0 && exchange.reply().is_null() {
+        let outcome = if heard > 0 && exchange.sent.is_some() && exchange.reply().is_null() {
             format!("messages on the stream: <b>{heard}</b>")
         } else {
             html::verdict(&exchange)
@@ -163,7 +163,7 @@ fn evidence(app: App, proof: &Proof, place: Place) -> AnyView {
         let (id, name) = (check.rule.owner.id(), ["SDK", "You"][proof.choice]);
         markup("duty", format!("<span class=\"chip {id}\">{name}</span> {}", with_code(&check.text)))
     });
-    let lines: Vec<_> = proof.verdict.exchanges().into_iter().map(line).collect();
+    let lines: Vec<_> = proof.verdict.traffic().into_iter().map(line).collect();
     view! { <div class="evidence"><p class="kicker">"From this run"</p>{duty}<ul>{lines}</ul></div> }.into_any()
 }
 

@@ -7,6 +7,7 @@ use web_sys::Element;
 use super::super::App;
 use super::super::dom::{self, Job, escape};
 use super::super::wire::html::{BUDGET, Painter};
+use crate::client::Tone;
 use crate::course::{Audience, Lesson, Runner, Verdict, progress};
 use crate::platform;
 use crate::protocol::json::clip;
@@ -50,14 +51,10 @@ async fn fill(app: App, lesson: Rc<Lesson>, index: usize, card: Element, only: O
                 app.store.peek(&progress::draft_key(&lesson.slug, &column.server))["text"].as_str().map(Source::new);
             let verdict = runner.fill(row, column, draft.as_ref()).await;
             let (tone, word) = if verdict.holds() { ("success", "✓ Yes") } else { ("failure", "✕ No") };
-            let detail = verdict
-                .failure
-                .as_ref()
-                .map(ToString::to_string)
-                .or(verdict.exhibit().map(|exchange| exchange.verdict().1));
+
             cell.set_inner_html(&format!(
                 "<b class=\"verdict {tone}\">{word}</b><small>{}</small>",
-                escape(&clip(&detail.unwrap_or_default(), 48))
+                escape(&clip(&in_brief(&verdict), 48))
             ));
             sides += &format!(
                 "<div class=\"messages\"><p class=\"kicker\">{}</p>{}</div>",
@@ -74,15 +71,23 @@ async fn fill(app: App, lesson: Rc<Lesson>, index: usize, card: Element, only: O
 
 fn replies(verdict: &Verdict) -> String {
     let mut painter = Painter::new(BUDGET);
-    for performance in &verdict.performances {
-        for exchange in performance.rounds.borrow().iter().chain(performance.unasked.borrow().iter()) {
-            painter.html += &exchange
-                .sent
-                .iter()
-                .map(|_| format!("<div class=\"start\">→ {}</div>", escape(&exchange.label())))
-                .collect::<String>();
-            painter.response(exchange, None);
+    for exchange in verdict.traffic() {
+        if exchange.sent.is_some() {
+            painter.html += &format!("<div><b>→ {}</b></div>", escape(&exchange.label()));
         }
+        painter.response(&exchange, None);
     }
     painter.html
+}
+
+/// What came back or, where that looks like a success, what is wrong with it.
+fn in_brief(verdict: &Verdict) -> String {
+    let (tone, text) = verdict.exhibit().map_or((Tone::Success, String::new()), |exchange| exchange.verdict());
+    match (&verdict.failure, &verdict.miss) {
+        (Some(failure), _) => failure.to_string(),
+        (_, Some((_, miss))) if tone == Tone::Success && !["isError", "error.code"].contains(&miss.path.as_str()) => {
+            format!("{} is {}", miss.path, miss.actual)
+        }
+        _ => text,
+    }
 }

@@ -8,7 +8,7 @@ use super::super::bench::{Sheet, Workspace};
 use super::super::dom::{self, Job, button, escape, live, markup};
 use super::super::wire::html::{self, Painter};
 use super::super::{App, Local};
-use crate::course::{Audience, Lesson, Role, Runner, Task, Verdict, progress};
+use crate::course::{Audience, Lesson, Role, Runner, Task, Verdict, observation, progress};
 use crate::platform;
 use crate::protocol::json::{Loosely, clip};
 use crate::sandbox::Source;
@@ -84,6 +84,12 @@ impl Card {
     fn open(self) {
         let task = self.task();
         let Some(first) = task.checks.first().map(|check| &check.scenario) else { return };
+        // Someone who has begun in the lesson's own copy of the starter goes on from there.
+        let begun = self.app.store.peek(&progress::draft_key(&self.lesson.read_value().slug, &task.starter));
+        let is_in_view = self.app.bench.workspace.read_untracked().name == task.starter;
+        if is_in_view && begun.is_object() && self.app.store.peek(&self.keys().1).is_null() {
+            self.app.store.put(&self.keys().1, begun);
+        }
         self.app.bench.open(Workspace {
             key: self.keys().1,
             name: format!("Task: {}", task.title),
@@ -150,8 +156,10 @@ impl Card {
                 + &row("Reply", html::verdict(exchange))
         });
         let miss = verdict.miss.iter().map(|(_, miss)| {
-            row("Expected", format!("{} to be {}", code(&miss.path), code(&miss.expected)))
-                + &row("Got", code(&miss.actual))
+            row(
+                "Expected",
+                format!("{} to be {}", dom::with_code(&observation::in_words(&miss.path)), code(&miss.expected)),
+            ) + &row("Got", code(&miss.actual))
         });
         let failure = verdict.failure.iter().map(|failure| row("Error", escape(&clip(&failure.to_string(), 400))));
         let mut html = format!(

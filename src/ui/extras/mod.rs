@@ -1,7 +1,8 @@
-//! The second Wasm binary: the playground's panel and the log doctor. It fills a slot whenever the page asks.
+//! The second Wasm binary: the playground's panel, the log doctor and search. It fills a slot whenever the page asks.
 
 mod doctor;
 mod playground;
+mod search;
 
 use leptos::prelude::*;
 
@@ -17,6 +18,7 @@ pub fn start() {
             slot_owner.with(|| {
                 dom::mount(&root, "[data-extras=playground]", playground::view);
                 dom::mount(&root, "[data-extras=doctor]", doctor::view);
+                dom::find(&root, "[data-kind=search]").into_iter().for_each(search::enter);
             });
         });
         ().into_any()

@@ -3,7 +3,6 @@
 mod home;
 mod lesson;
 mod review;
-mod search;
 
 use leptos::prelude::*;
 use web_sys::Element;
@@ -21,7 +20,6 @@ pub fn enter(app: App, router: Router, page: Element) {
             match kind {
                 "home" => home::enter(app, &page),
                 "review" => review::enter(app, page.clone()),
-                "search" => search::enter(page.clone()),
                 _ => bridge::load_extras(app, &page),
             }
             dom::cache_course();

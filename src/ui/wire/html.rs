@@ -7,6 +7,7 @@ use super::Row;
 use crate::client::{Ending, Exchange, Frame};
 use crate::protocol::json::{Loosely, clip, pointer_step};
 use crate::protocol::{Headers, envelope, meanings};
+use crate::trace::rules;
 
 /// How many values are drawn before the rest is left for "Show more". A string costs one for each few characters.
 pub const BUDGET: usize = 600;
@@ -14,16 +15,21 @@ const CHARACTERS_PER_VALUE: usize = 8;
 /// An object or a list of about this size stays on one line.
 const INLINE_CHARACTERS: usize = 44;
 
-pub fn row(row: &Row) -> String {
+pub fn row(row: &Row, is_selected: bool) -> String {
     let chip = |class: &str, text: &str| {
         if text.is_empty() { String::new() } else { format!("<span class=\"chip {class}\">{}</span>", escape(text)) }
     };
-    let chips = chip("", &row.tag) + &chip("changed", if row.changes.is_empty() { "" } else { "changed" });
+    let checks = row.exchange.trace.checks();
+    let replica =
+        checks.first().filter(|check| check.rule == rules::BALANCER).and_then(|check| check.text.split(',').next());
+    let chips = chip("", &row.tag)
+        + &chip("", replica.unwrap_or_default())
+        + &chip("changed", if row.changes.is_empty() { "" } else { "changed" });
     let verdict = row.verdict.as_ref().map(|(tone, text)| outcome(*tone, text)).unwrap_or_default();
+    let (number, label) = (row.number, escape(&row.label));
     format!(
-        "<span class=\"number\">{}</span> <span class=\"label\">{}</span> {chips} {verdict}",
-        row.number,
-        escape(&row.label)
+        "<button type=\"button\" class=\"row\" tabindex=\"-1\" data-number=\"{number}\" aria-current=\"{is_selected}\">\
+         <span class=\"number\">{number}</span> <span class=\"label\">{label}</span> {chips} {verdict}</button>"
     )
 }
 
@@ -91,8 +97,8 @@ impl Painter {
         let frames = exchange.received();
         match &*exchange.head() {
             Some(head) => {
-                let (reason, meaning) = meanings::of_status(head.status);
-                let status = tip(&format!("{} {reason}", head.status), meaning);
+                let (reason, _) = meanings::of_status(head.status);
+                let status = tip(&format!("{} {reason}", head.status), "status", &head.status.to_string());
                 let is_changed = baseline.is_some_and(|old| old.status() != Some(head.status));
                 self.head(
                     &if is_changed { format!("← <mark>{status}</mark>") } else { format!("← {status}") },
@@ -127,7 +133,7 @@ impl Painter {
             let class = if is_at_fault(name) { "fault" } else { "" };
             format!(
                 "<div class=\"{class}\">{}: {}</div>",
-                tip(name, meanings::of_header(name)),
+                tip(name, "header", &name.to_ascii_lowercase()),
                 escape(&clip(value, 600))
             )
         };
@@ -195,11 +201,16 @@ impl Painter {
         self.html += open;
         if let Some(key) = key {
             let quoted = Value::from(clip(key, 200)).to_string();
-            let meaning = meanings::of_field(key)
-                .filter(|_| !pointer.contains("/arguments/") && !pointer.contains("/structuredContent/"));
+            let is_data = ["/arguments/", "/structuredContent/", "Schema/", "/data/"]
+                .iter()
+                .any(|within| pointer.contains(within));
             self.html += &format!(
                 "<span class=\"key\">{}</span>: ",
-                meaning.map_or(escape(&quoted), |meaning| tip(&quoted, meaning))
+                if is_data {
+                    escape(&quoted)
+                } else {
+                    tip(&quoted, "field", key.trim_start_matches("io.modelcontextprotocol/"))
+                }
             );
         }
         let baseline = baseline.filter(|_| !is_changed);
@@ -221,7 +232,7 @@ impl Painter {
                 self.html += &format!("<span class=\"string\">{}</span>", escape(&text.to_string()));
             }
             Value::Number(code) if pointer == "/error/code" => {
-                self.html += &tip(&code.to_string(), &meanings::of_error_code(code.as_i64().unwrap_or_default()))
+                self.html += &tip(&code.to_string(), "code", &code.to_string())
             }
             other => self.html += &format!("<span class=\"literal\">{other}</span>"),
         }
@@ -281,6 +292,6 @@ fn width(value: &Value, room: usize) -> Option<usize> {
     }
 }
 
-fn tip(text: &str, meaning: &str) -> String {
-    format!("<span tabindex=\"0\" data-tip=\"{}\">{}</span>", escape(meaning), escape(text))
+fn tip(text: &str, kind: &str, name: &str) -> String {
+    format!("<span tabindex=\"0\" data-tip=\"{kind} {}\">{}</span>", escape(&clip(name, 60)), escape(text))
 }

@@ -50,16 +50,32 @@ pub fn view(log: Log, actions: impl Fn(u32) -> Vec<AnyView> + Send + 'static) ->
 fn list(log: Log, shown: Memo<Vec<u32>>) -> AnyView {
     let (scroller, first) = (NodeRef::<Div>::new(), RwSignal::new(0));
     let start = move || first.get().min(shown.read().len().saturating_sub(ROWS_IN_VIEW));
-    let in_view = move || shown.read().iter().skip(start()).take(ROWS_IN_VIEW + OVERSCAN).copied().collect::<Vec<_>>();
+    let in_view = move || {
+        let (shown, selected) = (shown.read(), log.selected.get());
+        let rows = shown.iter().skip(start()).take(ROWS_IN_VIEW + OVERSCAN).filter_map(|number| log.row(*number));
+        rows.map(|row| html::row(&row, selected == Some(row.number))).collect::<String>()
+    };
     let position = move || {
         shown.with_untracked(|shown| shown.iter().position(|number| Some(*number) == log.selected.get_untracked()))
     };
-    Effect::new(move |_: Option<Option<()>>| {
-        log.selected.track();
-        let (scroller, top) = (scroller.get()?, (position()? * ROW_PIXELS) as i32);
+    let reveal = move || {
+        let (scroller, top) = (scroller.try_get_untracked()??, (position()? * ROW_PIXELS) as i32);
         scroller.set_scroll_top(scroller.scroll_top().min(top).max(top + ROW_PIXELS as i32 - scroller.client_height()));
         Some(())
+    };
+    let revealing = dom::Job::new();
+    dom::watch(move || {
+        log.selected.track();
+        // A task runs after the rows have been laid out.
+        revealing.start(async move { _ = reveal() });
     });
+    let choose = move |event: web_sys::MouseEvent| {
+        dom::closest(&event, ".row")
+            .and_then(|row| dom::data(&row, "number").parse().ok())
+            .into_iter()
+            .for_each(|number| log.select(number));
+        dom::focus(scroller.get_untracked().map(Into::into));
+    };
     let step = move |event: KeyboardEvent| {
         let (at, last) = (position().unwrap_or_default(), shown.read_untracked().len().saturating_sub(1));
         let next = match event.key().as_str() {
@@ -71,7 +87,6 @@ fn list(log: Log, shown: Memo<Vec<u32>>) -> AnyView {
         };
         event.prevent_default();
         shown.read_untracked().get(next).into_iter().for_each(|number| log.select(*number));
-        dom::focus(scroller.get_untracked().map(Into::into));
     };
     view! {
         <div
@@ -81,20 +96,13 @@ fn list(log: Log, shown: Memo<Vec<u32>>) -> AnyView {
             role="group"
             aria-label="Requests. The arrow keys move between them"
             on:keydown=step
+            on:click=choose
             on:scroll=move |event| first.set((event_target::<web_sys::Element>(&event).scroll_top() as usize / ROW_PIXELS).saturating_sub(OVERSCAN))
         >
-            <div style=move || format!("height:{}px;padding-top:{}px", shown.read().len() * ROW_PIXELS, start() * ROW_PIXELS)>
-                <For each=in_view key=|number| *number children=move |number| row(log, number) />
-            </div>
+            <div style=move || format!("height:{}px;padding-top:{}px", shown.read().len() * ROW_PIXELS, start() * ROW_PIXELS) inner_html=in_view></div>
         </div>
     }
     .into_any()
-}
-
-fn row(log: Log, number: u32) -> AnyView {
-    let html = Memo::new(move |_| log.row(number).map(|row| html::row(&row)).unwrap_or_default());
-    let is_selected = move || (log.selected.get() == Some(number)).to_string();
-    view! { <button type="button" class="row" tabindex="-1" aria-current=is_selected on:click=move |_| log.select(number) inner_html=move || html.get()></button> }.into_any()
 }
 
 fn detail(log: Log, actions: Box<dyn Fn(u32) -> Vec<AnyView> + Send>) -> AnyView {

@@ -1,1 +1,1 @@
-export { AjvJsonSchemaValidator } from '@modelcontextprotocol/server/validators/ajv';
+export * from '@modelcontextprotocol/server/validators/ajv';

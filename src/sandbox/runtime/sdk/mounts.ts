@@ -43,7 +43,8 @@ export function findEntry(program: Program, evaluateAgain: () => Promise<unknown
     mounts.nodeHandler ??
     mounts.handler?.entry;
 
-  const named = [exports.createServer, exported].find((candidate) => typeof candidate === 'function') as
+  const builder = Object.entries(exports).find(([name]) => /^(build|make|get|create)\w*Server$/.test(name))?.[1];
+  const named = [exports.createServer, exported, builder].find((candidate) => typeof candidate === 'function') as
     Factory | undefined;
   const single = mounts.connected ?? mounts.servers.at(-1);
   const factory = mounts.stdio?.factory ?? (mounts.connected ? undefined : (mounts.handler?.factory ?? named));
