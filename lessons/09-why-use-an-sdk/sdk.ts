@@ -1,37 +1,66 @@
 // The same three tools as raw.mjs, on both transports and in both eras.
-import { createRequestStateCodec, inputRequired, inputResponse, McpServer } from '@modelcontextprotocol/server';
+import {
+  createRequestStateCodec,
+  inputRequired,
+  inputResponse,
+  McpServer,
+} from '@modelcontextprotocol/server';
 import { z } from 'zod';
 
-const codec = createRequestStateCodec<string>({ key: 'a-lesson-key-that-protects-nothing', ttlSeconds: 300 });
+const codec = createRequestStateCodec<string>({
+  key: 'a-lesson-key-that-protects-nothing',
+  ttlSeconds: 300,
+});
 const say = (text: string) => ({ content: [{ type: 'text' as const, text }] });
 
 export function createServer() {
-  const server = new McpServer({ name: 'demo', version: '0.1.0' }, { requestState: { verify: codec.verify } });
+  const server = new McpServer(
+    { name: 'demo', version: '0.1.0' },
+    { requestState: { verify: codec.verify } },
+  );
 
   server.registerTool(
     'greet',
-    { description: 'Say hello to a person', inputSchema: z.object({ name: z.string() }) },
+    {
+      description: 'Say hello to a person',
+      inputSchema: z.object({ name: z.string() }),
+    },
     async ({ name }) => say(`Hello, ${name}!`),
   );
 
   server.registerTool(
     'deploy',
-    { description: 'Deploy, once the user has agreed', inputSchema: z.object({ target: z.string() }) },
+    {
+      description: 'Deploy, once the user has agreed',
+      inputSchema: z.object({ target: z.string() }),
+    },
     async ({ target }, ctx) => {
       const answer = inputResponse(ctx.mcpReq.inputResponses, 'confirm');
       if (answer.kind === 'elicit' && ctx.mcpReq.requestState() === target) {
-        return say(answer.content?.sure ? `Deployed to ${target}` : 'Nothing was deployed');
+        return say(
+          answer.content?.sure ? `Deployed to ${target}` : 'Nothing was deployed',
+        );
       }
       const requestedSchema = z.object({ sure: z.boolean() });
-      const confirm = inputRequired.elicit({ message: `Deploy to ${target}?`, requestedSchema });
-      return inputRequired({ inputRequests: { confirm }, requestState: await codec.mint(target) });
+      const confirm = inputRequired.elicit({
+        message: `Deploy to ${target}?`,
+        requestedSchema,
+      });
+      return inputRequired({
+        inputRequests: { confirm },
+        requestState: await codec.mint(target),
+      });
     },
   );
 
-  server.registerTool('countdown', { description: 'Count down from three' }, async () => {
-    await new Promise((resolve) => setTimeout(resolve, 300));
-    return say('Lift-off');
-  });
+  server.registerTool(
+    'countdown',
+    { description: 'Count down from three' },
+    async () => {
+      await new Promise((resolve) => setTimeout(resolve, 300));
+      return say('Lift-off');
+    },
+  );
 
   return server;
 }

@@ -18,6 +18,7 @@ use read::Reader;
 use traffic::Traffic;
 
 pub const MAX_LOG_BYTES: usize = 64 * 1024 * 1024;
+const MAX_STRAY_NULS: usize = 8;
 /// About this much text is dealt with in one step.
 const SLICE_BYTES: usize = 48 * 1024;
 
@@ -52,7 +53,7 @@ impl Examination {
             );
         }
         let mut raw = encoding_rs::UTF_8.decode(bytes).0.into_owned();
-        if raw.bytes().take(4096).any(|byte| byte == 0) {
+        if raw.bytes().take(4096).filter(|byte| *byte == 0).count() > MAX_STRAY_NULS {
             return Err("This is not text, or it is UTF-16 with no byte-order mark. Save the log as UTF-8.".into());
         } else if raw.trim().is_empty() {
             return Err("The log is empty.".into());
@@ -69,7 +70,8 @@ impl Examination {
             let line_end = rest.bytes().skip(4 * SLICE_BYTES).position(|byte| byte == b'\n');
             let slice = &rest[..line_end.map_or(rest.len(), |at| 4 * SLICE_BYTES + at + 1)];
             let plain = if slice.contains('\u{1b}') { &strip_ansi_escapes::strip_str(slice) } else { slice };
-            self.reader.append(&mask::secrets(plain));
+            // A log that was copied from a web page has no-break spaces.
+            self.reader.append(&mask::secrets(&plain.replace('\0', "").replace('\u{a0}', " ")));
             self.cleaned += slice.len();
             return Some(0.2 * self.cleaned as f64 / self.raw.len() as f64);
         }

@@ -5,7 +5,10 @@ import { answering, expect, GREETER, test } from './support.mjs';
 
 test.beforeEach(({ bench }) => bench.open());
 
-test('learner code reaches no network, no storage and no DOM @main', async ({ page, bench }) => {
+// Firefox reports each attempt that it blocks as an error.
+const noisyTest = test.extend({ expectsErrors: true });
+
+noisyTest('learner code reaches no network, no storage and no DOM @main', async ({ page, bench }) => {
   const heard = [];
   const server = http.createServer(
     (request, response) => (

@@ -129,7 +129,7 @@ test('a failed download is named, loses nothing, and is tried again', async ({ p
 });
 
 test.describe(() => {
-  test.use({ mayPanic: true });
+  test.use({ expectsErrors: true });
   test('a panic in the Wasm is admitted, and a reload brings the work back', async ({ page, bench }) => {
     await bench.open();
     await bench.write(answering("'before the panic'"));

@@ -3,6 +3,8 @@ import { CHROMIUM, FIREFOX, PROGRAM } from '../node/support.mjs';
 
 const PORT = Number(process.env.TEST_PORT ?? 8391);
 
+const NO_EMULATION = { colorScheme: null, reducedMotion: null, forcedColors: null, contrast: null };
+
 export default defineConfig({
   outputDir: '../../test-results',
   fullyParallel: true,
@@ -23,7 +25,13 @@ export default defineConfig({
     {
       name: 'firefox',
       grep: /@main/,
-      use: { browserName: 'firefox', channel: 'moz-firefox', launchOptions: { executablePath: FIREFOX } },
+      // The stock browser, over WebDriver BiDi, which cannot emulate media features.
+      use: {
+        browserName: 'firefox',
+        channel: 'moz-firefox',
+        ...NO_EMULATION,
+        launchOptions: { executablePath: FIREFOX, firefoxUserPrefs: { 'ui.prefersReducedMotion': 1 } },
+      },
     },
   ],
 });

@@ -36,11 +36,11 @@ export function benchOf(page) {
 }
 
 export const test = base.extend({
-  mayPanic: [false, { option: true }],
-  bench: async ({ page, mayPanic }, use) => {
+  expectsErrors: [false, { option: true }],
+  bench: async ({ page, expectsErrors }, use) => {
     const errors = [];
     page.on('pageerror', (error) => errors.push(error.message));
     await use(benchOf(page));
-    expect(mayPanic ? [] : errors).toEqual([]);
+    expect(expectsErrors ? [] : errors).toEqual([]);
   },
 });

@@ -20,10 +20,11 @@ fn each_capture_is_read_rightly_however_it_was_saved() {
         let coloured: String = text.lines().map(|line| format!("\u{1b}[32m{line}\u{1b}[0m\n")).collect();
         let utf16 =
             format!("\u{feff}{}", text.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_le_bytes).collect();
-        let variants: [(usize, Vec<u8>); 7] = [
+        let variants: [(usize, Vec<u8>); 8] = [
             (0, text.clone().into()),
             (0, format!("\u{feff}{}", text.replace('\n', "\r\n")).into()),
             (0, utf16),
+            (0, text.replace(' ', "\u{a0}").into()),
             (0, coloured.into()),
             (0, format!("{text}{{\"jsonrpc\":\"2.0\",\"id\":9,\"met").into()),
             (1, format!("```json\n{text}```\n").into()),

@@ -27,8 +27,8 @@ pub fn list_at(text: &str) -> Option<usize> {
         ["\"log\"", "\"history\"", "\"messages\"", "\"entries\""].iter().find(|key| inside.starts_with(**key))?;
     let key = if *is_wrapper == "\"log\"" { "\"entries\"" } else { is_wrapper };
     let is_object = inside[is_wrapper.len()..].trim_start().strip_prefix(':')?.trim_start().starts_with(['{', '[']);
-    let at = memchr::memmem::find(&text.as_bytes()[..text.len().min(MAX_PREAMBLE_BYTES)], key.as_bytes())
-        .filter(|_| is_object)?;
+    let at = is_object
+        .then(|| memchr::memmem::find(&text.as_bytes()[..text.len().min(MAX_PREAMBLE_BYTES)], key.as_bytes()))??;
     let list = text[at + key.len()..].trim_start().strip_prefix(':')?.trim_start().strip_prefix('[')?;
     Some(offset_of(list, text))
 }
@@ -41,7 +41,7 @@ impl Reader {
             self.in_list = false;
             if !rest.starts_with(']') {
                 sink(Event::Gap { source: String::new() });
-                self.position = text.len();
+                self.position = text.len().min(super::end_of_line(text, self.position) + 1);
             }
             return;
         };

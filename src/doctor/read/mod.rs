@@ -13,6 +13,9 @@ use crate::protocol::json::{self, Loosely};
 use crate::transport::http::{Head, Request};
 use labels::Label;
 
+/// Each further message on a line means reading the line again, so only so much of it is taken for more.
+const MAX_SHARED_LINE_BYTES: usize = 64 * 1024;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Side {
     Client,
@@ -185,7 +188,10 @@ impl Reader {
         // Whatever follows on the line is a host's trailer, or the next prompt, or a second message.
         let line_end = end_of_line(text, end);
         let rest = text[end..line_end].trim_start();
-        self.position = if label.is_bare && (rest.starts_with('{') || curl::command_in(rest).is_some()) {
+        self.position = if label.is_bare
+            && rest.len() < MAX_SHARED_LINE_BYTES
+            && (rest.starts_with('{') || curl::command_in(rest).is_some())
+        {
             end
         } else {
             text.len().min(line_end + 1)

@@ -186,7 +186,7 @@ fn refusal(findings: &mut Findings, conversation: &mut Conversation, post: &Post
     let (reason, meaning) = meanings::of_status(status);
     let has = |name| post.request().and_then(|request| request.headers.get(name));
     let is_post = post.request().is_some_and(|request| request.method == "POST");
-    let is_explained = conversation.setbacks.iter().any(|(line, ..)| *line == post.line);
+    let is_explained = conversation.setbacks.last().is_some_and(|(line, ..)| *line == post.line);
     let (requirement, cause) = match status {
         _ if is_explained || (has_reply && matches!(status, 400 | 404 | 500)) => return,
         404 if has(SESSION).is_some() => {

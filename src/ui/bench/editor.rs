@@ -62,6 +62,7 @@ pub fn view(bench: Bench) -> AnyView {
                 <textarea
                     node_ref=plain
                     aria-label=move || label(bench)
+                    hidden=move || bench.workspace.read().key.is_empty()
                     spellcheck="false"
                     autocapitalize="off"
                     prop:value=move || bench.text.get()

@@ -201,6 +201,11 @@ impl Bench {
 pub fn view(app: App) -> AnyView {
     let bench = app.bench;
     let composer = request::Composer::new(bench);
+    dom::watch(move || {
+        bench.sheet.track();
+        bench.questions.track();
+        request_animation_frame(move || bench.log.resized.notify());
+    });
     let actions = move |number| {
         let Some(exchange) = bench.log.row(number).map(|row| row.exchange).filter(|exchange| exchange.sent.is_some())
         else {

@@ -13,7 +13,7 @@ use crate::trace::rules;
 pub const BUDGET: usize = 600;
 const CHARACTERS_PER_VALUE: usize = 8;
 /// An object or a list of about this size stays on one line.
-const INLINE_CHARACTERS: usize = 44;
+const INLINE_CHARACTERS: usize = 32;
 
 pub fn row(row: &Row, is_selected: bool) -> String {
     let chip = |class: &str, text: &str| {
@@ -248,6 +248,9 @@ impl Painter {
         for (key, index, child) in
             items.chain(value.fields().enumerate().map(|(index, (key, child))| (Some(key.as_str()), index, child)))
         {
+            // A message's short members share its first line.
+            let is_inline =
+                is_inline || (pointer.is_empty() && width(child, INLINE_CHARACTERS).is_some() && !child.is_object());
             self.html += if is_inline { " " } else { "<div>" };
             if self.is_spent() {
                 self.html += &format!("… {} more{}", count - index, if is_inline { "" } else { "</div>" });

@@ -44,6 +44,8 @@ impl Row {
 pub struct Log {
     rows: RwSignal<VecDeque<Row>, LocalStorage>,
     pub selected: RwSignal<Option<u32>>,
+    /// Notified when the view has been given more or less room, so that it scrolls to the selected row again.
+    pub resized: RwSignal<bool>,
     /// The most rows and bytes that it keeps. The oldest make way.
     limits: (usize, usize),
 }
@@ -53,6 +55,7 @@ impl Log {
         Self {
             rows: RwSignal::new_local(VecDeque::new()),
             selected: RwSignal::new(None),
+            resized: RwSignal::default(),
             limits: (max_rows, max_bytes),
         }
     }

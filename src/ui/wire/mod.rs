@@ -66,6 +66,7 @@ fn list(log: Log, shown: Memo<Vec<u32>>) -> AnyView {
     let revealing = dom::Job::new();
     dom::watch(move || {
         log.selected.track();
+        log.resized.track();
         // A task runs after the rows have been laid out.
         revealing.start(async move { _ = reveal() });
     });

@@ -21,6 +21,7 @@ pub fn of(log: Log, numbers: &[u32]) -> String {
     format!("<div class=\"ends\" aria-hidden=\"true\"><span>Client</span><span>Server</span></div><ol>{arrows}</ol>")
 }
 
+/// Each with its rank. A response with no body has no moment of its own, and takes the odd one after its request.
 fn arrows_of(exchange: &Exchange) -> Vec<(u64, String)> {
     let arrow = |frame: &Frame, from: &str, tone: &str, text: String| {
         let id = frame
@@ -30,7 +31,7 @@ fn arrows_of(exchange: &Exchange) -> Vec<(u64, String)> {
             .map(|id| format!(" <small>id {}</small>", escape(&clip(&id.to_string(), 20))));
         let (id, text) = (id.unwrap_or_default(), escape(&clip(&text, 60)));
         (
-            frame.moment,
+            2 * frame.moment,
             format!("<li class=\"{from} {tone}\"><span class=\"unseen\">From the {from}: </span>{text}{id}</li>"),
         )
     };
@@ -40,5 +41,11 @@ fn arrows_of(exchange: &Exchange) -> Vec<(u64, String)> {
         Some(Kind::Request | Kind::Notification) => arrow(frame, "server", "aside", frame.json["method"].plain()),
         _ => arrow(frame, "server", tone.id(), format!("{} {verdict}", tone.mark())),
     });
-    sent.chain(received).collect()
+    let is_bare = frames.is_empty() && exchange.status().is_some();
+    let status = exchange
+        .sent
+        .iter()
+        .filter(|_| is_bare)
+        .map(|sent| (2 * sent.body.moment + 1, format!("<li class=\"server aside\">{}</li>", escape(&verdict))));
+    sent.chain(received).chain(status).collect()
 }
