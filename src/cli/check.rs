@@ -109,9 +109,9 @@ impl Prover<'_> {
     fn print(&self, verdict: &Verdict) {
         for (index, performance) in verdict.performances.iter().enumerate().filter(|_| self.show.is_some()) {
             let mut seen = performance.observe();
-            seen.as_object_mut().into_iter().for_each(|seen| {
+            if let Some(seen) = seen.as_object_mut() {
                 seen.retain(|key, _| !["messages", "results", "result", "error"].contains(&key.as_str()))
-            });
+            }
             eprintln!("step {}: {}", index + 1, crate::protocol::json::clip(&seen.to_string(), 4000));
         }
     }

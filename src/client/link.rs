@@ -108,7 +108,9 @@ impl Client {
         let question = (frame.kind() == Some(Kind::Request)).then(|| frame.json.clone());
         exchange.receive(frame);
         (self.observer)(exchange);
-        question.into_iter().for_each(|question| self.answer_request(exchange, question));
+        if let Some(question) = question {
+            self.answer_request(exchange, question);
+        }
     }
 
     /// Stops carrying an exchange. On HTTP that hangs up.
@@ -132,7 +134,9 @@ impl Client {
 }
 
 fn finish(client: &Weak<Client>, exchange: &Rc<Exchange>) {
-    client.upgrade().iter().for_each(|client| client.end(exchange, Ending::Finished));
+    if let Some(client) = client.upgrade() {
+        client.end(exchange, Ending::Finished);
+    }
 }
 
 async fn carry_line(client: Weak<Client>, exchange: Rc<Exchange>, written: LocalBoxFuture<'static, ()>) {
@@ -168,8 +172,10 @@ async fn carry_response(weak: Weak<Client>, exchange: Rc<Exchange>, mut response
                 break;
             }
         }
-        if !body.is_empty() {
-            weak.upgrade().iter().for_each(|client| client.take(&exchange, Frame::new(body.clone())));
+        if !body.is_empty()
+            && let Some(client) = weak.upgrade()
+        {
+            client.take(&exchange, Frame::new(body.clone()));
         }
         // In the legacy era a stream that breaks before its reply is picked up again with a GET.
         let is_broken = order.era == Era::Legacy && exchange.request().has("id") && exchange.reply().is_null();

@@ -81,7 +81,9 @@ impl Order {
             meta[envelope::PROTOCOL_VERSION] = self.wanted_version().into();
             meta[envelope::CLIENT_INFO] = client_info();
             meta[envelope::CLIENT_CAPABILITIES] = self.capabilities.clone();
-            self.log_level.iter().for_each(|level| meta[envelope::LOG_LEVEL] = level.as_str().into());
+            if let Some(level) = &self.log_level {
+                meta[envelope::LOG_LEVEL] = level.as_str().into();
+            }
         } else if self.method == "initialize" && params.is_null() {
             let capabilities = self.capabilities.clone();
             params = object([
@@ -111,7 +113,9 @@ impl Client {
         }
         let mut json = order.message(if order.is_notification { Value::Null } else { next.into() });
         let http = matches!(self.link, Link::Http(_)).then(|| self.head_for(order, &json));
-        order.id.iter().for_each(|id| json["id"] = id.clone());
+        if let Some(id) = &order.id {
+            json["id"] = id.clone();
+        }
         order.patches.iter().for_each(|(pointer, value)| patch(&mut json, pointer, value.clone()));
         let body = match &order.raw {
             Some(raw) => Frame::new(raw.clone()),
@@ -129,22 +133,27 @@ impl Client {
             all.set(headers::METHOD, &order.method);
             let params = &json["params"];
             let name = headers::name_field(&order.method).and_then(|field| params[field].as_str());
-            name.into_iter().for_each(|name| all.set(headers::NAME, &headers::encode(name)));
+            if let Some(name) = name {
+                all.set(headers::NAME, &headers::encode(name));
+            }
             let schemas = self.schemas.borrow();
             let schema = name.filter(|_| order.method == "tools/call").and_then(|name| schemas.get(name));
             for mirror in schema.and_then(|schema| param_headers::mirrors(schema).ok()).unwrap_or_default() {
-                mirror
-                    .argument(&params["arguments"])
-                    .into_iter()
-                    .for_each(|value| all.set(&mirror.header, &headers::encode(&value.plain())));
+                if let Some(value) = mirror.argument(&params["arguments"]) {
+                    all.set(&mirror.header, &headers::encode(&value.plain()));
+                }
             }
         } else if let Some(session) =
             self.session.borrow().as_ref().filter(|_| order.era == Era::Legacy && order.method != "initialize")
         {
             all.set(headers::VERSION, &session.version);
-            session.id.iter().for_each(|id| all.set(headers::SESSION, id));
+            if let Some(id) = &session.id {
+                all.set(headers::SESSION, id);
+            }
         }
-        order.token.iter().for_each(|token| all.set("Authorization", &format!("Bearer {token}")));
+        if let Some(token) = &order.token {
+            all.set("Authorization", &format!("Bearer {token}"));
+        }
         let method = order.verb.clone().unwrap_or("POST".into());
         if method != "POST" {
             all.remove("Content-Type");

@@ -120,7 +120,9 @@ impl Recorder {
         let (client, current) = (self.client.get().and_then(Weak::upgrade), self.current.borrow().clone());
         match &notice {
             Notice::Stdout(text) | Notice::Logged(text) if *transport == Transport::Stdio => {
-                client.iter().for_each(|client| client.hear(text));
+                if let Some(client) = &client {
+                    client.hear(text);
+                }
                 if matches!(notice, Notice::Stdout(_)) {
                     return;
                 }
@@ -129,7 +131,9 @@ impl Recorder {
             Notice::Broken(failure) => {
                 self.broken.replace(Some(failure.clone()));
                 current.crash.replace(Some(failure.clone()));
-                client.iter().for_each(|client| client.forget_session());
+                if let Some(client) = &client {
+                    client.forget_session();
+                }
             }
             Notice::Threw(_) => {}
         }

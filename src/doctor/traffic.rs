@@ -140,10 +140,9 @@ impl Traffic {
         let side = self.conversations.entry(source.clone()).or_default().side_of(&frame, from);
         if side == Side::Client {
             let exchange = self.open(line, Some(Outgoing { http: None, body: frame }));
-            exchange
-                .sent
-                .iter()
-                .for_each(|sent| drop(self.judge(&source, line, &sent.body, Some(side), Some(&exchange))));
+            if let Some(sent) = &exchange.sent {
+                self.judge(&source, line, &sent.body, Some(side), Some(&exchange));
+            }
         } else {
             let owner = self.judge(&source, line, &frame, Some(side), None);
             let owner = owner.unwrap_or_else(|| self.open(line, None));

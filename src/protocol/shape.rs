@@ -90,7 +90,9 @@ impl Shape {
             (Self::Object(fields) | Self::Loose(fields), Value::Object(map)) => {
                 map.retain(|key, _| matches!(self, Self::Loose(_)) || self.names(key));
                 for (name, shape) in *fields {
-                    map.get_mut(*name).into_iter().for_each(|field| shape.strip(field));
+                    if let Some(field) = map.get_mut(*name) {
+                        shape.strip(field);
+                    }
                 }
             }
             (Self::Either(members), value) => {

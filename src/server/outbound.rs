@@ -56,9 +56,9 @@ pub fn send(connection: &Rc<Connection>, mut event: Value) {
             if let Some(message) = request_obstacle(connection, &method, &params, is_helper) {
                 return settle(Err(refusal(message)));
             }
-            witness.into_iter().for_each(|flight| {
+            if let Some(flight) = witness {
                 flight.delivery.trace.pass(rules::ASK, format!("Your handler sends `{method}` and waits"))
-            });
+            }
             let params = if is_helper { with_mode(&method, params) } else { params };
             let timeout_ms = event["timeout"].as_u64().unwrap_or(TIMEOUT_MS);
             let answer = ask(connection, Question { method, params, timeout_ms, wants_progress: false }, outlet);

@@ -226,16 +226,13 @@ impl Replica {
                 });
             }
             "close" => {
-                self.own_endpoints
-                    .borrow_mut()
-                    .remove(&factory)
-                    .iter()
-                    .for_each(|endpoint| endpoint.subscriptions.close());
+                if let Some(endpoint) = self.own_endpoints.borrow_mut().remove(&factory) {
+                    endpoint.subscriptions.close();
+                }
                 let transport = self.own_transports.borrow_mut().remove(&factory);
-                transport
-                    .and_then(|transport| transport.peek().cloned()?)
-                    .iter()
-                    .for_each(|transport| transport.close());
+                if let Some(transport) = transport.and_then(|transport| transport.peek().cloned()?) {
+                    transport.close();
+                }
             }
             _ => {}
         }

@@ -82,7 +82,9 @@ struct Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        self.instance.iter().for_each(|instance| instance.close());
+        if let Some(instance) = &self.instance {
+            instance.close();
+        }
     }
 }
 

@@ -87,7 +87,9 @@ pub fn load_extras(app: App, page: &Element) {
         let retry = retry.clone();
         job.start(async move {
             let is_loaded = wasm_bindgen_futures::JsFuture::from(start_wasm("extras")).await.is_ok();
-            retry.iter().for_each(|retry| dom::set_hidden(retry, is_loaded));
+            if let Some(retry) = &retry {
+                dom::set_hidden(retry, is_loaded);
+            }
             if is_loaded {
                 signal(ENTERED);
             } else {

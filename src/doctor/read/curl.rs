@@ -66,7 +66,9 @@ fn request_of(words: Vec<String>) -> (Request, Option<String>) {
         ("Accept", Some(if content_type == JSON { JSON } else { "*/*" })),
         ("Content-Type", body.as_ref().map(|_| content_type)),
     ] {
-        usual.filter(|_| headers.get(name).is_none()).into_iter().for_each(|usual| headers.set(name, usual));
+        if let Some(usual) = usual.filter(|_| headers.get(name).is_none()) {
+            headers.set(name, usual);
+        }
     }
     let method = method.unwrap_or(if body.is_some() { "POST" } else { "GET" }.into());
     (request_to(method, &url, headers), body)

@@ -291,11 +291,11 @@ impl Conversation {
         };
         if side == Side::Server {
             self.answered.insert(key);
-            asked.params()["_meta"]
-                .get("progressToken")
-                .and_then(|token| self.progress.get_mut(&token.to_string()))
-                .into_iter()
-                .for_each(|progress| progress.request = None);
+            if let Some(progress) =
+                asked.params()["_meta"].get("progressToken").and_then(|token| self.progress.get_mut(&token.to_string()))
+            {
+                progress.request = None;
+            }
         }
         self.outcome(findings, line, json, &asked, side);
         asked.exchange

@@ -86,7 +86,9 @@ impl Conversation {
             _ => None,
         };
         progress.last = value.or(progress.last);
-        cause.into_iter().for_each(|cause| findings.fault(line, &catalogue::PROGRESS, cause));
+        if let Some(cause) = cause {
+            findings.fault(line, &catalogue::PROGRESS, cause);
+        }
         self.pending[Side::Client as usize].get(progress.request.as_ref()?)?.exchange.clone()
     }
 

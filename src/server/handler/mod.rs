@@ -76,7 +76,9 @@ fn note_progress(event: &Value, found: Option<&str>, trace: &Trace) {
             trace.skip(rules::STATE, "Nobody verified `requestState`: it reaches your handler as the client sent it")
         }
         _ => {
-            found.into_iter().for_each(|found| trace.pass(rules::LOOKUP, found.to_owned()));
+            if let Some(found) = found {
+                trace.pass(rules::LOOKUP, found.to_owned());
+            }
             if event["validated"] == true {
                 trace.pass(rules::ARGUMENTS, "The arguments fit the schema that you registered");
             }

@@ -67,8 +67,10 @@ impl Sessions {
         ]);
         let transport = Rc::new(LegacyTransport::new(connection, options));
         let mut open = self.open.borrow_mut();
-        if open.len() >= MAX_SESSIONS {
-            open.pop_front().iter().for_each(|oldest| oldest.close());
+        if open.len() >= MAX_SESSIONS
+            && let Some(oldest) = open.pop_front()
+        {
+            oldest.close();
         }
         open.push_back(transport.clone());
         Ok(transport)

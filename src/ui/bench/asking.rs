@@ -33,9 +33,9 @@ impl Bench {
             let answer = with_defaults(&pending.question, answer);
             // Kept with the step, so that a comparison or an export can answer the same.
             self.history.update_value(|history| {
-                history.last_mut().into_iter().for_each(|step| {
+                if let Some(step) = history.last_mut() {
                     step["answers"] = [step["answers"].items(), std::slice::from_ref(&answer)].concat().into()
-                });
+                }
             });
             pending.answer.send(answer).ok();
         }

@@ -7,6 +7,7 @@ mod fields;
 mod layers;
 mod request;
 mod running;
+mod sending;
 mod switches;
 
 use leptos::prelude::*;
@@ -19,6 +20,7 @@ use super::store::Store;
 use super::wire::{self, Log};
 use super::{App, Local};
 use crate::course::{Lesson, Role, Scenario, Stage, progress};
+use crate::platform::Task;
 use crate::sandbox::{Failure, Sandbox, Source};
 
 const MAX_ROWS: usize = 500;
@@ -103,6 +105,8 @@ pub struct Bench {
     questions: RwSignal<Vec<asking::Pending>, LocalStorage>,
     loading: StoredValue<running::Loading>,
     job: Job,
+    /// Requests may overlap, and all of them end when the file changes.
+    sending: Local<Vec<Task>>,
 }
 
 impl Bench {
@@ -130,6 +134,7 @@ impl Bench {
             questions: RwSignal::new_local(vec![]),
             loading: StoredValue::default(),
             job: Job::new(),
+            sending: StoredValue::new_local(vec![]),
         };
         // The draft can also change from outside: a reset, an undo, an import or another tab.
         dom::watch(move || {

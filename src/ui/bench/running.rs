@@ -1,14 +1,13 @@
-//! Starts the bench's server, and sends it things.
+//! Starts the bench's server, and replaces it after each edit.
 
 use leptos::prelude::*;
 use serde_json::Value;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use super::{Bench, Health, Sheet, Workspace};
+use super::{Bench, Health};
 use crate::client::Exchange;
-use crate::course::step::restarts;
-use crate::course::{Audience, Role, Scenario, Scope, Stage};
+use crate::course::{Audience, Role, Stage};
 use crate::platform;
 use crate::protocol::json::{Loosely, clip, object};
 use crate::sandbox::{Failure, Notice, Source};
@@ -17,7 +16,6 @@ use crate::transport::Transport;
 /// The bench's varied values stay the same, so that only an edit changes the wire.
 pub const SEED: u64 = 7;
 const MAX_CONSOLE_LINES: usize = 200;
-const MAX_HISTORY: usize = 50;
 /// A replay that takes longer than this is shown as it goes.
 const HOLD_MS: u32 = 120;
 
@@ -28,6 +26,8 @@ pub enum Loading {
     Idle,
     Busy,
     Stale,
+    /// It has loaded, and is about to replace the running server.
+    Held,
 }
 
 /// Where a stage's exchanges go.
@@ -39,21 +39,28 @@ enum Feed {
     Live,
 }
 
-struct Watcher {
+pub struct Watcher {
     feed: Cell<Feed>,
     held: RefCell<Vec<Rc<Exchange>>>,
+}
+
+impl Watcher {
+    pub fn live() -> Rc<Self> {
+        Rc::new(Self { feed: Feed::Live.into(), held: RefCell::default() })
+    }
 }
 
 impl Bench {
     pub(super) fn stop(self) {
         self.job.stop();
+        self.sending.set_value(vec![]);
         self.loading.set_value(Loading::Idle);
         self.adopt(None);
         self.console.set(vec![]);
         self.health.set(Health::Starting);
     }
 
-    fn adopt(self, stage: Option<Rc<Stage>>) {
+    pub(super) fn adopt(self, stage: Option<Rc<Stage>>) {
         let _old = self.stage.try_update(|current| std::mem::replace(current, stage));
         self.questions.set(vec![]);
     }
@@ -71,10 +78,18 @@ impl Bench {
         counterpart.unwrap_or_else(|| self.source())
     }
 
-    async fn launch(self, source: Source, setup: &Value, watcher: &Rc<Watcher>) -> Result<Rc<Stage>, Failure> {
+    pub(super) async fn launch(
+        self,
+        source: Source,
+        setup: &Value,
+        watcher: &Rc<Watcher>,
+    ) -> Result<Rc<Stage>, Failure> {
         let watcher = watcher.clone();
         let on_exchange = move |exchange: &Rc<Exchange>| {
-            if exchange.method() == "tools/list" && exchange.reply()["result"].has("tools") {
+            if exchange.method() == "tools/list"
+                && exchange.ending().is_some()
+                && exchange.reply()["result"].has("tools")
+            {
                 self.tools.set(exchange.reply()["result"]["tools"].clone());
             }
             match watcher.feed.get() {
@@ -85,11 +100,10 @@ impl Bench {
                     if self.log.refresh(exchange) || (exchange.sent.is_some() && exchange.ending().is_some()) => {}
                 Feed::Live => {
                     self.log.record(exchange, "");
-                    exchange
-                        .sent
-                        .iter()
-                        .filter(|sent| sent.body.json.has("id") == sent.body.json.has("method"))
-                        .for_each(|_| self.exhibit(exchange));
+                    // Notifications and answers on the way are not what the learner is following.
+                    if exchange.sent.is_some() && exchange.request().has("id") == exchange.request().has("method") {
+                        self.exhibit(exchange);
+                    }
                 }
             }
         };
@@ -118,7 +132,7 @@ impl Bench {
         }
     }
 
-    fn fail(self, failure: Failure) {
+    pub(super) fn fail(self, failure: Failure) {
         self.notices.announce(failure.to_string());
         self.health.set(Health::Failed(failure));
     }
@@ -133,7 +147,7 @@ impl Bench {
     pub(super) fn reload(self) {
         match self.loading.get_value() {
             _ if self.workspace.read_untracked().key.is_empty() => {}
-            Loading::Idle => self.load(false),
+            Loading::Idle | Loading::Held => self.load(false),
             _ => self.loading.set_value(Loading::Stale),
         }
     }
@@ -150,7 +164,7 @@ impl Bench {
                 }
                 self.loading.set_value(Loading::Busy);
             };
-            self.loading.set_value(Loading::Idle);
+            self.loading.set_value(if launched.is_ok() { Loading::Held } else { Loading::Idle });
             match launched {
                 Ok(stage) => self.replay(stage, &watcher, is_first).await,
                 Err(failure) => self.fail(failure),
@@ -167,6 +181,7 @@ impl Bench {
             if is_first || self.replays_on_edit.get_untracked() { self.steps_to_replay(&stage) } else { vec![] };
         let mut performing = std::pin::pin!(self.perform(stage.clone(), &steps, watcher));
         let early = platform::within(HOLD_MS, performing.as_mut()).await;
+        self.loading.set_value(Loading::Idle);
         if stage.breakage().is_some() && self.stage().is_some() {
             return;
         }
@@ -183,7 +198,9 @@ impl Bench {
         self.is_animated.set_value(is_first);
         let running =
             held.iter().rfind(|exchange| exchange.sent.is_some()).filter(|exchange| exchange.method() != "tools/list");
-        running.into_iter().for_each(|exchange| self.log.select_exchange(exchange));
+        if let Some(exchange) = running {
+            self.log.select_exchange(exchange);
+        }
         let last = match early {
             Some(last) => last,
             None => performing.await,
@@ -193,7 +210,9 @@ impl Bench {
         let listing = followed
             .filter(|row| row.label == "tools/list")
             .and_then(|_| held.iter().find(|exchange| exchange.method() == "tools/list"));
-        listing.or(last.as_ref()).into_iter().for_each(|exchange| self.log.select_exchange(exchange));
+        if let Some(exchange) = listing.or(last.as_ref()) {
+            self.log.select_exchange(exchange);
+        }
     }
 
     fn steps_to_replay(self, stage: &Stage) -> Vec<Value> {
@@ -218,113 +237,6 @@ impl Bench {
         // A replay never opens a form.
         steps.iter_mut().filter(|step| !step.has("answers")).for_each(|step| step["answers"] = Value::Array(vec![]));
         steps
-    }
-
-    /// Returns the last request that a step made itself.
-    async fn perform(self, mut stage: Rc<Stage>, steps: &[Value], watcher: &Rc<Watcher>) -> Option<Rc<Exchange>> {
-        let (role, vary) = self.workspace.with_untracked(|workspace| (workspace.role, workspace.vary.clone()));
-        let (mut scope, source, mut setup, mut last) =
-            (Scope::new(SEED, vary), self.source(), self.setup.get_untracked(), None);
-        let mut earlier = vec![];
-        for step in steps {
-            let performing = async {
-                if restarts(step) {
-                    setup = Scenario::overlay(&setup, &step["setup"]);
-                    let other =
-                        step["server"].as_str().and_then(|name| self.lesson.read_untracked().files.get(name).cloned());
-                    let next = self.launch(other.unwrap_or_else(|| self.server_source()), &setup, watcher).await?;
-                    earlier.push(std::mem::replace(&mut stage, next));
-                }
-                stage.perform(step, &mut scope, Some((role, &source))).await
-            };
-            match performing.await {
-                Ok(performance) => {
-                    last = performance.last().or(last);
-                    performance.thrown.take().into_iter().for_each(|failure| self.health.set(Health::Threw(failure)));
-                }
-                Err(failure) => {
-                    self.health.set(Health::Threw(failure));
-                    break;
-                }
-            }
-        }
-        last
-    }
-
-    /// Sends steps to the running server. They become what is replayed after an edit.
-    pub fn send(self, steps: Vec<Value>) {
-        self.sheet.set(Sheet::Result);
-        self.last_steps.set(steps.clone());
-        if self.stage().is_some() {
-            self.console.set(vec![]);
-        }
-        platform::spawn(async move {
-            let watcher = Rc::new(Watcher { feed: Feed::Live.into(), held: RefCell::default() });
-            while self.stage().is_none()
-                && self.health.get_untracked() == Health::Starting
-                && !self.workspace.read_untracked().key.is_empty()
-            {
-                platform::sleep(10).await;
-            }
-            let Some(stage) = self.stage() else {
-                return self.notices.tell("No server is running. Mend the error under the editor, or reset the file.");
-            };
-            if matches!(self.health.get_untracked(), Health::Threw(_)) {
-                self.health.set(Health::Running);
-            }
-            self.history.update_value(|history| {
-                history.extend(steps.iter().cloned());
-                history.drain(..history.len().saturating_sub(MAX_HISTORY));
-            });
-            if let Some(last) = self.perform(stage, &steps, &watcher).await {
-                if untrack(|| self.log.current()).is_none_or(|row| !Rc::ptr_eq(&row.exchange, &last)) {
-                    self.exhibit(&last);
-                }
-                let place =
-                    last.trace.refusal().map(|check| format!(" Stopped at the {} layer.", check.rule.layer.title()));
-                self.notices.announce(format!("{}: {}.{}", last.label(), last.verdict().1, place.unwrap_or_default()));
-            }
-        });
-    }
-
-    /// Presses a button in the text.
-    pub fn demonstrate(self, scenario: &Scenario) {
-        let mut steps = scenario.steps.clone();
-        let mut setup = Scenario::overlay(&scenario.setup, &Value::Null);
-        // A new server at the very start is the bench's own.
-        let wants_new = steps.first_mut().filter(|first| !first.has("server") && restarts(first)).map(|first| {
-            setup = Scenario::overlay(&setup, &first.remove("setup").unwrap_or_default());
-            first.remove("restart")
-        });
-        let workspace = Workspace {
-            setup,
-            vary: scenario.vary.clone(),
-            opening: vec![],
-            ..Workspace::of_file(&self.lesson.get_untracked(), &scenario.server)
-        };
-        let is_same =
-            self.workspace.read_untracked().key == workspace.key && *self.setup.read_untracked() == workspace.setup;
-        if is_same && wants_new.is_none() && self.stage().is_some() {
-            self.workspace.write_untracked().vary = workspace.vary;
-            return self.send(steps);
-        }
-        self.switch_to(workspace);
-        self.job.start(async move {
-            let watcher = Rc::new(Watcher { feed: Feed::Live.into(), held: RefCell::default() });
-            match self.launch(self.source(), &self.setup.get_untracked(), &watcher).await {
-                Ok(stage) => {
-                    self.adopt(Some(stage));
-                    self.health.set(Health::Running);
-                }
-                Err(failure) => self.fail(failure),
-            }
-            self.send(steps);
-        });
-    }
-
-    pub(super) fn cancel(self, exchange: &Rc<Exchange>) {
-        self.stage().map(|stage| stage.client.cancel(exchange));
-        self.questions.set(vec![]);
     }
 
     /// Fetches the compiler, so that the first keystroke does not wait for it.

@@ -77,10 +77,9 @@ fn control(app: App, name: &str) -> AnyView {
                 change(bench, &[("replicas", if untrack(is_many) { 1 } else { 2 }.into())])
             });
             let announce = button("Announce a change", "", move || {
-                bench
-                    .stage()
-                    .iter()
-                    .for_each(|stage| stage.deployment.announce(&object([("kind", "tools_list_changed".into())]), 1));
+                if let Some(stage) = bench.stage() {
+                    stage.deployment.announce(&object([("kind", "tools_list_changed".into())]), 1);
+                }
                 bench
                     .notices
                     .tell("Replica 1 announced that its tools changed. Open listen streams show whether they heard.");

@@ -22,15 +22,19 @@ pub fn attach(app: App, lesson: &Rc<Lesson>, page: &Element) {
     });
     let card = |kind: &str, id: &str| dom::find(page, &format!("[data-{kind}=\"{id}\"]"));
     for (index, question) in lesson.questions.iter().enumerate() {
-        card("question", &question.id)
-            .into_iter()
-            .for_each(|card| question::attach(app, lesson.clone(), index, card, question::Place::Lesson));
+        if let Some(card) = card("question", &question.id) {
+            question::attach(app, lesson.clone(), index, card, question::Place::Lesson);
+        }
     }
     for (index, task) in lesson.tasks.iter().enumerate() {
-        card("task", &task.id).into_iter().for_each(|card| task::attach(app, lesson.clone(), index, card));
+        if let Some(card) = card("task", &task.id) {
+            task::attach(app, lesson.clone(), index, card);
+        }
     }
     for (index, table) in lesson.tables.iter().enumerate() {
-        card("table", &table.id).into_iter().for_each(|card| table::attach(app, lesson.clone(), index, card));
+        if let Some(card) = card("table", &table.id) {
+            table::attach(app, lesson.clone(), index, card);
+        }
     }
     dom::find_all(page, ".deck").into_iter().for_each(|deck| question::attach_deck(app, &lesson.slug, deck));
 }

@@ -199,6 +199,8 @@ pub fn attach_deck(app: App, lesson: &str, deck: Element) {
             dom::set(dot, "data-state", state);
         }
         let is_miss = next.get().is_some_and(|index| !app.store.get(&keys.read_value()[index]).is_null());
-        onward.iter().for_each(|onward| onward.set_text_content(Some(if is_miss { "Retry a miss" } else { "Next" })));
+        if let Some(onward) = &onward {
+            onward.set_text_content(Some(if is_miss { "Retry a miss" } else { "Next" }));
+        }
     });
 }

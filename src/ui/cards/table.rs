@@ -62,9 +62,9 @@ async fn fill(app: App, lesson: Rc<Lesson>, index: usize, card: Element, only: O
                 replies(&verdict)
             );
         }
-        dom::find(&card, &format!("[data-replies=\"{number}\"] .sides"))
-            .iter()
-            .for_each(|slot| slot.set_inner_html(&sides));
+        if let Some(slot) = dom::find(&card, &format!("[data-replies=\"{number}\"] .sides")) {
+            slot.set_inner_html(&sides);
+        }
     }
     app.notices.announce("The table is filled in.".into());
 }

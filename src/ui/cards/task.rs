@@ -57,7 +57,9 @@ pub fn attach(app: App, lesson: Rc<Lesson>, index: usize, element: Element) {
             let holds = card.verdicts.read().get(index).map(Verdict::holds).or(is_done.get().then_some(true));
             let state = holds.map_or("waiting", |holds| if holds { "passed" } else { "failed" });
             dom::set(item, "data-state", state);
-            dom::find(item, ".unseen").iter().for_each(|words| words.set_text_content(Some(&format!("{state}: "))));
+            if let Some(words) = dom::find(item, ".unseen") {
+                words.set_text_content(Some(&format!("{state}: ")));
+            }
         }
     });
     dom::mount(&element, "[data-mount]", move || {

@@ -51,12 +51,16 @@ pub fn view() -> AnyView {
             .and_then(|data| data.get_data("text").ok());
         if let Some(text) = pasted.filter(|text| text.len() > MAX_SHOWN_CHARACTERS) {
             event.prevent_default();
-            area.get_untracked().iter().for_each(|area| area.set_value(""));
+            if let Some(area) = area.get_untracked() {
+                area.set_value("");
+            }
             examine_text(text);
         }
     };
     let clear = move || {
-        area.get_untracked().iter().for_each(|area| area.set_value(""));
+        if let Some(area) = area.get_untracked() {
+            area.set_value("");
+        }
         desk.job.stop();
         desk.state.set(State::Empty);
     };

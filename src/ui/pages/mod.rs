@@ -47,8 +47,8 @@ fn count_progress(app: App, meter: Element) {
         let (done, total) = tally(app, &meter);
         dom::set(&meter, "style", &format!("--done:{}%", done * 100 / total.max(1)));
         dom::set(&meter, "data-state", if done == total { "done" } else { "" });
-        dom::find(&meter, "span")
-            .iter()
-            .for_each(|words| words.set_text_content(Some(&format!("{done} of {total} done"))));
+        if let Some(words) = dom::find(&meter, "span") {
+            words.set_text_content(Some(&format!("{done} of {total} done")));
+        }
     });
 }

@@ -71,7 +71,9 @@ impl Log {
     }
 
     pub fn select_exchange(self, exchange: &Rc<Exchange>) {
-        self.number_of(exchange).into_iter().for_each(|number| self.select(number));
+        if let Some(number) = self.number_of(exchange) {
+            self.select(number);
+        }
     }
 
     pub fn number_of(self, exchange: &Rc<Exchange>) -> Option<u32> {

@@ -2,6 +2,7 @@
 
 pub mod diff;
 pub mod html;
+mod json;
 mod log;
 mod sequence;
 mod tips;
@@ -71,10 +72,9 @@ fn list(log: Log, shown: Memo<Vec<u32>>) -> AnyView {
         revealing.start(async move { _ = reveal() });
     });
     let choose = move |event: web_sys::MouseEvent| {
-        dom::closest(&event, ".row")
-            .and_then(|row| dom::data(&row, "number").parse().ok())
-            .into_iter()
-            .for_each(|number| log.select(number));
+        if let Some(number) = dom::closest(&event, ".row").and_then(|row| dom::data(&row, "number").parse().ok()) {
+            log.select(number);
+        }
         dom::focus(scroller.get_untracked().map(Into::into));
     };
     let step = move |event: KeyboardEvent| {
@@ -87,7 +87,9 @@ fn list(log: Log, shown: Memo<Vec<u32>>) -> AnyView {
             _ => return,
         };
         event.prevent_default();
-        shown.read_untracked().get(next).into_iter().for_each(|number| log.select(*number));
+        if let Some(number) = shown.read_untracked().get(next) {
+            log.select(*number);
+        }
     };
     view! {
         <div

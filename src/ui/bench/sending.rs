@@ -1,0 +1,134 @@
+//! Sends steps to the bench's server: from the request panel, and from buttons in the text.
+
+use leptos::prelude::*;
+use serde_json::Value;
+use std::rc::Rc;
+
+use super::running::{Loading, SEED, Watcher};
+use super::{Bench, Health, Sheet, Workspace};
+use crate::client::Exchange;
+use crate::course::step::restarts;
+use crate::course::{Scenario, Scope, Stage};
+use crate::platform::{self, Task};
+use crate::protocol::json::Loosely;
+
+const MAX_HISTORY: usize = 50;
+
+impl Bench {
+    /// The steps become what is replayed after an edit.
+    pub fn send(self, steps: Vec<Value>) {
+        self.sheet.set(Sheet::Result);
+        if self.stage().is_some() {
+            self.console.set(vec![]);
+        }
+        let mut sending = self.sending.write_value();
+        sending.push(Task::start(self.send_when_ready(steps)));
+        keep_latest(&mut sending);
+    }
+
+    async fn send_when_ready(self, steps: Vec<Value>) {
+        // What was typed a moment ago must be what answers.
+        while self.loading.get_value() != Loading::Idle {
+            platform::sleep(5).await;
+        }
+        self.last_steps.set(steps.clone());
+        let Some(stage) = self.stage() else {
+            return self.notices.tell("No server is running. Mend the error under the editor, or reset the file.");
+        };
+        if *stage.deployment.source() == self.server_source() {
+            self.health.set(Health::Running);
+        }
+        self.history.update_value(|history| {
+            history.extend(steps.iter().cloned());
+            keep_latest(history);
+        });
+        let Some(last) = self.perform(stage, &steps, &Watcher::live()).await else { return };
+        if untrack(|| self.log.current()).is_none_or(|row| !Rc::ptr_eq(&row.exchange, &last)) {
+            self.exhibit(&last);
+        }
+        let place = last.trace.refusal().map(|check| format!(" Stopped at the {} layer.", check.rule.layer.title()));
+        self.notices.announce(format!("{}: {}.{}", last.label(), last.verdict().1, place.unwrap_or_default()));
+    }
+
+    /// Returns the last request that a step made itself.
+    pub(super) async fn perform(
+        self,
+        mut stage: Rc<Stage>,
+        steps: &[Value],
+        watcher: &Rc<Watcher>,
+    ) -> Option<Rc<Exchange>> {
+        let (role, vary) = self.workspace.with_untracked(|workspace| (workspace.role, workspace.vary.clone()));
+        let (mut scope, source, mut setup, mut last) =
+            (Scope::new(SEED, vary), self.source(), self.setup.get_untracked(), None);
+        let mut earlier = vec![];
+        for step in steps {
+            let performing = async {
+                if restarts(step) {
+                    setup = Scenario::overlay(&setup, &step["setup"]);
+                    let other =
+                        step["server"].as_str().and_then(|name| self.lesson.read_untracked().files.get(name).cloned());
+                    let next = self.launch(other.unwrap_or_else(|| self.server_source()), &setup, watcher).await?;
+                    earlier.push(std::mem::replace(&mut stage, next));
+                }
+                stage.perform(step, &mut scope, Some((role, &source))).await
+            };
+            match performing.await {
+                Ok(performance) => {
+                    last = performance.last().or(last);
+                    if let Some(failure) = performance.thrown.take() {
+                        self.health.set(Health::Threw(failure));
+                    }
+                }
+                Err(failure) => {
+                    self.health.set(Health::Threw(failure));
+                    break;
+                }
+            }
+        }
+        last
+    }
+
+    /// Presses a button in the text.
+    pub fn demonstrate(self, scenario: &Scenario) {
+        let mut steps = scenario.steps.clone();
+        let mut setup = Scenario::overlay(&scenario.setup, &Value::Null);
+        // A new server at the very start is the bench's own.
+        let wants_new = steps.first_mut().filter(|first| !first.has("server") && restarts(first)).map(|first| {
+            setup = Scenario::overlay(&setup, &first.remove("setup").unwrap_or_default());
+            first.remove("restart")
+        });
+        let workspace = Workspace {
+            setup,
+            vary: scenario.vary.clone(),
+            opening: vec![],
+            ..Workspace::of_file(&self.lesson.get_untracked(), &scenario.server)
+        };
+        let is_same =
+            self.workspace.read_untracked().key == workspace.key && *self.setup.read_untracked() == workspace.setup;
+        if is_same && wants_new.is_none() && self.stage().is_some() {
+            self.workspace.write_untracked().vary = workspace.vary;
+            return self.send(steps);
+        }
+        self.switch_to(workspace);
+        self.job.start(async move {
+            let watcher = Watcher::live();
+            match self.launch(self.source(), &self.setup.get_untracked(), &watcher).await {
+                Ok(stage) => {
+                    self.adopt(Some(stage));
+                    self.health.set(Health::Running);
+                }
+                Err(failure) => self.fail(failure),
+            }
+            self.send(steps);
+        });
+    }
+
+    pub(super) fn cancel(self, exchange: &Rc<Exchange>) {
+        self.stage().map(|stage| stage.client.cancel(exchange));
+        self.questions.set(vec![]);
+    }
+}
+
+fn keep_latest<Item>(items: &mut Vec<Item>) {
+    items.drain(..items.len().saturating_sub(MAX_HISTORY));
+}
