@@ -102,7 +102,7 @@ test('a whole lesson can be done by keyboard, and results are announced', async 
   await expect(page.locator('.top .meter')).toHaveAttribute('data-state', 'done');
   // The way to Send leads through the editor.
   await activate(page.getByRole('button', { name: 'Send', exact: true }));
-  await expect(status).toContainText('tools/call deploy');
+  await expect(status).toContainText('The server asks you: Deploy');
 });
 
 test.describe(() => {

@@ -92,6 +92,6 @@ test('markup in a name, a description, a result or a log stays text', async ({ p
 test('the wire keeps a bounded number of rows', async ({ page, bench }) => {
   await bench.press('stdio');
   await bench.write(`${GREETER}for (let line = 0; line < 900; line++) console.log('line', line);`);
+  await expect.poll(() => page.locator('.rows > div').evaluate((all) => all.offsetHeight / 32)).toBe(500);
   await expect(bench.rows.last()).toContainText('Hello, Ada!');
-  expect(await page.locator('.rows > div').evaluate((all) => all.offsetHeight / 32)).toBe(500);
 });
