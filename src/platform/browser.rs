@@ -7,10 +7,6 @@ use std::collections::HashMap;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
-// Smaller and quicker than the default. Safety: Wasm here has one thread.
-#[global_allocator]
-static ALLOCATOR: talc::TalckWasm = unsafe { talc::TalckWasm::new_global() };
-
 #[wasm_bindgen(js_namespace = workbookHost)]
 extern "C" {
     type Frame;
