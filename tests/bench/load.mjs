@@ -1,6 +1,6 @@
 // Large inputs, long frames and memory.
 import { writeFileSync } from 'node:fs';
-import { answering, benchOf, GREETER } from '../browser/support.mjs';
+import { answering, benchOf } from '../browser/support.mjs';
 import { PROGRAM, run } from '../node/support.mjs';
 import { hostLog, ms, openDraft, withTools } from './support.mjs';
 
@@ -90,16 +90,18 @@ export async function memory(page) {
   });
   const [bench, session] = [benchOf(page), await page.context().newCDPSession(page)];
   const everything = await page.context().browser().newBrowserCDPSession();
-  await bench.open();
+  await openDraft(page, `${answering('`Edit ${TYPED}`')}const TYPED = String(1)`, [CALL]);
+  await bench.editor.press('ControlOrMeta+End');
+  await page.keyboard.press('ArrowLeft');
   const rows = [];
-  for (let edit = 1; edit <= 2000; edit++) {
-    await bench.write(GREETER.replace('Hello,', `Edit ${edit},`));
-    await page.waitForFunction(
-      (text) => document.querySelector('[role=log]').textContent.includes(text),
-      `Edit ${edit},`,
-    );
-    if (![100, 1000, 2000].includes(edit)) continue;
+  for (let edit = 1; edit <= 1100; edit++) {
+    const digit = String(1 + (edit % 9));
+    await page.keyboard.press('Shift+ArrowLeft');
+    await page.keyboard.press(digit);
+    await bench.wire.locator('.row').last().getByText(`Edit ${digit}`).first().waitFor();
+    if (![100, 600, 1100].includes(edit)) continue;
     await session.send('HeapProfiler.collectGarbage');
+    for (const worker of page.workers()) await worker.evaluate('gc()');
     const renderers = (await everything.send('SystemInfo.getProcessInfo')).processInfo.filter(
       ({ type }) => type === 'renderer',
     );

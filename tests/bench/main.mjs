@@ -9,7 +9,7 @@ import * as size from './size.mjs';
 const port = await freePort();
 const server = spawn(PROGRAM, ['open', '--port', String(port)]);
 await untilListening(port, server);
-const browser = await chromium.launch({ executablePath: CHROMIUM });
+const browser = await chromium.launch({ executablePath: CHROMIUM, args: ['--js-flags=--expose-gc'] });
 const options = {
   baseURL: `http://127.0.0.1:${port}`,
   viewport: { width: 1440, height: 900 },
