@@ -156,3 +156,10 @@ test('a miss is explained, kept, and asked again in review, all without a reload
   await expect(page.getByText('Nothing to review')).toBeVisible();
   expect(await page.evaluate(() => window.isSameApp)).toBe(true);
 });
+
+test('a change is marked even when the replay is slow', async ({ bench }) => {
+  await expect(bench.rows.last()).toContainText('Hello, Ada!');
+  const slowly = 'for (const start = Date.now(); Date.now() - start < 300; );\nreturn server;';
+  await bench.write(GREETER.replace('Hello,', 'Hi,').replace('return server;', slowly));
+  await expect(bench.wire.locator('.json mark')).toContainText('Hi, Ada!');
+});

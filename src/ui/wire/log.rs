@@ -42,6 +42,8 @@ impl Row {
 
 #[derive(Clone, Copy)]
 pub struct Log {
+    /// Earlier rows, newest first, that the running replay has not yet been compared with.
+    unmatched: StoredValue<Vec<Row>, LocalStorage>,
     rows: RwSignal<VecDeque<Row>, LocalStorage>,
     pub selected: RwSignal<Option<u32>>,
     /// Notified when the view has been given more or less room, so that it scrolls to the selected row again.
@@ -53,6 +55,7 @@ pub struct Log {
 impl Log {
     pub fn new(max_rows: usize, max_bytes: usize) -> Self {
         Self {
+            unmatched: StoredValue::new_local(vec![]),
             rows: RwSignal::new_local(VecDeque::new()),
             selected: RwSignal::new(None),
             resized: RwSignal::default(),
@@ -129,15 +132,9 @@ impl Log {
 
     /// Puts these in place of the last replay. Each is compared with the latest earlier request like it.
     pub fn replace_replay(self, exchanges: &[Rc<Exchange>]) {
-        let mut earlier: Vec<Row> = self
-            .rows
-            .with_untracked(|rows| rows.iter().rev().take(50).filter(|row| row.tag.is_empty()).cloned().collect());
-        let replayed = exchanges.iter().rev().map(|exchange| {
-            let label = exchange.label();
-            let baseline = earlier.iter().position(|row| row.label == label).map(|at| earlier.remove(at).exchange);
-            Row { baseline, is_replay: true, ..Row::new(exchange.clone(), String::new()) }
-        });
-        let mut replayed: Vec<Row> = replayed.collect();
+        let rows = self.rows.read_untracked().iter().rev().take(50).filter(|row| row.tag.is_empty()).cloned().collect();
+        self.unmatched.set_value(rows);
+        let mut replayed: Vec<Row> = exchanges.iter().rev().map(|exchange| self.replayed(exchange)).collect();
         replayed.reverse();
         self.rows.write().retain(|row| !row.is_replay);
         self.extend(replayed);
@@ -146,7 +143,13 @@ impl Log {
     /// Adds a late exchange to the replay.
     pub fn continue_replay(self, exchange: &Rc<Exchange>) {
         if !self.refresh(exchange) {
-            self.extend(vec![Row { is_replay: true, ..Row::new(exchange.clone(), String::new()) }]);
+            self.extend(vec![self.replayed(exchange)]);
         }
+    }
+
+    fn replayed(self, exchange: &Rc<Exchange>) -> Row {
+        let (label, mut earlier) = (exchange.label(), self.unmatched.write_value());
+        let baseline = earlier.iter().position(|row| row.label == label).map(|at| earlier.remove(at).exchange);
+        Row { baseline, is_replay: true, ..Row::new(exchange.clone(), String::new()) }
     }
 }
