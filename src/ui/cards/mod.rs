@@ -8,7 +8,9 @@ use std::rc::Rc;
 use web_sys::Element;
 
 use super::{App, dom};
-use crate::course::Lesson;
+use crate::course::{Audience, Lesson, Runner};
+use crate::platform;
+use crate::sandbox::Sandbox;
 
 pub fn attach(app: App, lesson: &Rc<Lesson>, page: &Element) {
     let (trials, buttons) = (lesson.clone(), dom::find_all(page, "[data-try]"));
@@ -37,4 +39,9 @@ pub fn attach(app: App, lesson: &Rc<Lesson>, page: &Element) {
         }
     }
     dom::find_all(page, ".deck").into_iter().for_each(|deck| question::attach_deck(app, &lesson.slug, deck));
+}
+
+/// Each run has a new seed, so that a hard-coded reply cannot pass.
+fn runner<'a>(sandbox: &'a Sandbox, lesson: &'a Lesson) -> Runner<'a> {
+    Runner { sandbox, lesson, audience: Audience::default(), seed: platform::random().into(), official: false }
 }

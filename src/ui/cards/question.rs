@@ -117,13 +117,8 @@ async fn prove(app: App, lesson: &Lesson, index: usize, place: Place) -> Result<
             log.record(exchange, "quiz")
         }
     });
-    let runner = Runner {
-        sandbox: &sandbox,
-        lesson,
-        audience: Audience { on_exchange, ..Audience::default() },
-        seed: platform::random().into(),
-        official: false,
-    };
+    let runner =
+        Runner { audience: Audience { on_exchange, ..Audience::default() }, ..super::runner(&sandbox, lesson) };
     let proof = runner.prove(&lesson.questions[index]).await?;
     proof
         .duty

@@ -8,8 +8,7 @@ use super::super::App;
 use super::super::dom::{self, Job, escape};
 use super::super::wire::html::{BUDGET, Painter};
 use crate::client::Tone;
-use crate::course::{Audience, Lesson, Runner, Verdict, progress};
-use crate::platform;
+use crate::course::{Lesson, Verdict, progress};
 use crate::protocol::json::clip;
 use crate::sandbox::Source;
 
@@ -36,13 +35,7 @@ pub fn attach(app: App, lesson: Rc<Lesson>, index: usize, card: Element) {
 
 async fn fill(app: App, lesson: Rc<Lesson>, index: usize, card: Element, only: Option<usize>) {
     let (table, sandbox) = (&lesson.tables[index], app.demonstrator.get_value());
-    let runner = Runner {
-        sandbox: &sandbox,
-        lesson: &lesson,
-        audience: Audience::default(),
-        seed: platform::random().into(),
-        official: false,
-    };
+    let runner = super::runner(&sandbox, &lesson);
     for (number, row) in table.rows.iter().enumerate().filter(|(number, _)| only.is_none_or(|only| only == *number)) {
         let mut sides = String::new();
         for (column, cell) in table.columns.iter().zip(dom::find_all(&card, &format!("[data-cell=\"{number}\"]"))) {

@@ -8,7 +8,7 @@ use super::super::bench::{Sheet, Workspace};
 use super::super::dom::{self, Job, button, escape, live, markup};
 use super::super::wire::html::{self, Painter};
 use super::super::{App, Local};
-use crate::course::{Audience, Lesson, Role, Runner, Task, Verdict, observation, progress};
+use crate::course::{Lesson, Role, Task, Verdict, observation, progress};
 use crate::platform;
 use crate::protocol::json::{Loosely, clip};
 use crate::sandbox::Source;
@@ -111,13 +111,7 @@ impl Card {
         let (app, lesson, sandbox, source) =
             (self.app, self.lesson.get_value(), self.app.grader.get_value(), Source::new(text));
         let task = &lesson.tasks[self.index];
-        let runner = Runner {
-            sandbox: &sandbox,
-            lesson: &lesson,
-            audience: Audience::default(),
-            seed: platform::random().into(),
-            official: false,
-        };
+        let runner = super::runner(&sandbox, &lesson);
         let mut verdicts: Vec<Verdict> = vec![];
         for check in &task.checks {
             // A file that does not load, or that hangs, would only do so again.
