@@ -184,7 +184,7 @@ impl Prover<'_> {
             return;
         }
         for (check, source) in task.checks.iter().zip(&source.get_ref().checks) {
-            let verdict = self.runner.run(&check.scenario, Some((task.role, &lesson.files[&task.solution]))).await;
+            let verdict = self.runner.grade(check, task.role, &lesson.files[&task.solution]).await;
             self.print(&verdict);
             if let Some(complaint) = verdict.complaint() {
                 self.fault(source.span().start, format!("task `{}`: the solution fails: {complaint}", task.id));
@@ -213,7 +213,7 @@ impl Prover<'_> {
 
     async fn first_failure(&self, task: &Task, source: &Source) -> Option<Verdict> {
         for check in &task.checks {
-            let verdict = self.runner.run(&check.scenario, Some((task.role, source))).await;
+            let verdict = self.runner.grade(check, task.role, source).await;
             if !verdict.holds() {
                 return Some(verdict);
             }

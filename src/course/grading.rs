@@ -69,14 +69,31 @@ pub struct Proof {
 }
 
 impl Runner<'_> {
+    /// Judges what the learner wrote. A pass that could be luck must hold on a second draw.
+    pub async fn grade(&self, check: &super::Check, role: Role, source: &Source) -> Verdict {
+        let mut scope = Scope::new(self.seed, check.scenario.vary.clone());
+        loop {
+            let verdict = self.run_in(&mut scope, &check.scenario, Some((role, source))).await;
+            match scope.second_draw().filter(|_| verdict.holds()) {
+                Some(second) => scope = second,
+                None => return verdict,
+            }
+        }
+    }
+
     /// `attempt` is what the learner wrote. As a server, it replaces the scenario's.
     pub async fn run(&self, scenario: &Scenario, attempt: Attempt<'_>) -> Verdict {
-        let (mut verdict, mut scope) = (Verdict::default(), Scope::new(self.seed, scenario.vary.clone()));
+        self.run_in(&mut Scope::new(self.seed, scenario.vary.clone()), scenario, attempt).await
+    }
+
+    async fn run_in(&self, scope: &mut Scope, scenario: &Scenario, attempt: Attempt<'_>) -> Verdict {
+        let mut verdict = Verdict::default();
+        let is_judged = scenario.steps.iter().any(|step| step.has("expect"));
         self.sandbox.set_clock_offset_ms(0.0);
         // Kept until the end, so that streams are judged while they are still open.
         let mut stages: Vec<Rc<Stage>> = vec![];
         let mut setting = (scenario.server.as_str(), scenario.setup.clone());
-        for step in &scenario.steps {
+        for (index, step) in scenario.steps.iter().enumerate() {
             let performing = async {
                 if stages.is_empty() || restarts(step) {
                     setting =
@@ -90,7 +107,7 @@ impl Runner<'_> {
                 if !step.has("timeout") && !step.has("yours") {
                     step["timeout"] = TIMEOUT_MS.into();
                 }
-                stages[stages.len() - 1].perform(&step, &mut scope, attempt).await
+                stages[stages.len() - 1].perform(&step, scope, attempt).await
             };
             match performing.await {
                 Ok(performance) => verdict.performances.push(performance),
@@ -99,8 +116,12 @@ impl Runner<'_> {
                     break;
                 }
             }
+            // A reply ends a step, but what the server says just after it belongs to that step too.
+            if is_judged || index + 1 == scenario.steps.len() {
+                self.sandbox.settle(0).await;
+            }
         }
-        self.judge(scenario, &scope, &mut verdict);
+        self.judge(scenario, scope, &mut verdict);
         verdict
     }
 

@@ -1,6 +1,7 @@
 //! `{{…}}` in a step: values that differ from run to run, and values from earlier steps.
 
 use serde_json::Value;
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
@@ -16,11 +17,25 @@ pub struct Scope {
     pub vary: Value,
     pub now_ms: f64,
     pub named: HashMap<String, Rc<Performance>>,
+    /// Moves each number and each pick from a list away from where the seed puts it.
+    shift: usize,
+    has_picked: Cell<bool>,
 }
 
 impl Scope {
     pub fn new(seed: u64, vary: Value) -> Self {
-        Self { seed, vary, now_ms: 0.0, named: HashMap::new() }
+        Self { seed, vary, now_ms: 0.0, named: HashMap::new(), shift: 0, has_picked: Cell::default() }
+    }
+
+    /// A draw in which every number and pick differs from this one's, if this one has made any.
+    /// They have so few values that a fixed reply could have been right by chance.
+    pub fn second_draw(self) -> Option<Self> {
+        (self.shift == 0 && self.has_picked.get()).then(|| Self { shift: 1, ..Self::new(self.seed, self.vary) })
+    }
+
+    fn pick(&self, random: &mut fastrand::Rng, count: usize, stride: usize) -> usize {
+        self.has_picked.set(true);
+        (below(random, count) + self.shift * stride) % count
     }
 
     /// A string that is one placeholder and nothing else takes the type of its value.
@@ -101,14 +116,15 @@ impl Scope {
         let (stem, index) = name.split_at(name.trim_end_matches(|letter: char| letter.is_ascii_digit()).len());
         let root = match (self.named.get(name), self.vary[name].items(), stem) {
             (Some(performance), ..) => performance.observe(),
-            (_, choices @ [_, ..], _) => choices[random.usize(..choices.len())].clone(),
+            (_, choices @ [_, ..], _) => choices[self.pick(&mut random, choices.len(), 1)].clone(),
             (.., "word") => (0..3)
-                .flat_map(|_| [pick(&mut random, "bdfgklmnprstvz"), pick(&mut random, "aeiou")])
+                .flat_map(|_| [letter(&mut random, "bdfgklmnprstvz"), letter(&mut random, "aeiou")])
                 .collect::<String>()
                 .into(),
-            // Each name draws from its own range, so that no two are equal.
+            // Each name has its own range and stride, so that no two are equal or keep their distance.
             (.., "number") => {
-                (random.u64(11..40) + 30 * index.parse::<u64>().unwrap_or(1).saturating_sub(1).min(1000)).into()
+                let rank = index.parse::<usize>().unwrap_or(1).clamp(1, 1001) - 1;
+                (11 + 30 * rank + self.pick(&mut random, 29, 1 + rank % 28)).into()
             }
             _ => return Err(format!("no step or list is named `{name}`")),
         };
@@ -134,8 +150,13 @@ fn is_expression(inner: &str) -> bool {
     inner.starts_with(|first: char| first.is_ascii_alphanumeric()) && !inner.contains(['{', '}', '"'])
 }
 
-fn pick(random: &mut fastrand::Rng, letters: &str) -> char {
-    letters.as_bytes()[random.usize(..letters.len())].into()
+fn letter(random: &mut fastrand::Rng, letters: &str) -> char {
+    letters.as_bytes()[below(random, letters.len())].into()
+}
+
+/// `usize` draws differ between Wasm and a 64-bit machine, and a seed must mean the same on both.
+fn below(random: &mut fastrand::Rng, count: usize) -> usize {
+    random.u32(..count as u32) as usize
 }
 
 /// Changes one character near the middle.

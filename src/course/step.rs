@@ -113,7 +113,7 @@ impl Stage {
                 .and_then(|named| named.last())
                 .ok_or_else(|| format!("no step is named `{name}`"))?;
             performance.rounds.borrow_mut().extend(self.client.cancel(&open));
-            platform::sleep(SETTLE_MS).await;
+            sandbox.settle(SETTLE_MS).await;
         }
         if let Some(topic) = step["announce"].as_str() {
             let replica = step["replica"].as_u64().unwrap_or(1) as usize;
@@ -121,10 +121,10 @@ impl Stage {
                 "(replica {replica} announces a change to {topic})"
             )));
             self.deployment.announce(&change_of(topic), replica);
-            platform::sleep(SETTLE_MS).await;
+            sandbox.settle(SETTLE_MS).await;
         }
         if let Some(ms) = step["wait"].as_u64() {
-            platform::sleep(ms.min(MAX_WAIT_MS) as u32).await;
+            sandbox.settle(ms.min(MAX_WAIT_MS) as u32).await;
         }
         let order = self.order_for(&step, scope)?;
         match attempt.filter(|_| step.has("yours")) {

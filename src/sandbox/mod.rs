@@ -25,6 +25,8 @@ const TICKS_OF_PATIENCE: u32 = 8;
 const TICKS_TO_START: u32 = 120;
 /// The address of the watchdog's ping.
 const PING: u32 = 1;
+/// A program that never falls silent is not waited for beyond this.
+const MAX_TRIPS_TO_SETTLE: usize = 8;
 
 type Listener = Rc<dyn Fn(Value)>;
 
@@ -38,6 +40,8 @@ struct Shared {
     installed: Mutex<Vec<String>>,
     listeners: RefCell<HashMap<u32, Listener>>,
     last_id: Cell<u32>,
+    /// How many have crossed, in either direction.
+    messages: Cell<u64>,
     /// Ticks left for the ping that is out, if one is.
     ticks_left: Cell<Option<u32>>,
     clock_offset_ms: Cell<f64>,
@@ -52,6 +56,7 @@ impl Sandbox {
             installed: Mutex::default(),
             listeners: RefCell::default(),
             last_id: Cell::new(PING),
+            messages: Cell::default(),
             ticks_left: Cell::default(),
             clock_offset_ms: Cell::default(),
         }))
@@ -74,6 +79,7 @@ impl Sandbox {
     /// Sends an operation that needs no answer.
     pub fn post(&self, operation: &str, mut details: Value) {
         details["op"] = operation.into();
+        self.0.messages.update(|count| count + 1);
         if let Some((worker, _)) = &*self.0.running.borrow() {
             worker.post(details.to_string());
         }
@@ -104,6 +110,18 @@ impl Sandbox {
                 return call::outcome(answer);
             }
             needs = answer["needs"].items().iter().map(Loosely::plain).collect();
+        }
+    }
+
+    /// Lets `ms` pass, and then whatever is on its way arrive. The time passes among the program's own timers,
+    /// so that a busy machine cannot change what comes first.
+    pub async fn settle(&self, mut ms: u32) {
+        for _ in 0..MAX_TRIPS_TO_SETTLE {
+            let if_quiet = self.0.messages.get() + 2;
+            self.call("pause", object([("ms", std::mem::take(&mut ms).into())]), |_| {}).answer().await;
+            if self.0.messages.get() == if_quiet {
+                return;
+            }
         }
     }
 
@@ -144,6 +162,7 @@ impl Sandbox {
     }
 
     fn deliver(&self, text: &str) {
+        self.0.messages.update(|count| count + 1);
         let message = json::parse(text).unwrap_or_else(|_| too_deep(text));
         let address = message["to"].as_u64().unwrap_or_default() as u32;
         if address == PING {

@@ -2,6 +2,7 @@
 
 mod doctor;
 mod formats;
+mod grading;
 mod layers;
 mod properties;
 mod shapes;

@@ -19,7 +19,7 @@ const serveOnce = (file, ...flags) =>
   run([...ENGINE, file, '--stdio', ...flags], { input: `${JSON.stringify(call)}\r\n` });
 
 test('check proves the course, on the official SDK too', async () => {
-  const { code, stdout } = await run([PROGRAM, 'check', '--json', '--official']);
+  const { code, stdout } = await run([PROGRAM, 'check', '--json', '--official', '--seed', process.env.SEED ?? '1']);
   const { lessons, tasks, questions, problems, seed } = JSON.parse(stdout);
   assert.deepEqual(problems, [], `seed ${seed}: ${JSON.stringify(problems, null, 1)}`);
   assert.ok(code === 0 && lessons === 15 && tasks >= 72 && questions >= 60, stdout);

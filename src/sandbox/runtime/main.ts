@@ -1,5 +1,5 @@
 // The sandbox's runtime: the same code in the page's Worker and in the CLI's Node child.
-import { setClock } from './clock';
+import { pause, setClock } from './clock';
 import { explain, locate } from './failure';
 import { install, Needs } from './libraries';
 import { analyse, loadServer, runScript } from './load';
@@ -27,6 +27,7 @@ const OPERATIONS: Record<string, (message: never) => unknown> = {
   invoke,
   load: loadServer,
   part: receivePart,
+  pause: ({ ms }: { ms: number }) => pause(ms),
   ping() {},
   run: runScript,
   stdin: writeStdin,

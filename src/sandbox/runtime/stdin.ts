@@ -1,8 +1,7 @@
 // Feeds a whole server's standard input.
+import { pause } from './clock';
 import { libraryIfInstalled } from './libraries';
 import { programOf } from './program';
-
-const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** Resolves once the program has nothing left to wait for, which is how silence is told from slowness. */
 export async function writeStdin(message: { program: number; text: string; graceMs: number }): Promise<void> {

@@ -121,7 +121,7 @@ impl Card {
                 .cloned();
             verdicts.push(match repeated {
                 Some(verdict) => verdict,
-                None => runner.run(&check.scenario, Some((task.role, &source))).await,
+                None => runner.grade(check, task.role, &source).await,
             });
         }
         let passed = verdicts.iter().filter(|verdict| verdict.holds()).count();
