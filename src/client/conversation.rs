@@ -90,10 +90,7 @@ impl Client {
     pub async fn settle(self: &Rc<Self>, exchange: &Rc<Exchange>, timeout_ms: u32) {
         while exchange.ending().is_none() {
             let is_quiet = platform::within(timeout_ms, exchange.changed()).await.is_none();
-            let is_ours = |flight: &super::link::Flight| {
-                Rc::ptr_eq(&flight.exchange, exchange) && flight.pending_answers.get() > 0
-            };
-            if is_quiet && !self.flights.borrow().iter().any(is_ours) {
+            if is_quiet && !self.is_answering(exchange) {
                 self.give_up(exchange, Ending::TimedOut);
             }
         }
@@ -127,14 +124,18 @@ impl Client {
         pending.update(|count| count + 1);
         platform::spawn(async move {
             let answer = if question["method"] == "ping" { Some(empty()) } else { answerer.0(question.clone()).await };
-            pending.update(|count| count - 1);
-            let Some(client) = client.upgrade() else { return };
             let json = message::reply(
                 &question["id"],
                 answer.ok_or_else(|| RpcError::new(code::INTERNAL, "The user gave no answer")),
             );
-            let sent = super::Outgoing { body: Frame::of(json), ..client.compose(&order, false) };
-            client.transmit(sent, &order, Answerer::silent());
+            let delivery = client.upgrade().map(|client| {
+                let sent = super::Outgoing { body: Frame::of(json), ..client.compose(&order, false) };
+                client.transmit(sent, &order, Answerer::silent())
+            });
+            if let Some(delivery) = delivery {
+                platform::within(order.timeout_ms, delivery.changed()).await;
+            }
+            pending.update(|count| count - 1);
         });
     }
 

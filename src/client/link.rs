@@ -17,6 +17,7 @@ use crate::transport::http::{Part, Request, Response};
 use crate::transport::sse;
 
 const RETRY_MS: u32 = 1000;
+const ANSWER_POLL_MS: u32 = 50;
 
 /// The client's end of a transport.
 pub enum Link {
@@ -31,7 +32,7 @@ pub(super) struct Flight {
     pub exchange: Rc<Exchange>,
     pub order: Order,
     pub answerer: Answerer,
-    /// The server's own requests that the user is still answering.
+    /// The server's own requests that the user is still answering, or whose answers it is still reading.
     pub pending_answers: Rc<Cell<usize>>,
     _carrying: Task,
 }
@@ -123,6 +124,11 @@ impl Client {
         }
     }
 
+    pub(super) fn is_answering(&self, exchange: &Rc<Exchange>) -> bool {
+        let flights = self.flights.borrow();
+        flights.iter().any(|flight| Rc::ptr_eq(&flight.exchange, exchange) && flight.pending_answers.get() > 0)
+    }
+
     pub fn open_exchanges(&self) -> Vec<Rc<Exchange>> {
         self.flights.borrow().iter().map(|flight| flight.exchange.clone()).collect()
     }
@@ -141,6 +147,10 @@ fn finish(client: &Weak<Client>, exchange: &Rc<Exchange>) {
 
 async fn carry_line(client: Weak<Client>, exchange: Rc<Exchange>, written: LocalBoxFuture<'static, ()>) {
     written.await;
+    // A server that has asked something is not silent: it is waiting for us.
+    while client.upgrade().is_some_and(|client| client.is_answering(&exchange)) {
+        platform::sleep(ANSWER_POLL_MS).await;
+    }
     let is_subscribed = exchange.method() == "subscriptions/listen" && !exchange.received().is_empty();
     if !is_subscribed {
         finish(&client, &exchange);

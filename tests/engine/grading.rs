@@ -1,9 +1,12 @@
 //! A verdict depends on the learner's code, and not on the luck of the draw or the speed of the machine.
 
+use futures::FutureExt;
+use mcp_workbook::client::Answerer;
 use mcp_workbook::course::{Audience, Check, Lesson, Role, Runner, Scenario};
 use mcp_workbook::platform;
 use mcp_workbook::sandbox::{Sandbox, Source};
 use serde_json::{Value, json};
+use std::rc::Rc;
 
 use super::support::holds;
 
@@ -56,4 +59,35 @@ fn a_wait_outlasts_a_shorter_timer_even_when_the_sandbox_is_held_up() {
         json!({ "transport": "stdio" }),
         json!([{ "method": "ping" }, { "wait": 100, "expect": { "console": { "HAS": "late" } } }]),
     );
+}
+
+#[test]
+fn a_server_that_waits_for_web_crypto_is_not_taken_for_silent() {
+    let slow_hash = "crypto.subtle.importKey('raw', new Uint8Array(8), 'PBKDF2', false, ['deriveBits'])
+        .then((key) => crypto.subtle.deriveBits({ name: 'PBKDF2', hash: 'SHA-256', salt: new Uint8Array(8), iterations: 1e6 }, key, 256))
+        .then(() => reply({}));";
+    holds(
+        &raw_server(slow_hash),
+        json!({ "transport": "stdio" }),
+        json!([{ "method": "ping", "expect": { "replies": 1 } }]),
+    );
+}
+
+#[test]
+fn a_server_that_waits_for_the_user_is_not_taken_for_silent() {
+    let asking = raw_server(
+        "if (id === 'q') console.log(JSON.stringify({ jsonrpc: '2.0', id: 1, result: { thanks: true } }));
+         else console.log(JSON.stringify({ jsonrpc: '2.0', id: 'q', method: 'roots/list' }));",
+    );
+    let slow_user = Answerer(Rc::new(|_| Box::pin(platform::sleep(200).map(|()| Some(json!({ "roots": [] }))))));
+    let lesson = Lesson { files: [(String::new(), Source::new(asking))].into(), ..Lesson::default() };
+    let steps = vec![json!({ "method": "ping", "id": 1, "expect": { "result": { "thanks": true } } })];
+    let scenario = Scenario { setup: json!({ "transport": "stdio" }), steps, ..Scenario::default() };
+    let verdict = platform::block_on(async {
+        let audience = Audience { answerer: slow_user, ..Audience::default() };
+        Runner { sandbox: &Sandbox::new(2000), lesson: &lesson, audience, seed: 1, official: false }
+            .run(&scenario, None)
+            .await
+    });
+    assert_eq!(verdict.complaint(), None);
 }

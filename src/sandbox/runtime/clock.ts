@@ -13,5 +13,3 @@ globalThis.Date = new Proxy(RealDate, {
   construct: (target, args, subclass) => Reflect.construct(target, args.length > 0 ? args : [now()], subclass),
   get: (target, key) => (key === 'now' ? now : Reflect.get(target, key)),
 });
-
-export const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));

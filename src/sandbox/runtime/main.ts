@@ -1,8 +1,9 @@
 // The sandbox's runtime: the same code in the page's Worker and in the CLI's Node child.
-import { pause, setClock } from './clock';
+import { setClock } from './clock';
 import { explain, locate } from './failure';
 import { install, Needs } from './libraries';
 import { analyse, loadServer, runScript } from './load';
+import { pause } from './pause';
 import { answer, attach, disposers, type Port, post } from './port';
 import { Ended, programOf, programs } from './program';
 import { challenge, hear, instantiate } from './sdk/instances';

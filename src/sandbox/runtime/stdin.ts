@@ -1,6 +1,6 @@
 // Feeds a whole server's standard input.
-import { pause } from './clock';
 import { libraryIfInstalled } from './libraries';
+import { pause } from './pause';
 import { programOf } from './program';
 
 /** Resolves once the program has nothing left to wait for, which is how silence is told from slowness. */
