@@ -167,7 +167,9 @@ async fn carry_response(weak: Weak<Client>, exchange: Rc<Exchange>, mut response
                 Part::Head(head) => {
                     is_stream = head.headers.is_type(EVENT_STREAM);
                     exchange.set_head(head);
-                    is_stream.then(|| (client.observer)(&exchange));
+                    if is_stream {
+                        (client.observer)(&exchange);
+                    }
                 }
                 Part::Chunk(text) if is_stream => {
                     events.push(&text).into_iter().for_each(|data| client.take(&exchange, Frame::new(data)))

@@ -140,12 +140,11 @@ impl Tap {
 
     fn overhear(&self, frame: Frame, is_from_client: bool) {
         let exchange = if is_from_client {
+            let is_request = frame.kind() == Some(Kind::Request);
             let exchange = self.open(Outgoing { http: None, body: frame });
-            exchange
-                .sent
-                .iter()
-                .filter(|sent| sent.body.kind() != Some(Kind::Request))
-                .for_each(|_| exchange.end(Ending::Finished));
+            if !is_request {
+                exchange.end(Ending::Finished);
+            }
             exchange
         } else {
             let is_reply = frame.kind().is_some_and(Kind::is_reply);

@@ -92,7 +92,9 @@ impl Replica {
             let weak = weak.clone();
             Self {
                 program: Program::new(sandbox, notify.clone(), move |event| {
-                    weak.upgrade().iter().for_each(|replica| replica.on_event(&event))
+                    if let Some(replica) = weak.upgrade() {
+                        replica.on_event(&event);
+                    }
                 }),
                 notify,
                 loaded: OnceCell::new(),
@@ -219,11 +221,10 @@ impl Replica {
             "check" => note_own_check(event, &trace()),
             "change" => {
                 let endpoint = self.own_endpoints.borrow().get(&factory).cloned();
-                endpoint.map(|endpoint| {
-                    endpoint
-                        .subscriptions
-                        .publish_to(event["stream"].as_u64(), &subscriptions::notification_for(&event["change"]))
-                });
+                if let Some(endpoint) = endpoint {
+                    let notification = subscriptions::notification_for(&event["change"]);
+                    endpoint.subscriptions.publish_to(event["stream"].as_u64(), &notification);
+                }
             }
             "close" => {
                 if let Some(endpoint) = self.own_endpoints.borrow_mut().remove(&factory) {

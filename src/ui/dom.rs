@@ -62,7 +62,9 @@ pub fn set_hidden(element: &Element, is_hidden: bool) {
 }
 
 pub fn focus(element: Option<Element>) {
-    element.map(|element| element.unchecked_into::<HtmlElement>().focus());
+    if let Some(element) = element {
+        element.unchecked_into::<HtmlElement>().focus().ok();
+    }
 }
 
 /// Listens for as long as the current page lasts.

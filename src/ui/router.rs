@@ -78,8 +78,9 @@ impl Router {
             self.enter();
             window().scroll_to_with_x_and_y(0.0, 0.0);
             dom::focus(dom::find(&new, "h1"));
-            let anchor = url.split_once('#').and_then(|(_, id)| document().get_element_by_id(id));
-            anchor.iter().for_each(Element::scroll_into_view);
+            if let Some(anchor) = url.split_once('#').and_then(|(_, id)| document().get_element_by_id(id)) {
+                anchor.scroll_into_view();
+            }
         });
     }
 

@@ -43,7 +43,9 @@ impl Store {
             None => notices.warn(NOT_SAVED),
         }
         dom::on(&window(), "storage", move |event| {
-            event.unchecked_ref::<StorageEvent>().key().iter().for_each(|name| store.load(name))
+            if let Some(name) = event.unchecked_ref::<StorageEvent>().key() {
+                store.load(&name);
+            }
         });
         store
     }

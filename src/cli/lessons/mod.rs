@@ -240,7 +240,9 @@ impl Authored {
         let step = |step: Spanned<Value>| {
             let (at, step) = (step.span().start, step.into_inner());
             lint::step(&step).into_iter().for_each(|message| self.complain(at, message));
-            step["server"].as_str().map(|name| self.file(name, at));
+            if let Some(name) = step["server"].as_str() {
+                self.file(name, at);
+            }
             step
         };
         steps.into_iter().map(step).collect()

@@ -244,10 +244,9 @@ impl Reader {
             sink(Event::Stray { line: number, text: payload.into(), is_certain: true });
         } else if !label.is_host && label.from.is_none() && !line.starts_with(['$', '`', '/']) {
             self.saw_plain_line = true;
-            self.between
-                .iter_mut()
-                .filter(|lines| lines.len() < 20)
-                .for_each(|lines| lines.push((number, line.into())));
+            if let Some(lines) = self.between.as_mut().filter(|lines| lines.len() < 20) {
+                lines.push((number, line.into()));
+            }
         }
     }
 

@@ -22,13 +22,14 @@ impl Conversation {
             let issue = schemas::client_result(method)
                 .filter(|_| result.is_object())
                 .and_then(|shape| shape.issues(result).into_iter().next());
-            return issue.into_iter().for_each(|issue| {
+            if let Some(issue) = issue {
                 findings.fault(
                     line,
                     &catalogue::RESULT,
                     format!("`{}` in the answer to `{method}` is malformed. {}.", issue.dotted_path(), issue.message),
-                )
-            });
+                );
+            }
+            return;
         } else if reply.has("error") {
             return self.refusal(findings, line, &reply["error"], asked);
         } else if !result.is_object() {

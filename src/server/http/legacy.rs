@@ -53,7 +53,9 @@ impl LegacyTransport {
     pub fn close(&self) {
         self.is_closed.set(true);
         self.connection.close();
-        self.standalone.take().iter().for_each(Responder::close);
+        if let Some(stream) = self.standalone.take() {
+            stream.close();
+        }
     }
 
     pub fn is_closed(&self) -> bool {

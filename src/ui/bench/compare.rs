@@ -18,17 +18,24 @@ pub fn view(app: App) -> AnyView {
     let (dialog, report, job) = (NodeRef::<Dialog>::new(), RwSignal::new(String::new()), Job::new());
     let open = move || {
         report.set("<p>Loading the official SDK…</p>".into());
-        dialog.get_untracked().map(|dialog| dialog.show_modal());
+        if let Some(dialog) = dialog.get_untracked() {
+            dialog.show_modal().ok();
+        }
         job.start(async move {
             report.set(compare(app).await.unwrap_or_else(|problem| format!("<p>{}</p>", escape(&problem))))
         });
+    };
+    let close = move || {
+        if let Some(dialog) = dialog.get_untracked() {
+            dialog.close();
+        }
     };
     view! {
         {button("Compare with the real SDK", "compare", open)}
         <dialog node_ref=dialog aria-label="Compare with the real SDK">
             <header>
                 <h2>"Compare with the real SDK"</h2>
-                {button("Close", "", move || dialog.get_untracked().iter().for_each(|dialog| dialog.close()))}
+                {button("Close", "", close)}
             </header>
             <div class="comparison" tabindex="0" role="group" aria-label="Both wires" inner_html=move || report.get()></div>
         </dialog>

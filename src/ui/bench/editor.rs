@@ -96,7 +96,11 @@ fn upgrade(bench: Bench, plain: NodeRef<Textarea>) {
             );
         });
     });
-    dom::watch(move || editor.read().iter().for_each(|editor| editor.0.show(&bench.text.read(), label(bench))));
+    dom::watch(move || {
+        if let Some(Upgraded(editor)) = &*editor.read() {
+            editor.show(&bench.text.read(), label(bench));
+        }
+    });
     let fault = Memo::new(move |_| match bench.health.get() {
         Health::Failed(failure) | Health::Threw(failure) => failure.line.map(|line| (line, failure.message)),
         _ => None,

@@ -124,7 +124,9 @@ impl Bench {
     }
 
     pub(super) fn cancel(self, exchange: &Rc<Exchange>) {
-        self.stage().map(|stage| stage.client.cancel(exchange));
+        if let Some(stage) = self.stage() {
+            stage.client.cancel(exchange);
+        }
         self.questions.set(vec![]);
     }
 }

@@ -16,11 +16,9 @@ pub fn attach(app: App, lesson: &Rc<Lesson>, page: &Element) {
     let (trials, buttons) = (lesson.clone(), dom::find_all(page, "[data-try]"));
     dom::on_click(page, "[data-try]", move |pressed| {
         buttons.iter().for_each(|button| dom::set(button, "aria-current", &(button == pressed).to_string()));
-        trials
-            .trials
-            .iter()
-            .filter(|trial| trial.id == dom::data(pressed, "try"))
-            .for_each(|trial| app.bench.demonstrate(&trial.scenario));
+        if let Some(trial) = trials.trials.iter().find(|trial| trial.id == dom::data(pressed, "try")) {
+            app.bench.demonstrate(&trial.scenario);
+        }
     });
     let card = |kind: &str, id: &str| dom::find(page, &format!("[data-{kind}=\"{id}\"]"));
     for (index, question) in lesson.questions.iter().enumerate() {

@@ -120,13 +120,9 @@ async fn prove(app: App, lesson: &Lesson, index: usize, place: Place) -> Result<
     let runner =
         Runner { audience: Audience { on_exchange, ..Audience::default() }, ..super::runner(&sandbox, lesson) };
     let proof = runner.prove(&lesson.questions[index]).await?;
-    proof
-        .duty
-        .as_ref()
-        .map(|(_, exchange)| exchange.clone())
-        .or(proof.verdict.exhibit())
-        .iter()
-        .for_each(|exchange| app.bench.exhibit(exchange));
+    if let Some(exchange) = proof.duty.as_ref().map(|(_, exchange)| exchange.clone()).or(proof.verdict.exhibit()) {
+        app.bench.exhibit(&exchange);
+    }
     Ok(proof)
 }
 

@@ -24,9 +24,9 @@ pub fn attach(app: App, lesson: Rc<Lesson>, index: usize, card: Element) {
             button.get_attribute("aria-expanded").is_some_and(|expanded| expanded == "false"),
         );
         dom::set(button, "aria-expanded", &is_opening.to_string());
-        dom::find(&table, &format!("[data-replies=\"{row}\"]"))
-            .iter()
-            .for_each(|replies| dom::set_hidden(replies, !is_opening));
+        if let Some(replies) = dom::find(&table, &format!("[data-replies=\"{row}\"]")) {
+            dom::set_hidden(&replies, !is_opening);
+        }
         if is_opening && dom::find(&table, &format!("[data-replies=\"{row}\"] .messages")).is_none() {
             run(row.parse().ok());
         }

@@ -66,7 +66,9 @@ pub fn view() -> AnyView {
     };
     let edited = move || {
         let masked = mask::secrets(&typed());
-        area.get_untracked().iter().filter(|area| area.value() != masked).for_each(|area| area.set_value(&masked));
+        if let Some(area) = area.get_untracked().filter(|area| area.value() != masked) {
+            area.set_value(&masked);
+        }
         if masked.is_empty() { clear() } else { examine_text(masked) }
     };
     let tools = vec![

@@ -18,7 +18,9 @@ pub fn start() {
             slot_owner.with(|| {
                 dom::mount(&root, "[data-extras=playground]", playground::view);
                 dom::mount(&root, "[data-extras=doctor]", doctor::view);
-                dom::find(&root, "[data-kind=search]").into_iter().for_each(search::enter);
+                if let Some(page) = dom::find(&root, "[data-kind=search]") {
+                    search::enter(page);
+                }
             });
         });
         ().into_any()

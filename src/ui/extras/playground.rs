@@ -159,7 +159,9 @@ impl Panel {
             (record["setup"], record["steps"]) = (setup, steps.into());
         }
         put(&key, record);
-        name_of(&key).iter().for_each(|name| self.show(name));
+        if let Some(name) = name_of(&key) {
+            self.show(&name);
+        }
     }
 
     fn rename(self, name: &str) {

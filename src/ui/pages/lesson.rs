@@ -31,8 +31,8 @@ fn attach(app: App, lesson: Rc<Lesson>, page: &Element) {
     let bench = app.bench;
     bench.enter(lesson.clone());
     // The playground's own panel chooses its first draft.
-    if lesson.slug != PLAYGROUND {
-        lesson.bench.iter().take(1).for_each(|first| bench.open(Workspace::of_file(&lesson, first)));
+    if let Some(first) = lesson.bench.first().filter(|_| lesson.slug != PLAYGROUND) {
+        bench.open(Workspace::of_file(&lesson, first));
     }
     dom::mount(page, "[data-bench]", move || bench::view(app));
     cards::attach(app, &lesson, page);

@@ -24,7 +24,9 @@ pub fn enter(app: App, page: Element) {
         .filter(|slug| missed.iter().any(|key| progress::is_of_lesson(key, slug)))
         .map(str::to_owned)
         .collect();
-    dom::find(&page, "[data-none]").iter().for_each(|none| dom::set_hidden(none, !slugs.is_empty()));
+    if let Some(none) = dom::find(&page, "[data-none]") {
+        dom::set_hidden(&none, !slugs.is_empty());
+    }
     Job::new().start(async move {
         for slug in slugs {
             if let Err(problem) = add_lesson(app, &owner, &list, &slug, &missed).await {
