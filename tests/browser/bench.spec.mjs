@@ -21,6 +21,23 @@ test('each layer can be made to refuse @main', async ({ page, bench }) => {
   await expect(bench.layer('handler')).toHaveAttribute('data-state', 'passed');
 });
 
+test('the field of the schema that refuses a call is marked in the editor', async ({ page, bench }) => {
+  const marked = async () => (await page.locator('.cm-lintRange-info').allTextContents()).join('');
+  const withSchema = (schema, above = '') =>
+    GREETER.replace(/inputSchema: .*/, `${schema},`).replace('export function', `${above}\nexport function`);
+  await bench.press('A number for a name');
+  await expect.poll(marked).toMatch(/^name: z\.string\(\)/);
+  for (const [source, field] of [
+    [withSchema('inputSchema: { pet: z.object({ name: z.number() }).optional(), name: z.url() }'), 'name: z.url()'],
+    [withSchema('inputSchema', "const inputSchema = z.object({ 'name': z.email() });"), "'name': z.email()"],
+    [withSchema('inputSchema: z.strictObject({})'), 'inputSchema: z.strictObject({})'],
+    [withSchema('inputSchema: z.object({ name: z.number() })'), ''],
+  ]) {
+    await bench.write(source);
+    await expect.poll(marked).toBe(field);
+  }
+});
+
 test('the animation plays, pauses and steps, and the reply does not wait for it', async ({ page, bench }) => {
   await page.emulateMedia({ reducedMotion: 'no-preference' });
   for (const speed of ['1×', '2×']) await bench.press(`Speed ${speed}`);

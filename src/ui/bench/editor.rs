@@ -12,6 +12,8 @@ use super::{Bench, Health, Workspace};
 use crate::course::Role;
 use crate::course::progress::{self, PLAYGROUND};
 use crate::protocol::json::Loosely;
+use crate::sandbox::Failure;
+use crate::trace::rules;
 
 #[wasm_bindgen]
 extern "C" {
@@ -22,6 +24,8 @@ extern "C" {
     fn show(this: &CodeMirror, text: &str, label: &str);
     #[wasm_bindgen(method)]
     fn mark(this: &CodeMirror, line: u32, message: &str);
+    #[wasm_bindgen(method, js_name = markSchema)]
+    fn mark_schema(this: &CodeMirror, name: &str, pointer: &str, message: &str);
     #[wasm_bindgen(method)]
     fn destroy(this: &CodeMirror);
 }
@@ -101,14 +105,23 @@ fn upgrade(bench: Bench, plain: NodeRef<Textarea>) {
             editor.show(&bench.text.read(), label(bench));
         }
     });
-    let fault = Memo::new(move |_| match bench.health.get() {
-        Health::Failed(failure) | Health::Threw(failure) => failure.line.map(|line| (line, failure.message)),
-        _ => None,
-    });
     dom::watch(move || {
-        let (line, message) = fault.get().unwrap_or_default();
-        editor.read().iter().for_each(|editor| editor.0.mark(line, &message));
+        let Some(Upgraded(editor)) = &*editor.read() else { return };
+        match bench.health.get() {
+            Health::Failed(Failure { line: Some(line), message })
+            | Health::Threw(Failure { line: Some(line), message }) => editor.mark(line, &message),
+            _ => mark_refusing_schema(bench, editor).unwrap_or_else(|| editor.mark(0, "")),
+        }
     });
+}
+
+/// Only for the bench's latest request: an earlier one, or a quiz's, may have gone to another file.
+fn mark_refusing_schema(bench: Bench, editor: &CodeMirror) -> Option<()> {
+    let row = bench.log.current().filter(|row| row.tag.is_empty() && bench.log.row(row.number + 1).is_none())?;
+    let refusal = row.exchange.trace.refusal().filter(|check| check.rule.id == rules::ARGUMENTS.id)?;
+    let pointer = refusal.field.as_ref()?.strip_prefix("/params/arguments")?;
+    editor.mark_schema(row.exchange.request()["params"]["name"].text(), pointer, &refusal.text);
+    Some(())
 }
 
 fn tabs(bench: Bench) -> AnyView {

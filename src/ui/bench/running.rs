@@ -206,6 +206,7 @@ impl Bench {
             None => performing.await,
         };
         watcher.feed.set(Feed::Live);
+        self.log.end_replay();
         // Someone who is reading the list of tools goes on reading it.
         let listing = followed
             .filter(|row| row.label == "tools/list")

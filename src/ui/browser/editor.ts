@@ -3,11 +3,12 @@ import { autocompletion } from '@codemirror/autocomplete';
 import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
 import { javascript } from '@codemirror/lang-javascript';
 import { bracketMatching, indentOnInput, syntaxHighlighting } from '@codemirror/language';
-import { setDiagnostics } from '@codemirror/lint';
+import { diagnosticCount, setDiagnostics } from '@codemirror/lint';
 import { EditorState } from '@codemirror/state';
 import { EditorView, highlightActiveLineGutter, keymap, lineNumbers } from '@codemirror/view';
 import { classHighlighter } from '@lezer/highlight';
 import { completeSdkNames } from './completions';
+import { findSchemaField } from './schema-field';
 
 const MIN_SHARED_CHARACTERS = 300;
 
@@ -53,9 +54,19 @@ export function createEditor(plain: HTMLTextAreaElement, onChange: (text: string
     },
     /** Line 0 clears the mark. */
     mark(number: number, message: string) {
+      if (number === 0 && diagnosticCount(view.state) === 0) return;
       const line = number > 0 && number <= view.state.doc.lines ? view.state.doc.line(number) : undefined;
       const indent = line?.text.search(/\S|$/) ?? 0;
       const marks = line ? [{ from: line.from + indent, to: line.to, severity: 'error' as const, message }] : [];
+      view.dispatch(setDiagnostics(view.state, marks));
+    },
+    /** `pointer` leads into the arguments of the tool or prompt called `name`. */
+    markSchema(name: string, pointer: string, message: string) {
+      const path = pointer.split('/').map((part) => part.replaceAll('~1', '/').replaceAll('~0', '~'));
+      const field = findSchemaField(view.state, name, path.slice(1));
+      const marks = field
+        ? [{ from: field.from, to: field.to, severity: 'info' as const, message: message.replaceAll('`', '') }]
+        : [];
       view.dispatch(setDiagnostics(view.state, marks));
     },
     destroy: () => view.destroy(),

@@ -64,6 +64,7 @@ impl Log {
     }
 
     pub fn clear(self) {
+        self.end_replay();
         self.rows.set(VecDeque::new());
         self.selected.set(None);
     }
@@ -145,6 +146,11 @@ impl Log {
         if !self.refresh(exchange) {
             self.extend(vec![self.replayed(exchange)]);
         }
+    }
+
+    /// Lets go of the rows that the replay replaced.
+    pub fn end_replay(self) {
+        self.unmatched.set_value(vec![]);
     }
 
     fn replayed(self, exchange: &Rc<Exchange>) -> Row {
