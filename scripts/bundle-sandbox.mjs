@@ -1,4 +1,5 @@
 // Bundles the TypeScript and its libraries into the folder given. Cargo's build script calls this.
+import { parse } from 'acorn';
 import { build } from 'esbuild';
 import { readdirSync, readFileSync } from 'node:fs';
 
@@ -40,6 +41,32 @@ const WITHOUT_RARE_PARTS = {
   },
 };
 
+/** The SDK builds all of its schemas as it loads. Marked as pure, those that an export does not use fall away. */
+const ONLY_WHAT_IS_USED = {
+  name: 'only-what-is-used',
+  setup(bundler) {
+    bundler.onLoad({ filter: /@modelcontextprotocol.*\.mjs$/ }, ({ path }) => {
+      const text = readFileSync(path, 'utf8');
+      const textOf = ({ start, end }) => text.slice(start, end);
+      const pure = ({ id, init }) =>
+        init ? `${textOf(id)} = /* @__PURE__ */ (() => (${textOf(init)}))()` : textOf(id);
+      const declarations = parse(text, { ecmaVersion: 'latest', sourceType: 'module' })
+        .body.filter(({ type }) => type.endsWith('Declaration'))
+        .map((node) => (node.declarations ? `${node.kind} ${node.declarations.map(pure)};` : textOf(node)));
+      return { contents: declarations.join('\n') };
+    });
+  },
+};
+
+const SDK2 = {
+  alias: { '@modelcontextprotocol/server/_shims': `./${RUNTIME}/libraries/sdk2-shims.ts` },
+  external: ['zod4', 'ajv'],
+  plugins: [
+    replace(/^zod(\/v4)?$/, "module.exports = require('zod4');"),
+    replace(/^@hono\/node-server$/, 'export const getRequestListener = undefined;'),
+  ],
+};
+
 // Libraries `require` one another by name at run time, so that each zod is downloaded once.
 const LIBRARY_OPTIONS = {
   assert: {
@@ -59,14 +86,8 @@ const LIBRARY_OPTIONS = {
       replace(/locales\/index\.js$/, 'export {};'),
     ],
   },
-  sdk2: {
-    alias: { '@modelcontextprotocol/server/_shims': `./${RUNTIME}/libraries/sdk2-shims.ts` },
-    external: ['zod4', 'ajv'],
-    plugins: [
-      replace(/^zod(\/v4)?$/, "module.exports = require('zod4');"),
-      replace(/^@hono\/node-server$/, 'export const getRequestListener = undefined;'),
-    ],
-  },
+  sdk2: SDK2,
+  asking: { ...SDK2, plugins: [...SDK2.plugins, ONLY_WHAT_IS_USED] },
 };
 
 const libraries = readdirSync(`${RUNTIME}/libraries`)

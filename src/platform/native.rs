@@ -20,6 +20,7 @@ pub const BUNDLES: &[(&str, &str)] = bundles!(
     "runtime",
     "acorn",
     "ajv",
+    "asking",
     "assert",
     "cfworker",
     "inspect",

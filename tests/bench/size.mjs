@@ -2,12 +2,15 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { brotliCompressSync } from 'node:zlib';
-import { LESSON } from '../browser/support.mjs';
+import { SLUGS } from '../browser/support.mjs';
 import { run } from '../node/support.mjs';
+import { ms } from './support.mjs';
 
 const INSPECTOR = '@modelcontextprotocol/inspector@2.19';
-const kb = (files) =>
-  `${(files.reduce((sum, file) => sum + brotliCompressSync(readFileSync(file)).length, 0) / 1000).toFixed(0)} KB`;
+const sizes = {};
+const sizeOf = (file) => (sizes[file] ??= brotliCompressSync(readFileSync(file)).length);
+const bytesOf = (files) => files.reduce((sum, file) => sum + sizeOf(file), 0);
+const kb = (bytes) => `${(bytes / 1000).toFixed(1)} KB`;
 
 /** The Inspector's page, what that names, and the two fonts that its first screen uses. */
 async function inspectorFiles() {
@@ -29,27 +32,37 @@ async function inspectorFiles() {
   ];
 }
 
-export async function download(page) {
-  await page.addInitScript(() => {
-    new MutationObserver(() => {
-      if (document.querySelector('[role=log]')?.textContent.includes('Hello, Ada!'))
-        window.firstReply ??= performance.now();
-    }).observe(document, { subtree: true, childList: true });
-  });
-  await page.goto(LESSON);
-  await page.waitForFunction(() => window.firstReply);
-  await page.locator('.cm-editor').waitFor();
-  const paths = await page.evaluate(() =>
-    performance
+/** The files that a lesson asks for before its wire shows a reply, and when that is. */
+async function untilFirstReply(page, slug) {
+  await page.goto(`/lessons/${slug}/`);
+  await page.locator('.cm-editor').waitFor({ state: 'attached' });
+  const { paths, time } = await page.evaluate(() => ({
+    time: window.firstReply,
+    paths: performance
       .getEntriesByType('resource')
       .filter(({ startTime }) => startTime < window.firstReply - 5)
       .map(({ name }) => new URL(name).pathname),
-  );
-  const files = [`${LESSON}index.html`, ...new Set(paths)].map((path) => join('dist', path));
+  }));
+  const files = [`lessons/${slug}/index.html`, ...new Set(paths)].map((path) => join('dist', path));
+  return { slug, files, time, bytes: bytesOf(files) };
+}
+
+export async function download(page) {
+  await page.addInitScript(() => {
+    new MutationObserver(() => {
+      if (document.querySelector('[role=log] .row .verdict.success')) window.firstReply ??= performance.now();
+    }).observe(document, { subtree: true, childList: true });
+  });
+  const lessons = [];
+  for (const slug of SLUGS) lessons.push(await untilFirstReply(page, slug));
+  const [heaviest, ...others] = lessons.toSorted((a, b) => b.bytes - a.bytes);
+  const textOf = ({ files }) => bytesOf(files.filter((file) => /\.(html|css)$/.test(file)));
+  const peer = `${kb(bytesOf(await inspectorFiles()))} (MCP Inspector)`;
   return [
-    ["Downloaded before a lesson's first live reply", kb(files), `${kb(await inspectorFiles())} (MCP Inspector)`],
-    ['Of that, the Wasm', kb(files.filter((file) => file.endsWith('.wasm')))],
-    ['Of that, needed to read the text', kb(files.filter((file) => /\.(html|css)$/.test(file)))],
-    ['Navigation to first live reply, on loopback', `${(await page.evaluate(() => window.firstReply)).toFixed(0)} ms`],
+    [`Downloaded before the first live reply, in the heaviest lesson (${heaviest.slug})`, kb(heaviest.bytes), peer],
+    ['The same, in the lightest', kb(others.at(-1).bytes)],
+    ['Of that, the Wasm', kb(bytesOf(heaviest.files.filter((file) => file.endsWith('.wasm'))))],
+    ['Needed to read the longest text', kb(Math.max(...lessons.map(textOf)))],
+    ['First navigation to first live reply, on loopback', ms(lessons[0].time)],
   ];
 }

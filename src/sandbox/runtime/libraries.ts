@@ -2,6 +2,7 @@
 import type * as Acorn from 'acorn';
 import type * as Sucrase from 'sucrase';
 import type * as Ajv from './libraries/ajv';
+import type * as Asking from './libraries/asking';
 import type * as Assert from './libraries/assert';
 import type * as CfWorker from './libraries/cfworker';
 import type * as Inspect from './libraries/inspect';
@@ -14,6 +15,8 @@ import type * as Zod4 from './libraries/zod4';
 interface Libraries {
   acorn: typeof Acorn;
   ajv: typeof Ajv;
+  /** The helpers for input requests, which are under a tenth of `sdk2`. */
+  asking: typeof Asking;
   assert: typeof Assert;
   cfworker: typeof CfWorker;
   inspect: typeof Inspect;
@@ -28,7 +31,7 @@ interface Libraries {
 }
 export type LibraryName = keyof Libraries;
 
-const BUILT_ON: Partial<Record<LibraryName, LibraryName>> = { sdk1: 'zod3', sdk2: 'zod4' };
+const BUILT_ON: Partial<Record<LibraryName, LibraryName>> = { asking: 'zod4', sdk1: 'zod3', sdk2: 'zod4' };
 const sources = new Map<LibraryName, string>();
 const evaluated = new Map<LibraryName, unknown>();
 

@@ -19,6 +19,7 @@ interface Load extends Omit<ProgramOptions, 'id'> {
 }
 
 const COUNTERPART = /^\.\/server(\.[jt]s)?$/;
+const PRINTS_MORE_THAN_TEXT = /\bconsole\b(?!\.\w+\(('[^'\n]*'|`[^`]*`)\))/;
 const nextTask = () => new Promise((resolve) => setTimeout(resolve));
 
 /** Loads a server, and says how it wants to be served. */
@@ -74,7 +75,7 @@ function requirements(codes: string[], official: boolean) {
   if (generation && official) libraries.add(generation === 'v1' ? 'sdk1' : 'sdk2').add('node');
   if (mentions(/\bBuffer\b|\bstdin\.on/)) libraries.add('node');
   if (mentions(/\b(fromJsonSchema|elicitInput)\b/)) libraries.add('ajv');
-  if (mentions(/\bconsole\b/)) libraries.add('inspect');
+  if (mentions(PRINTS_MORE_THAN_TEXT)) libraries.add('inspect');
   if (generation !== 'v1' && mentions(/\b(compile|withParser|ZodCompile\w+|fromJSONSchema|core|util)\b/))
     libraries.add('zod4whole');
   return { generation, libraries };

@@ -26,8 +26,8 @@ export interface Surroundings {
 
 interface Module {
   needs?: LibraryName[];
-  /** Names that work without those libraries. */
-  free?: string[];
+  /** Names that need less. */
+  lighter?: Record<string, LibraryName[]>;
   create(surroundings: Surroundings): object;
 }
 
@@ -40,13 +40,19 @@ const official1 = (name: keyof ReturnType<typeof library<'sdk1'>>): Module => ({
 const MODULES: Record<string, Module> = {
   '@modelcontextprotocol/server': {
     needs: ['sdk2'],
-    free: ['McpServer', 'Server'],
+    lighter: {
+      McpServer: [],
+      Server: [],
+      acceptedContent: ['asking'],
+      inputRequired: ['asking'],
+      inputResponse: ['asking'],
+    },
     create({ program, parts }) {
       const { McpServer, Server, WebStandardStreamableHTTPServerTransport } = parts;
       const official = libraryIfInstalled('sdk2')?.server;
       const { createMcpHandler } = notedMountings(program, parts);
       return {
-        ...official,
+        ...(official ?? libraryIfInstalled('asking')),
         ...(official && watchedWebHelpers(program)),
         McpServer,
         Server,
@@ -69,7 +75,7 @@ const MODULES: Record<string, Module> = {
   },
   [`${V1}server/mcp`]: {
     needs: ['sdk1'],
-    free: ['McpServer'],
+    lighter: { McpServer: [] },
     create: ({ parts }) => ({ ...libraryIfInstalled('sdk1')?.mcp, McpServer: parts.McpServer }),
   },
   [`${V1}server`]: { create: ({ parts }) => ({ Server: parts.Server }) },
@@ -157,8 +163,9 @@ export function generationOf(imports: Import[]): Generation | undefined {
 }
 
 export function librariesFor({ specifier, names, line }: Import, generation: Generation | undefined): LibraryName[] {
-  const { needs = [], free = [] } = moduleFor(specifier, generation, line);
-  return names.size > 0 && [...names.keys()].every((name) => free.includes(name)) ? [] : needs;
+  const { needs = [], lighter = {} } = moduleFor(specifier, generation, line);
+  const isLight = names.size > 0 && [...names.keys()].every((name) => Object.hasOwn(lighter, name));
+  return isLight ? [...names.keys()].flatMap((name) => lighter[name] ?? []) : needs;
 }
 
 export function checkNames({ specifier, names }: Import, module: object, official: boolean): void {

@@ -1,0 +1,1 @@
+export { acceptedContent, inputRequired, inputResponse } from '@modelcontextprotocol/server';
