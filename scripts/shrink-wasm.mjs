@@ -1,7 +1,7 @@
 // Optimises the page's Wasm for size, together with its JavaScript glue. Both count against the first download.
 import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
-import { transform } from 'esbuild';
+import { build } from 'esbuild';
 
 const [GLUE, WASM, ROOTS] = ['target/app/page.js', 'target/app/page_bg.wasm', 'target/wasm-roots.json'];
 const FEATURES = '--enable-bulk-memory --enable-nontrapping-float-to-int --enable-reference-types --enable-multivalue';
@@ -22,9 +22,16 @@ binaryen('wasm-metadce', `--debuginfo --graph-file ${ROOTS}`);
 
 const renamings = binaryen('wasm-opt', PASSES).matchAll(/^(\S+) => (\S+)$/gm);
 const shortNames = Object.fromEntries([...renamings].map(([, long, short]) => [long, short]));
-const { code } = await transform(readFileSync(GLUE, 'utf8').replace('"./page_bg.js":', 'a:'), {
+// The import module is renamed too, and is not in the list.
+writeFileSync(GLUE, readFileSync(GLUE, 'utf8').replace('"./page_bg.js":', 'a:'));
+await build({
+  stdin: { contents: `export { default } from './${GLUE}';`, resolveDir: '.' },
+  outfile: GLUE,
+  allowOverwrite: true,
+  bundle: true,
+  format: 'esm',
   minify: true,
+  define: { 'Symbol.dispose': 'undefined' },
   mangleProps: new RegExp(`^(${Object.keys(shortNames).join('|')})$`),
   mangleCache: shortNames,
 });
-writeFileSync(GLUE, code);

@@ -2,7 +2,7 @@
 
 use futures::channel::oneshot;
 use serde_json::Value;
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use super::{Failure, Sandbox};
@@ -37,6 +37,21 @@ pub struct Call {
 }
 
 impl Call {
+    fn listening(handle: Handle, on_event: impl Fn(Value) + 'static) -> Self {
+        let (sender, answer) = oneshot::channel();
+        if handle.sandbox.0.running.borrow().is_some() {
+            let sender = Cell::new(Some(sender));
+            handle.listen(move |message| {
+                if message.has("event") && !message.has("error") {
+                    on_event(message);
+                } else if let Some(sender) = sender.take() {
+                    sender.send(message).ok();
+                }
+            });
+        }
+        Self { handle, answer }
+    }
+
     pub async fn outcome(self) -> Result<Value, Failure> {
         outcome(self.answer().await)
     }
@@ -47,6 +62,23 @@ impl Call {
         // It has ended by itself, so there is nothing to drop.
         let _listener = handle.sandbox.0.listeners.borrow_mut().remove(&handle.id);
         answer.unwrap_or_else(|_| object([("error", object([("message", "The sandbox has stopped.".into())]))]))
+    }
+}
+
+/// An operation whose messages are being kept. Dropping it fires the operation's abort signal.
+pub struct EarlyCall {
+    pub handle: Handle,
+    unheard: Rc<RefCell<Vec<Value>>>,
+}
+
+impl EarlyCall {
+    /// Delivers what was kept, in order, and carries on as an ordinary call.
+    pub fn take_up(self, on_event: impl Fn(Value) + 'static) -> Call {
+        let call = Call::listening(self.handle, on_event);
+        for message in self.unheard.take() {
+            call.handle.sandbox.dispatch(message);
+        }
+        call
     }
 }
 
@@ -64,21 +96,24 @@ impl Sandbox {
     }
 
     /// Starts an operation at once. `on_event` hears what it reports along the way.
-    pub fn call(&self, operation: &str, mut details: Value, on_event: impl Fn(Value) + 'static) -> Call {
-        let handle = self.handle();
-        let (sender, answer) = oneshot::channel();
-        if self.0.running.borrow().is_some() {
-            let sender = Cell::new(Some(sender));
-            handle.listen(move |message| {
-                if message.has("event") && !message.has("error") {
-                    on_event(message);
-                } else if let Some(sender) = sender.take() {
-                    sender.send(message).ok();
-                }
-            });
+    pub fn call(&self, operation: &str, details: Value, on_event: impl Fn(Value) + 'static) -> Call {
+        Call::listening(self.begin(operation, details), on_event)
+    }
+
+    /// Starts an operation on `subject` before anyone is ready for what the two of them say.
+    pub fn call_early(&self, operation: &str, details: Value, subject: &Handle) -> EarlyCall {
+        let early = EarlyCall { handle: self.begin(operation, details), unheard: Rc::default() };
+        for handle in [&early.handle, subject] {
+            let unheard = early.unheard.clone();
+            handle.listen(move |message| unheard.borrow_mut().push(message));
         }
+        early
+    }
+
+    fn begin(&self, operation: &str, mut details: Value) -> Handle {
+        let handle = self.handle();
         details["id"] = handle.id.into();
         self.post(operation, details);
-        Call { handle, answer }
+        handle
     }
 }

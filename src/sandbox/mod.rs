@@ -7,7 +7,7 @@ mod call;
 mod program;
 mod streams;
 
-pub use call::{Call, Handle};
+pub use call::{Call, EarlyCall, Handle};
 pub use program::{Failure, Launch, MAX_SOURCE_BYTES, Notice, Program, Source};
 pub use streams::Streams;
 
@@ -163,7 +163,10 @@ impl Sandbox {
 
     fn deliver(&self, text: &str) {
         self.0.messages.update(|count| count + 1);
-        let message = json::parse(text).unwrap_or_else(|_| too_deep(text));
+        self.dispatch(json::parse(text).unwrap_or_else(|_| too_deep(text)));
+    }
+
+    fn dispatch(&self, message: Value) {
         let address = message["to"].as_u64().unwrap_or_default() as u32;
         if address == PING {
             return self.0.ticks_left.set(None);

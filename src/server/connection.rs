@@ -10,7 +10,7 @@ use std::rc::Rc;
 use super::{Generation, handler, reply, validation};
 use crate::protocol::json::{Loosely, empty, object};
 use crate::protocol::{Era, Kind, Message, RpcError};
-use crate::sandbox::{Failure, Handle, Notice, Sandbox};
+use crate::sandbox::{EarlyCall, Failure, Handle, Notice, Sandbox};
 use crate::trace::{Trace, rules};
 
 /// Takes a message to the client, and says whether anything was there to carry it.
@@ -57,6 +57,8 @@ pub struct Connection {
     pub log_level: RefCell<Option<String>>,
     /// Carries the messages that belong to no request.
     pub unrelated: RefCell<Option<Outlet>>,
+    /// The request that this instance was made for, if it is running already.
+    pub early_call: Cell<Option<EarlyCall>>,
     pub in_flight: RefCell<Vec<Rc<InFlight>>>,
     /// The server's own requests to the client, by id.
     pub asked: RefCell<Vec<Option<oneshot::Sender<Value>>>>,
@@ -79,7 +81,7 @@ impl Factory {
             ("program", self.program.into()),
             ("factory", self.index.into()),
             ("era", era.name().into()),
-            ("http", http),
+            ("http", http.clone()),
             (
                 "request",
                 request
@@ -87,7 +89,9 @@ impl Factory {
                     .into(),
             ),
         ]);
-        let made = self.sandbox.call("instantiate", details, |_| {}).outcome().await;
+        let making = self.sandbox.call("instantiate", details, |_| {});
+        let early_call = request.and_then(|request| handler::start_early(self, &handle, request, http));
+        let made = making.outcome().await;
         let mut made =
             made.inspect_err(|failure| trace.refuse(rules::FACTORY, "", format!("Your factory failed: {failure}")))?;
         trace.pass(rules::FACTORY, "Your factory ran and made a server");
@@ -96,6 +100,7 @@ impl Factory {
             factory: self.clone(),
             era,
             methods: made["methods"].take().into(),
+            early_call: early_call.filter(|_| made["isPlain"] == true).into(),
             made,
             peer: empty().into(),
             session_id: RefCell::default(),

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::connection::{Connection, InFlight, Route};
-use super::era;
+use super::{Generation, era};
 use crate::protocol::json::{Loosely, empty, object};
 use crate::protocol::meanings::code;
 use crate::protocol::{Era, MAY_ASK_FOR_INPUT, Message, RpcError, envelope, schemas, shape};
@@ -16,21 +16,35 @@ pub struct Call {
     pub params: Value,
     pub input_responses: Value,
     pub request_state: Value,
+    /// What a modern request said about itself.
+    pub envelope: Option<Value>,
 }
 
 pub fn admit(connection: &Connection, request: Message, flight: &InFlight) -> Result<Call, RpcError> {
-    let (trace, generation) = (&flight.delivery.trace, connection.generation());
-    let (method, mut json) = (request.method().to_owned(), request.json);
-    let route = connection.route(&method).ok_or_else(|| unknown_method(connection, &method, trace))?;
+    let (trace, method) = (&flight.delivery.trace, request.method());
+    let route = connection.route(method).ok_or_else(|| unknown_method(connection, method, trace))?;
     trace.pass(rules::METHOD, format!("This server answers `{method}`"));
+    let call = check_params(connection.generation(), connection.era, route, request, trace)?;
+    flight.envelope.replace(call.envelope.clone());
+    Ok(call)
+}
 
-    let (mut input_responses, mut request_state) = (None, None);
+/// Needs nothing of the instance, so that it can also be asked before there is one.
+pub fn check_params(
+    generation: Generation,
+    era: Era,
+    route: Route,
+    request: Message,
+    trace: &Trace,
+) -> Result<Call, RpcError> {
+    let (method, mut json) = (request.method().to_owned(), request.json);
+    let (mut envelope, mut input_responses, mut request_state) = (None, None, None);
     if let Some(params) = json.get_mut("params").filter(|_| generation.knows_modern_era()) {
-        flight.envelope.replace(envelope::lift(params));
+        envelope = envelope::lift(params);
         (input_responses, request_state) = (params.remove("inputResponses"), params.remove("requestState"));
     }
-    if connection.era == Era::Modern {
-        era::require_envelope(flight.envelope.borrow().as_ref(), trace)?;
+    if era == Era::Modern {
+        era::require_envelope(envelope.as_ref(), trace)?;
     }
     if !generation.knows_modern_era() && json["params"]["task"].is_object() && method == "tools/call" {
         trace.refuse(rules::PARAMS, "/params/task", "This server did not declare that it runs tasks");
@@ -38,8 +52,7 @@ pub fn admit(connection: &Connection, request: Message, flight: &InFlight) -> Re
     }
     let request_state = request_state.filter(|_| MAY_ASK_FOR_INPUT.contains(&method.as_str()));
     let has_bad_state = request_state.as_ref().is_some_and(|state| !state.is_string());
-    if let Some(shape) = schemas::request(&method, connection.era).filter(|_| method == "tools/call" || !has_bad_state)
-    {
+    if let Some(shape) = schemas::request(&method, era).filter(|_| method == "tools/call" || !has_bad_state) {
         let issues = shape.issues(&json);
         if let Some(issue) = issues.first() {
             trace.refuse(
@@ -62,6 +75,7 @@ pub fn admit(connection: &Connection, request: Message, flight: &InFlight) -> Re
         params: json["params"].take(),
         input_responses: input_responses.map_or(Value::Null, bare_responses),
         request_state: request_state.unwrap_or_default(),
+        envelope,
     })
 }
 

@@ -80,3 +80,44 @@ fn console_log_is_a_stray_line_on_stdio_only() {
     holds_on_both(&noisy, json!({ "transport": "stdio" }), step(json!({ "stray": ["hi"], "text": "Ada" })));
     holds_on_both(&noisy, json!({}), step(json!({ "stray": [], "console": "hi\n" })));
 }
+
+#[test]
+fn a_handler_runs_once_for_a_call_and_never_for_one_that_is_refused() {
+    let counter = |config: &str| {
+        format!(
+            "import {{ McpServer }} from '@modelcontextprotocol/server';
+             import {{ z }} from 'zod';
+             let runs = 0;
+             export async function createServer() {{
+               await new Promise((resolve) => setTimeout(resolve, 5));
+               const server = new McpServer({{ name: 'counter', version: '1' }});
+               server.registerTool('count', {config}, async (_, {{ mcpReq }}) => {{
+                 const text = String(++runs);
+                 await mcpReq.notify({{ method: 'notifications/progress', params: {{ progressToken: 1, progress: runs }} }});
+                 return {{ content: [{{ type: 'text', text }}] }};
+               }});
+               return server;
+             }}"
+        )
+    };
+    let call = |runs: u32| {
+        let expect = json!({ "text": runs.to_string(), "notifications": [{ "params": { "progress": runs } }] });
+        json!({ "call": "count", "args": { "shop": "a" }, "headers": { "Mcp-Param-Shop": "a" }, "expect": expect })
+    };
+    for (config, refused) in [
+        (
+            "{ inputSchema: z.object({}) }",
+            json!({ "call": "count", "args": 7, "expect": { "error": { "code": -32602 } } }),
+        ),
+        (
+            "{ inputSchema: z.object({ shop: z.string().meta({ 'x-mcp-header': 'Shop' }) }) }",
+            json!({ "call": "count", "args": { "shop": "b" }, "headers": { "Mcp-Param-Shop": "a" }, "expect": { "status": 400 } }),
+        ),
+        (
+            "{ inputSchema: z.object({}), scopeChallenge: ({ request }) => request.params.arguments.shop === 'b' ? { scopes: ['b'] } : undefined }",
+            json!({ "call": "count", "args": { "shop": "b" }, "expect": { "status": 403 } }),
+        ),
+    ] {
+        holds_on_both(&counter(config), json!({}), json!([call(1), refused, { "wait": 20 }, call(2)]));
+    }
+}

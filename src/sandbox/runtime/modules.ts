@@ -3,8 +3,6 @@ import { EventEmitter } from 'events';
 import type { Import } from './compile';
 import { SourceError } from './failure';
 import { library, libraryIfInstalled, type LibraryName } from './libraries';
-import { cryptoModule } from './node/crypto';
-import { httpModule } from './node/http';
 import { createInterface } from './node/readline';
 import type { TestRunner } from './node/test';
 import type { Generation, Program } from './program';
@@ -105,9 +103,9 @@ const MODULES: Record<string, Module> = {
   'node:assert': { needs: ['assert'], create: () => library('assert').assert },
   'node:assert/strict': { needs: ['assert'], create: () => library('assert').assert.strict },
   'node:buffer': { needs: ['node'], create: () => ({ Buffer: library('node').Buffer }) },
-  'node:crypto': { needs: ['node'], create: cryptoModule },
+  'node:crypto': { needs: ['node'], create: () => library('node').cryptoModule() },
   'node:events': { create: () => EventEmitter },
-  'node:http': { needs: ['node'], create: ({ program }) => httpModule(program) },
+  'node:http': { needs: ['node'], create: ({ program }) => library('node').httpModule(program) },
   'node:process': { create: ({ scope }) => scope.process },
   'node:readline': { create: () => ({ createInterface }) },
   'node:test': { create: ({ tests }) => tests.module() },

@@ -8,10 +8,11 @@ mod tool_result;
 use serde_json::Value;
 use std::rc::Rc;
 
-use super::connection::{Connection, InFlight, Route};
-use super::validation::Call;
+use super::connection::{Connection, Factory, InFlight, Route};
+use super::validation::{Call, check_params};
 use crate::protocol::json::{Loosely, object};
-use crate::protocol::{Era, RpcError, envelope};
+use crate::protocol::{Era, Message, RpcError, envelope};
+use crate::sandbox::{EarlyCall, Handle};
 use crate::trace::{Trace, rules};
 
 pub async fn run(connection: &Rc<Connection>, mut call: Call, flight: &Rc<InFlight>) -> Result<Value, RpcError> {
@@ -31,33 +32,54 @@ pub async fn run(connection: &Rc<Connection>, mut call: Call, flight: &Rc<InFlig
     if call.method == "tools/call" { tool_result::check(connection, result, trace) } else { Ok(result) }
 }
 
-async fn invoke(connection: &Connection, call: &Call, flight: &InFlight) -> Result<Value, RpcError> {
-    let envelope = flight.envelope.borrow().clone().unwrap_or_default();
-    let peer = match connection.era {
-        Era::Legacy => connection.peer.borrow().clone(),
-        Era::Modern => object([
-            ("capabilities", envelope[envelope::CLIENT_CAPABILITIES].clone()),
-            ("info", envelope[envelope::CLIENT_INFO].clone()),
-            ("version", Era::Modern.newest_version().into()),
-        ]),
-    };
+/// Sends a modern `tools/call` after the factory without waiting for it, which saves a trip to the sandbox.
+/// It runs only if the instance leaves nothing to rule on. The request is then admitted as usual, and [`run`] takes it up.
+pub fn start_early(factory: &Factory, instance: &Handle, request: &Message, http: Value) -> Option<EarlyCall> {
+    let request = (request.is_request() && request.method() == "tools/call").then_some(request)?;
+    let call =
+        check_params(factory.generation, Era::Modern, Route::Registry, request.clone(), &Trace::default()).ok()?;
+    let mut details = invocation(instance, &call, request.id(), modern_peer(&call), http);
+    details["isEarly"] = true.into();
+    Some(factory.sandbox.call_early("invoke", details, instance))
+}
+
+fn modern_peer(call: &Call) -> Value {
+    let envelope = call.envelope.as_ref().unwrap_or(&Value::Null);
+    object([
+        ("capabilities", envelope[envelope::CLIENT_CAPABILITIES].clone()),
+        ("info", envelope[envelope::CLIENT_INFO].clone()),
+        ("version", Era::Modern.newest_version().into()),
+    ])
+}
+
+fn invocation(instance: &Handle, call: &Call, id: &Value, peer: Value, http: Value) -> Value {
     let facts = object([
-        ("requestId", flight.id.clone()),
+        ("requestId", id.clone()),
         ("peer", peer),
-        ("sessionId", connection.session_id.borrow().clone().into()),
-        ("envelope", envelope),
+        ("envelope", call.envelope.clone().into()),
         ("inputResponses", call.input_responses.clone()),
         ("requestState", call.request_state.clone()),
-        ("http", flight.delivery.http.clone()),
+        ("http", http),
     ]);
     let request = object([("method", call.method.as_str().into()), ("params", call.params.clone())]);
-    let details = object([("instance", connection.handle.id.into()), ("request", request), ("facts", facts)]);
+    object([("instance", instance.id.into()), ("request", request), ("facts", facts)])
+}
+
+async fn invoke(connection: &Connection, call: &Call, flight: &InFlight) -> Result<Value, RpcError> {
     let (trace, subject) = (flight.delivery.trace.clone(), endings::Subject::of(call));
     let found = subject.found();
-    let running = connection
-        .factory
-        .sandbox
-        .call("invoke", details, move |event| note_progress(&event, found.as_deref(), &trace));
+    let on_event = move |event| note_progress(&event, found.as_deref(), &trace);
+    let running = if let Some(early) = connection.early_call.take() {
+        flight.call.set(early.handle.id);
+        early.take_up(on_event)
+    } else {
+        let peer = if connection.era == Era::Modern { modern_peer(call) } else { connection.peer.borrow().clone() };
+        let mut details = invocation(&connection.handle, call, &flight.id, peer, flight.delivery.http.clone());
+        if let Some(session) = connection.session_id.borrow().as_deref() {
+            details["facts"]["sessionId"] = session.into();
+        }
+        connection.factory.sandbox.call("invoke", details, on_event)
+    };
     flight.call.set(running.handle.id);
     let trace = &flight.delivery.trace;
     match running.outcome().await {

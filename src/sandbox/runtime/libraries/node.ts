@@ -15,5 +15,5 @@ Buffer.prototype.toString = function (this: Buffer, encoding?: BufferEncoding, .
 };
 
 export { Buffer };
-export { hmac } from '@noble/hashes/hmac.js';
-export { sha256, sha512 } from '@noble/hashes/sha2.js';
+export { cryptoModule } from '../node/crypto';
+export { asFetch, httpModule } from '../node/http';

@@ -1,7 +1,8 @@
-import { library } from '../libraries';
+import { hmac } from '@noble/hashes/hmac.js';
+import { sha256, sha512 } from '@noble/hashes/sha2.js';
+import { Buffer } from 'buffer';
 
 export function cryptoModule() {
-  const { Buffer, hmac, sha256, sha512 } = library('node');
   type Data = string | Uint8Array;
 
   function hashNamed(algorithm: string) {

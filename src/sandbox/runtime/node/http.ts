@@ -1,6 +1,6 @@
 // Enough of node:http for a listener to answer web requests.
+import { Buffer } from 'buffer';
 import { EventEmitter } from 'events';
-import { library } from '../libraries';
 import type { Program } from '../program';
 
 export type Listener = (req: IncomingMessage, res: ServerResponse, parsedBody?: unknown) => unknown;
@@ -18,7 +18,7 @@ export class IncomingMessage extends EventEmitter {
     this.method = request.method;
     this.url = pathname + search;
     this.headers = Object.fromEntries(request.headers);
-    this.#body = request.arrayBuffer().then((bytes) => library('node').Buffer.from(bytes));
+    this.#body = request.arrayBuffer().then((bytes) => Buffer.from(bytes));
     // Like Node's, the stream starts to flow when someone listens.
     const flow = (event: string | symbol) => {
       if (event !== 'data') return;

@@ -1,4 +1,4 @@
-// The first of a call's two round trips: run the factory and say what it made.
+// The first half of a call: run the factory and say what it made.
 import { explain } from '../failure';
 import { disposers } from '../port';
 import { programOf } from '../program';
@@ -11,9 +11,13 @@ import { type Message, type Peer, Server } from './server';
 export interface Instance {
   server: Server;
   mcp?: McpServer;
+  /** It takes `tools/call`, and has no headers or scopes that Rust must check first. */
+  isPlain?: boolean;
 }
 
 const instances = new Map<number, Instance>();
+/** The factories that are still running. */
+export const unfinished = new Map<number, Promise<unknown>>();
 
 export function instanceOf(id: number): Instance {
   const instance = instances.get(id);
@@ -21,7 +25,13 @@ export function instanceOf(id: number): Instance {
   return instance;
 }
 
-export async function instantiate(message: {
+export function instantiate(message: Parameters<typeof runFactory>[0]): Promise<unknown> {
+  const making = runFactory(message).finally(() => unfinished.delete(message.handle));
+  unfinished.set(message.handle, making);
+  return making;
+}
+
+async function runFactory(message: {
   handle: number;
   program: number;
   factory: number;
@@ -66,15 +76,20 @@ export async function instantiate(message: {
 
   const { instructions, cacheHints, inputRequired } = server.options;
   const target = mcp && message.request && targetOf(mcp, message.request);
+  const inputSchema =
+    mcp && target && message.request?.method === 'tools/call' ? headerSchemaOf(mcp, target) : undefined;
+  const guardsScopes = [mcp?.tools, mcp?.prompts, mcp?.resources, mcp?.templates].some((table) =>
+    [...(table?.values() ?? [])].some((entry) => entry.scopeChallenge),
+  );
+  instance.isPlain = !inputSchema && !guardsScopes && server.registryMethods.has('tools/call');
   return {
     info: server.info,
     capabilities: server.capabilities,
     options: { instructions, cacheHints, inputRequired },
     methods: server.methods(),
-    inputSchema: mcp && target && message.request?.method === 'tools/call' ? headerSchemaOf(mcp, target) : undefined,
-    guardsScopes: [mcp?.tools, mcp?.prompts, mcp?.resources, mcp?.templates].some((table) =>
-      [...(table?.values() ?? [])].some((entry) => entry.scopeChallenge),
-    ),
+    inputSchema,
+    guardsScopes,
+    isPlain: instance.isPlain,
   };
 }
 

@@ -1,9 +1,9 @@
-// The second round trip: look up, validate, call and check the output. It reports how far it got; Rust words the reply.
+// The second half: look up, validate, call and check the output. It reports how far it got; Rust words the reply.
 import { describe, explain } from '../failure';
 import { disposers, post } from '../port';
 import { Ended } from '../program';
 import { type CallFacts, createContext } from './context';
-import { findResource, type Instance, instanceOf } from './instances';
+import { findResource, type Instance, instanceOf, unfinished } from './instances';
 import { LISTINGS } from './listings';
 import type { McpServer, Registration } from './mcp-server';
 import { applySchema, completerOf, type Schema, toJsonSchema } from './schemas';
@@ -37,12 +37,16 @@ export async function invoke(message: {
   instance: number;
   request: Message;
   facts: CallFacts;
-}): Promise<Ending> {
+  /** Sent before Rust has seen what the factory made. */
+  isEarly?: boolean;
+}): Promise<Ending | undefined> {
   const { id, request, facts } = message;
-  const instance = instanceOf(message.instance);
-  const { server } = instance;
   const abort = new AbortController();
   disposers.set(id, () => abort.abort());
+  if (message.isEarly) await unfinished.get(message.instance);
+  const instance = instanceOf(message.instance);
+  if (message.isEarly && !instance.isPlain) return undefined;
+  const { server } = instance;
   server.peer = facts.peer;
 
   const state: { value: unknown } = { value: facts.requestState };

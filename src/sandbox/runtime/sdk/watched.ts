@@ -1,6 +1,6 @@
 // The official mounting helpers, unchanged, with their verdicts reported to the trace.
 import { library } from '../libraries';
-import { asFetch, type IncomingMessage, type Listener, type ServerResponse } from '../node/http';
+import type { IncomingMessage, Listener, ServerResponse } from '../node/http';
 import type { Program } from '../program';
 import { EXCHANGE_HEADER } from '../streams';
 import type { Factory, FetchHandler } from './mounts';
@@ -63,7 +63,7 @@ export function watchedNodeModule(program: Program, WebTransport: unknown) {
     toWebRequest: node.toWebRequest,
     toNodeHandler(handler: FetchHandler, options?: object) {
       const listener = adapt(handler, options);
-      program.mounts.nodeHandler = asFetch(listener);
+      program.mounts.nodeHandler = library('node').asFetch(listener);
       return listener;
     },
     NodeStreamableHTTPServerTransport: class extends Base {
