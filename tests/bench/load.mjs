@@ -84,7 +84,7 @@ export async function memory(page) {
     const { instantiateStreaming } = WebAssembly;
     WebAssembly.instantiateStreaming = async (...args) => {
       const made = await instantiateStreaming(...args);
-      window.wasmMemory ??= made.instance.exports.memory;
+      window.wasmMemory ??= Object.values(made.instance.exports).find((item) => item instanceof WebAssembly.Memory);
       return made;
     };
   });
