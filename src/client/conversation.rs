@@ -102,7 +102,7 @@ impl Client {
     }
 
     fn give_up(self: &Rc<Self>, exchange: &Rc<Exchange>, ending: Ending) -> Option<Rc<Exchange>> {
-        let order = self.flights.borrow().iter().find(|flight| Rc::ptr_eq(&flight.exchange, exchange))?.order.clone();
+        let order = self.flight_of(exchange)?.order.clone();
         self.end(exchange, ending);
         let id =
             exchange.request().get("id").filter(|_| matches!(self.link, Link::Stdio(_)) || order.era == Era::Legacy)?;
@@ -116,8 +116,7 @@ impl Client {
 
     /// Answers a request that a legacy server sent in the middle of an exchange.
     pub(super) fn answer_request(self: &Rc<Self>, exchange: &Rc<Exchange>, question: Value) {
-        let flights = self.flights.borrow();
-        let Some(flight) = flights.iter().find(|flight| Rc::ptr_eq(&flight.exchange, exchange)) else { return };
+        let Some(flight) = self.flight_of(exchange) else { return };
         let (order, answerer, pending) =
             (flight.order.sibling("", Value::Null), flight.answerer.clone(), flight.pending_answers.clone());
         let client = Rc::downgrade(self);

@@ -3,7 +3,7 @@
 use futures::StreamExt;
 use futures::future::LocalBoxFuture;
 use serde_json::Value;
-use std::cell::Cell;
+use std::cell::{Cell, Ref};
 use std::rc::{Rc, Weak};
 
 use super::{Answerer, Client, Ending, Exchange, Frame, Order, Outgoing, Session};
@@ -124,9 +124,15 @@ impl Client {
         }
     }
 
+    pub(super) fn flight_of(&self, exchange: &Rc<Exchange>) -> Option<Ref<'_, Flight>> {
+        Ref::filter_map(self.flights.borrow(), |flights| {
+            flights.iter().find(|flight| Rc::ptr_eq(&flight.exchange, exchange))
+        })
+        .ok()
+    }
+
     pub(super) fn is_answering(&self, exchange: &Rc<Exchange>) -> bool {
-        let flights = self.flights.borrow();
-        flights.iter().any(|flight| Rc::ptr_eq(&flight.exchange, exchange) && flight.pending_answers.get() > 0)
+        self.flight_of(exchange).is_some_and(|flight| flight.pending_answers.get() > 0)
     }
 
     pub fn open_exchanges(&self) -> Vec<Rc<Exchange>> {

@@ -71,13 +71,11 @@ pub struct Proof {
 impl Runner<'_> {
     /// Judges what the learner wrote. A pass that could be luck must hold on a second draw.
     pub async fn grade(&self, check: &super::Check, role: Role, source: &Source) -> Verdict {
-        let mut scope = Scope::new(self.seed, check.scenario.vary.clone());
-        loop {
-            let verdict = self.run_in(&mut scope, &check.scenario, Some((role, source))).await;
-            match scope.second_draw().filter(|_| verdict.holds()) {
-                Some(second) => scope = second,
-                None => return verdict,
-            }
+        let (mut scope, attempt) = (Scope::new(self.seed, check.scenario.vary.clone()), Some((role, source)));
+        let verdict = self.run_in(&mut scope, &check.scenario, attempt).await;
+        match scope.second_draw().filter(|_| verdict.holds()) {
+            Some(mut second) => self.run_in(&mut second, &check.scenario, attempt).await,
+            None => verdict,
         }
     }
 

@@ -30,7 +30,7 @@ impl Scope {
     /// A draw in which every number and pick differs from this one's, if this one has made any.
     /// They have so few values that a fixed reply could have been right by chance.
     pub fn second_draw(self) -> Option<Self> {
-        (self.shift == 0 && self.has_picked.get()).then(|| Self { shift: 1, ..Self::new(self.seed, self.vary) })
+        self.has_picked.get().then(|| Self { shift: 1, ..Self::new(self.seed, self.vary) })
     }
 
     fn pick(&self, random: &mut fastrand::Rng, count: usize, stride: usize) -> usize {

@@ -195,21 +195,18 @@ impl Traffic {
             for (line, requirement, cause) in conversation.setbacks.drain(..) {
                 self.findings.fault(line, requirement, cause);
             }
-            let is_two_sided = conversation.heard == [true, true];
             let mut unanswered: Vec<&Asked> = conversation.pending[Side::Client as usize]
                 .values()
                 .filter(|asked| asked.method() != "subscriptions/listen")
                 .collect();
             unanswered.sort_by_key(|asked| asked.line);
-            for asked in unanswered
-                .into_iter()
-                .filter(|asked| !asked.is_cancelled && is_two_sided && !conversation.has_gaps)
-                .take(3)
+            for asked in
+                unanswered.into_iter().filter(|asked| !asked.is_cancelled && conversation.is_complete()).take(3)
             {
                 self.findings.note(format!("Line {}: the log ends with no reply to `{}`.", asked.line, asked.method()));
             }
         }
-        let is_one_sided = self.conversations.values().all(|conversation| conversation.heard != [true, true]);
+        let is_one_sided = !self.conversations.values().any(Conversation::is_two_sided);
         let lack = match self.messages {
             0 => Some("This log holds no whole message, so most faults cannot show in it."),
             _ if self.has_gaps => Some("Some messages are cut off, summarised or left out, and were not judged."),

@@ -39,8 +39,8 @@ pub struct InFlight {
     pub delivery: Delivery,
     /// The sandbox operation that is running the handler.
     pub call: Cell<u32>,
-    /// What a modern request said about itself.
-    pub envelope: RefCell<Option<Value>>,
+    /// The level that a modern request set for itself.
+    pub log_level: RefCell<Option<String>>,
     abort: AbortHandle,
 }
 
@@ -161,7 +161,7 @@ impl Connection {
             let outcome = connection.work_on(request, &flight).await;
             Some(reply::encode(&connection, &method, &flight, outcome))
         });
-        let flight = Rc::new(InFlight { id, delivery, call: Cell::default(), envelope: RefCell::default(), abort });
+        let flight = Rc::new(InFlight { id, delivery, call: Cell::default(), log_level: RefCell::default(), abort });
         self.in_flight.borrow_mut().push(flight.clone());
         sender.send(flight.clone()).ok();
         let mut landing = Landing { connection: self.clone(), flight, is_answered: false };

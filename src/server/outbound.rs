@@ -9,7 +9,7 @@ use crate::platform;
 use crate::protocol::capabilities::Need;
 use crate::protocol::json::{Loosely, object};
 use crate::protocol::meanings::code;
-use crate::protocol::{Era, LOG_LEVELS, MODERN_VERSION, RpcError, envelope, message, schemas, shape};
+use crate::protocol::{Era, LOG_LEVELS, MODERN_VERSION, RpcError, message, schemas, shape};
 use crate::trace::rules;
 
 const TIMEOUT_MS: u64 = 60_000;
@@ -78,9 +78,7 @@ fn notify(method: &str, params: Value, outlet: Option<Outlet>, witness: Option<&
 
 fn log_obstacle(connection: &Connection, owner: Option<&InFlight>, level: &str) -> Option<&'static str> {
     let threshold = match owner.filter(|_| connection.era == Era::Modern) {
-        Some(flight) => {
-            flight.envelope.borrow().as_ref().and_then(|meta| meta[envelope::LOG_LEVEL].as_str().map(str::to_owned))
-        }
+        Some(flight) => flight.log_level.borrow().clone(),
         None => Some(connection.log_level.borrow().clone().unwrap_or_default()),
     };
     let rank = |level: &str| LOG_LEVELS.iter().position(|known| *known == level);

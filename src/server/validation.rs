@@ -25,7 +25,9 @@ pub fn admit(connection: &Connection, request: Message, flight: &InFlight) -> Re
     let route = connection.route(method).ok_or_else(|| unknown_method(connection, method, trace))?;
     trace.pass(rules::METHOD, format!("This server answers `{method}`"));
     let call = check_params(connection.generation(), connection.era, route, request, trace)?;
-    flight.envelope.replace(call.envelope.clone());
+    flight
+        .log_level
+        .replace(call.envelope.as_ref().and_then(|meta| meta[envelope::LOG_LEVEL].as_str().map(str::to_owned)));
     Ok(call)
 }
 

@@ -27,6 +27,10 @@ pub fn report_panics() {
     }));
 }
 
+pub fn matches_media(query: &str) -> bool {
+    window().match_media(query).ok().flatten().is_some_and(|list| list.matches())
+}
+
 pub fn root() -> Element {
     document().document_element().expect("a page has a root")
 }

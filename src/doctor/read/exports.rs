@@ -41,7 +41,7 @@ impl Reader {
             self.in_list = false;
             if !rest.starts_with(']') {
                 sink(Event::Gap { source: String::new() });
-                self.position = text.len().min(super::end_of_line(text, self.position) + 1);
+                self.skip_line(text, self.position);
             }
             return;
         };

@@ -125,6 +125,15 @@ impl Reader {
         self.newlines + 1
     }
 
+    fn skip_line(&mut self, text: &str, from: usize) {
+        self.position = text.len().min(end_of_line(text, from) + 1);
+    }
+
+    /// Nothing is left to read but perhaps a closing fence.
+    fn is_at_end(&self, text: &str) -> bool {
+        text[self.position..].trim_start().trim_start_matches('`').trim_start().is_empty()
+    }
+
     fn line(&mut self, text: &str, sink: Sink) {
         let (start, number) = (self.position, self.line_at(text, self.position));
         let end = end_of_line(text, start);
@@ -223,9 +232,7 @@ impl Reader {
 
     fn not_json(&mut self, text: &str, line: &str, number: usize, label: Label, sink: Sink) {
         let payload = label.payload_of(line);
-        let is_cut = text[self.position..].trim_start().trim_start_matches('`').trim_start().is_empty()
-            || line.contains("truncated")
-            || line.ends_with(['…', '.']);
+        let is_cut = self.is_at_end(text) || line.contains("truncated") || line.ends_with(['…', '.']);
         let (looks_like_json, is_response) = (payload.starts_with('{'), matches!(self.http, Http::Body));
         let is_broken = looks_like_json && (label.from.is_some() || (label.is_bare && payload.contains("jsonrpc")));
         if (is_broken && is_cut) || (label.is_host && label.is_adjacent && !looks_like_json) {
@@ -263,20 +270,19 @@ impl Reader {
         let start = offset_of(data, text);
         let frame = match json::parse_start(&text[start..]) {
             Some((json, length)) => {
-                self.position = text.len().min(end_of_line(text, start + length) + 1);
+                self.skip_line(text, start + length);
                 Frame::parsed(json, text[start..start + length].into())
             }
             None => {
                 let mut joined = data.to_owned();
                 while let Some(more) = text[self.position..end_of_line(text, self.position)].strip_prefix("data:") {
                     joined += more;
-                    self.position = text.len().min(end_of_line(text, self.position) + 1);
+                    self.skip_line(text, self.position);
                 }
                 Frame::new(joined)
             }
         };
-        let is_cut =
-            frame.json.is_null() && text[self.position..].trim_start().trim_start_matches('`').trim_start().is_empty();
+        let is_cut = frame.json.is_null() && self.is_at_end(text);
         let body = Event::Body { line, frame, from: Some(Side::Server), source: String::new(), is_response: true };
         sink(if is_cut { Event::Gap { source: String::new() } } else { body });
     }

@@ -73,7 +73,7 @@ pub struct Conversation {
     pub is_http: bool,
     pub has_gaps: bool,
     /// Whether each side has said anything.
-    pub heard: [bool; 2],
+    heard: [bool; 2],
     /// Each side's open requests, by the JSON of their ids.
     pub pending: [BTreeMap<String, Asked>; 2],
     /// Refusals that count as faults only if nothing succeeds after them.
@@ -102,6 +102,15 @@ pub struct Conversation {
 }
 
 impl Conversation {
+    pub fn is_two_sided(&self) -> bool {
+        self.heard == [true, true]
+    }
+
+    /// The log shows both sides, and has dropped nothing that either said.
+    pub fn is_complete(&self) -> bool {
+        self.is_two_sided() && !self.has_gaps
+    }
+
     /// A method tells who sent it better than a label does.
     pub fn side_of(&mut self, frame: &Frame, label: Option<Side>) -> Side {
         let json = frame.json.get(0).unwrap_or(&frame.json);
@@ -210,9 +219,8 @@ impl Conversation {
             let (is_http, is_mirrored, setbacks) = (self.is_http, self.is_mirrored, std::mem::take(&mut self.setbacks));
             *self = Self { is_http, is_mirrored, setbacks, is_whole: true, heard: self.heard, ..Self::default() };
         }
-        let is_open = self.pending[side as usize].get(&key).is_some_and(|earlier| !earlier.is_cancelled)
-            && self.heard == [true, true]
-            && !self.has_gaps;
+        let is_open =
+            self.pending[side as usize].get(&key).is_some_and(|earlier| !earlier.is_cancelled) && self.is_complete();
         if is_open && !self.is_http {
             findings.fault(
                 line,
@@ -309,7 +317,7 @@ impl Conversation {
         let is_unreadable = [-32700, -32600].iter().any(|code| json["error"]["code"] == *code);
         let notification = sent
             .map_or(self.last_notification.clone(), |sent| Some(sent["method"].plain()).filter(|_| !sent.has("id")));
-        let is_complete = self.heard == [true, true] && !self.has_gaps;
+        let is_complete = self.is_complete();
         if id.is_null() && (is_refusal || (is_unreadable && json.has("error"))) {
         } else if let Some(method) = notification.filter(|_| id.is_null() || sent.is_some()) {
             findings.fault(

@@ -24,8 +24,7 @@ impl Conversation {
         match method {
             "notifications/initialized"
                 if self.open_requests().any(|asked| asked.method() == "initialize")
-                    && self.heard == [true, true]
-                    && !self.has_gaps
+                    && self.is_complete()
                     && !self.is_http =>
             {
                 findings.fault(

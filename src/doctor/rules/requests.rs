@@ -68,7 +68,7 @@ impl Conversation {
         } else if matches!(method, "initialize" | "ping") {
             return None;
         }
-        let is_shaking = self.open_requests().any(|asked| asked.method() == "initialize") && self.heard == [true, true];
+        let is_shaking = self.open_requests().any(|asked| asked.method() == "initialize") && self.is_two_sided();
         match self.handshake {
             Handshake::Unseen if era.lacks(method) || (self.era == Some(Era::Modern) && !self.is_http) => Some((
                 &catalogue::ENVELOPE,

@@ -12,7 +12,7 @@ use crate::platform;
 use crate::protocol::capabilities::Need;
 use crate::protocol::json::{Loosely, object};
 use crate::protocol::meanings::code;
-use crate::protocol::{Era, MAY_ASK_FOR_INPUT, MODERN_VERSION, RpcError, envelope};
+use crate::protocol::{Era, MAY_ASK_FOR_INPUT, MODERN_VERSION, RpcError};
 use crate::trace::rules;
 
 const MAX_ROUNDS: u64 = 8;
@@ -42,15 +42,7 @@ pub async fn follow_up(
         trace.refuse(rules::RESULT, "", format!("Your handler returned {fault}"));
         RpcError::internal(format!("Handler for {method} returned {fault}"))
     })?;
-    let declared = match connection.era {
-        Era::Modern => flight
-            .envelope
-            .borrow()
-            .as_ref()
-            .map(|meta| meta[envelope::CLIENT_CAPABILITIES].clone())
-            .unwrap_or_default(),
-        Era::Legacy => connection.peer.borrow()["capabilities"].clone(),
-    };
+    let declared = super::peer_of(connection, call)["capabilities"].take();
     let unmet = needs.into_iter().find(|(_, need)| !need.is_met(&declared));
     if connection.era == Era::Modern {
         if let Some((lead, need)) = unmet {

@@ -43,6 +43,11 @@ pub fn start_early(factory: &Factory, instance: &Handle, request: &Message, http
     Some(factory.sandbox.call_early("invoke", details, instance))
 }
 
+/// The client's `capabilities`, `info` and `version`: from this request, or from the handshake.
+fn peer_of(connection: &Connection, call: &Call) -> Value {
+    if connection.era == Era::Modern { modern_peer(call) } else { connection.peer.borrow().clone() }
+}
+
 fn modern_peer(call: &Call) -> Value {
     let envelope = call.envelope.as_ref().unwrap_or(&Value::Null);
     object([
@@ -73,7 +78,7 @@ async fn invoke(connection: &Connection, call: &Call, flight: &InFlight) -> Resu
         flight.call.set(early.handle.id);
         early.take_up(on_event)
     } else {
-        let peer = if connection.era == Era::Modern { modern_peer(call) } else { connection.peer.borrow().clone() };
+        let peer = peer_of(connection, call);
         let mut details = invocation(&connection.handle, call, &flight.id, peer, flight.delivery.http.clone());
         if let Some(session) = connection.session_id.borrow().as_deref() {
             details["facts"]["sessionId"] = session.into();

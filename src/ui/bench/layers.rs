@@ -44,11 +44,7 @@ pub fn view(bench: Bench) -> AnyView {
     };
     super::dom::watch(move || {
         bench.log.selected.track();
-        let prefers_stillness = window()
-            .match_media("(prefers-reduced-motion: reduce)")
-            .ok()
-            .flatten()
-            .is_some_and(|query| query.matches());
+        let prefers_stillness = super::dom::matches_media("(prefers-reduced-motion: reduce)");
         untrack(|| {
             if bench.is_animated.get_value() && !prefers_stillness { player.play_from(0) } else { player.seek(END) }
         });

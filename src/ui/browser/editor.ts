@@ -43,9 +43,8 @@ export function createEditor(plain: HTMLTextAreaElement, onChange: (text: string
 
   return {
     show(text: string, label: string) {
-      const isShown = text === view.state.doc.toString() && label === view.contentDOM.getAttribute('aria-label');
-      if (isShown) return;
       const before = view.state.doc.toString();
+      if (text === before && label === view.contentDOM.getAttribute('aria-label')) return;
       view.setState(stateFor(text, label));
       // A variant of the file that was open is shown where it begins to differ.
       const difference = text.split('').findIndex((letter, at) => letter !== before[at]);

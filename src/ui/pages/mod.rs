@@ -27,8 +27,7 @@ pub fn enter(app: App, router: Router, page: Element) {
     }
     dom::find_all(&page, "[data-items]").into_iter().for_each(|meter| count_progress(app, meter));
     dom::on_click(&page, "[data-action=theme]", move |_| {
-        let prefers_dark =
-            window().match_media("(prefers-color-scheme: dark)").ok().flatten().is_some_and(|query| query.matches());
+        let prefers_dark = dom::matches_media("(prefers-color-scheme: dark)");
         let is_dark = app.store.peek(THEME)["value"].as_str().map_or(prefers_dark, |theme| theme == "dark");
         app.store.put(THEME, progress::preference(if is_dark { "light" } else { "dark" }));
     });
