@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use super::lessons::{self, Authored, Problem};
+use super::places;
 use crate::course::{Audience, Lesson, QuestionKind, Role, Runner, Scenario, Task, Verdict};
 use crate::platform;
 use crate::sandbox::{Sandbox, Source};
@@ -15,9 +16,8 @@ const LESSONS_AT_ONCE: usize = 3;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The folder of lessons
-    #[arg(default_value = "lessons")]
-    folder: PathBuf,
+    /// The folder of lessons [default: ./lessons if it holds any, or else the program's own]
+    folder: Option<PathBuf>,
     /// Check only the lesson with this slug
     #[arg(long, value_name = "SLUG")]
     lesson: Option<String>,
@@ -42,9 +42,10 @@ struct Report {
 }
 
 pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
-    let mut folders = lessons::folders(&super::beside_program(&arguments.folder))?;
+    let root = places::lessons(arguments.folder.as_deref())?;
+    let mut folders = lessons::folders(&root)?;
     folders.retain(|folder| arguments.lesson.as_ref().is_none_or(|slug| *slug == lessons::slug_of(folder)));
-    anyhow::ensure!(!folders.is_empty(), "found no such lesson in {}", arguments.folder.display());
+    anyhow::ensure!(!folders.is_empty(), "found no such lesson in {}", root.display());
     let seed = arguments.seed.unwrap_or_else(|| platform::random().into());
     let reports: Vec<Report> = futures::stream::iter(&folders)
         .map(|folder| check(folder, &arguments, seed))
@@ -190,10 +191,18 @@ impl Prover<'_> {
                 self.fault(source.span().start, format!("task `{}`: the solution fails: {complaint}", task.id));
             }
         }
+        let attempts = &self.authored.attempts[&task.id];
+        for name in &attempts.right {
+            if let Some(complaint) =
+                self.first_failure(task, &lesson.files[name]).await.and_then(|verdict| verdict.complaint())
+            {
+                self.fault(at, format!("task `{}`: {name} is right, but fails: {complaint}", task.id));
+            }
+        }
         if self.runner.official {
             return;
         }
-        let wrong = self.authored.wrong[&task.id].iter().map(|name| (name.as_str(), lesson.files[name].clone(), true));
+        let wrong = attempts.wrong.iter().map(|name| (name.as_str(), lesson.files[name].clone(), true));
         for (name, source, must_run) in
             [("the starter", lesson.files[&task.starter].clone(), false), ("an emptied file", Source::default(), false)]
                 .into_iter()

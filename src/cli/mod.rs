@@ -2,15 +2,18 @@
 
 mod check;
 mod doctor;
+mod grade;
 mod lessons;
 mod open;
+mod places;
 mod serve;
 mod site;
+mod unpack;
 
 use anyhow::Context;
 use clap::{Parser, Subcommand};
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 
 #[derive(Parser)]
@@ -26,12 +29,16 @@ enum Command {
     Serve(serve::Arguments),
     /// Prove on live traffic that every lesson is sound
     Check(check::Arguments),
+    /// Judge your answer to a task, as the page does. Exits with 0 for a pass, 1 for a fail, 2 for unusable input
+    Grade(grade::Arguments),
     /// Find the faults in a log of MCP traffic. Exits with 0 if healthy, 1 for faults, 2 if unreadable
     Doctor(doctor::Arguments),
     /// Serve the course on this machine
     Open(open::Arguments),
     /// Render the lessons and the built app as a static site
     Site(site::Arguments),
+    /// Write out the lessons' code, with each solution as a whole file, for a type checker
+    Unpack(unpack::Arguments),
 }
 
 /// Exits with 2 when the input cannot be used at all.
@@ -40,6 +47,8 @@ pub fn main() -> ExitCode {
         match Arguments::parse().command {
             Command::Serve(arguments) => serve::run(arguments).await,
             Command::Check(arguments) => check::run(arguments).await,
+            Command::Grade(arguments) => grade::run(arguments).await,
+            Command::Unpack(arguments) => unpack::run(arguments),
             Command::Doctor(arguments) => doctor::run(arguments),
             Command::Open(arguments) => open::run(arguments).await,
             Command::Site(arguments) => site::run(arguments).await,
@@ -59,12 +68,6 @@ fn read_text(path: &Path) -> anyhow::Result<String> {
 
 async fn bind_loopback(port: u16) -> anyhow::Result<tokio::net::TcpListener> {
     tokio::net::TcpListener::bind(("127.0.0.1", port)).await.with_context(|| format!("cannot listen on port {port}"))
-}
-
-/// A folder in the current directory or, in an unpacked release, beside the program.
-fn beside_program(folder: &Path) -> PathBuf {
-    let packaged = std::env::current_exe().map(|program| program.with_file_name(folder));
-    packaged.ok().filter(|packaged| !folder.exists() && packaged.exists()).unwrap_or_else(|| folder.into())
 }
 
 /// Writes to standard output, whose reader may have gone.

@@ -5,16 +5,16 @@ use std::process::ExitCode;
 use std::time::SystemTime;
 use tower_http::services::ServeDir;
 
-use super::site;
+use super::{places, site};
 use crate::platform::{self, Task};
 
 const POLL_MS: u32 = 400;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The built site
-    #[arg(long, default_value = "dist")]
-    site: PathBuf,
+    /// The built site [default: ./dist if `site` rendered it, or else the program's own]
+    #[arg(long)]
+    site: Option<PathBuf>,
     /// 0 picks a free port. Progress is kept for each address, so stay with one
     #[arg(long, env = "PORT", default_value_t = 8080)]
     port: u16,
@@ -24,12 +24,8 @@ pub struct Arguments {
 }
 
 pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
-    let site = super::beside_program(&arguments.site);
-    anyhow::ensure!(
-        site.join("index.html").exists(),
-        "{} holds no built site. Run scripts/build first",
-        site.display()
-    );
+    let site = places::site(arguments.site.as_deref())?;
+    anyhow::ensure!(site::is_site(&site), "{} holds no built site. Run scripts/build first", site.display());
     let _watching = arguments.watch.map(|lessons| Task::start(watch(last_change(&lessons), lessons, site.clone())));
     let listener = super::bind_loopback(arguments.port).await?;
     println!("MCP Workbook is at http://{}/", listener.local_addr()?);

@@ -6,12 +6,16 @@ use std::rc::Rc;
 use super::matcher::{self, Miss};
 use super::observation::TRACE_KEYS;
 use super::step::{Attempt, restarts};
-use super::{Audience, Column, Lesson, Performance, Question, QuestionKind, Role, Row, Scenario, Scope, Stage, Table};
+use super::{
+    Audience, Column, Lesson, Performance, Question, QuestionKind, Role, Row, Scenario, Scope, Stage, Table, Task,
+};
 use crate::client::Exchange;
 use crate::protocol::json::Loosely;
 use crate::sandbox::{Failure, Sandbox, Source};
 use crate::trace::{Check, Owner};
 
+/// How long a learner's code may run without a pause.
+pub const PATIENCE_MS: u32 = 2000;
 /// How long a server under test may say nothing.
 const TIMEOUT_MS: u32 = 3000;
 
@@ -33,6 +37,8 @@ pub struct Verdict {
     pub failure: Option<Failure>,
     /// The first `expect` that did not hold, and the index of its step.
     pub miss: Option<(usize, Miss)>,
+    /// The further setup of a check in which this happened, or null.
+    pub setup: Value,
 }
 
 impl Verdict {
@@ -46,6 +52,12 @@ impl Verdict {
         self.performances[..end].iter().rev().find_map(|performance| performance.last())
     }
 
+    /// What stopped the steps, or else what the learner's client or test threw.
+    pub fn error(&self) -> Option<Failure> {
+        let thrown = || self.performances.get(self.miss.as_ref()?.0)?.thrown.borrow().clone();
+        self.failure.clone().or_else(thrown)
+    }
+
     /// The steps' own requests, and what the server said unasked.
     pub fn traffic(&self) -> Vec<Rc<Exchange>> {
         let both =
@@ -55,7 +67,8 @@ impl Verdict {
 
     pub fn complaint(&self) -> Option<String> {
         let miss = self.miss.as_ref().map(|(index, miss)| format!("step {}, {miss}", index + 1));
-        miss.or(self.failure.as_ref().map(Failure::to_string))
+        let complaint = miss.or(self.failure.as_ref().map(Failure::to_string))?;
+        Some(if self.setup.is_null() { complaint } else { format!("with {}, {complaint}", self.setup) })
     }
 }
 
@@ -69,12 +82,44 @@ pub struct Proof {
 }
 
 impl Runner<'_> {
-    /// Judges what the learner wrote. A pass that could be luck must hold on a second draw.
+    /// A verdict for each of a task's checks. The task is done when all of them hold.
+    pub async fn grade_task(&self, task: &Task, source: &Source) -> Vec<Verdict> {
+        let mut verdicts = vec![];
+        for check in &task.checks {
+            let verdict = self.grade(check, task.role, source).await;
+            // A file that hangs as it loads would take as long again for each check.
+            if verdict.performances.is_empty() && verdict.failure.as_ref().is_some_and(|failure| failure.is_hang) {
+                verdicts.resize(task.checks.len(), verdict);
+                break;
+            }
+            verdicts.push(verdict);
+        }
+        verdicts
+    }
+
+    /// Judges what the learner wrote, in each of the check's setups.
     pub async fn grade(&self, check: &super::Check, role: Role, source: &Source) -> Verdict {
-        let (mut scope, attempt) = (Scope::new(self.seed, check.scenario.vary.clone()), Some((role, source)));
-        let verdict = self.run_in(&mut scope, &check.scenario, attempt).await;
+        let first = self.grade_scenario(&check.scenario, Some((role, source))).await;
+        if !first.holds() {
+            return first;
+        }
+        for setup in &check.also {
+            let scenario =
+                Scenario { setup: Scenario::overlay(&check.scenario.setup, setup), ..check.scenario.clone() };
+            let verdict = self.grade_scenario(&scenario, Some((role, source))).await;
+            if !verdict.holds() {
+                return Verdict { setup: setup.clone(), ..verdict };
+            }
+        }
+        first
+    }
+
+    /// A pass that could be luck must hold on a second draw.
+    async fn grade_scenario(&self, scenario: &Scenario, attempt: Attempt<'_>) -> Verdict {
+        let mut scope = Scope::new(self.seed, scenario.vary.clone());
+        let verdict = self.run_in(&mut scope, scenario, attempt).await;
         match scope.second_draw().filter(|_| verdict.holds()) {
-            Some(mut second) => self.run_in(&mut second, &check.scenario, attempt).await,
+            Some(mut second) => self.run_in(&mut second, scenario, attempt).await,
             None => verdict,
         }
     }

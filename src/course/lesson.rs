@@ -98,6 +98,8 @@ pub struct Task {
 pub struct Check {
     pub label: String,
     pub scenario: Scenario,
+    /// Further setups, each laid over the scenario's, in which it must hold too.
+    pub also: Vec<Value>,
 }
 
 /// Each row's steps, run against each column's server.

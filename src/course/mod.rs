@@ -10,10 +10,11 @@ mod placeholders;
 pub mod progress;
 mod reading;
 mod script;
+mod spoil;
 mod stage;
 pub mod step;
 
-pub use grading::{Proof, Runner, Verdict};
+pub use grading::{PATIENCE_MS, Proof, Runner, Verdict};
 pub use lesson::{Check, Choice, Column, Lesson, Question, QuestionKind, Role, Row, Scenario, Table, Task, Trial};
 pub use placeholders::Scope;
 pub use stage::{Audience, Stage};

@@ -5,8 +5,8 @@ use std::cell::Cell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::Performance;
 use super::matcher::child;
+use super::{Performance, spoil};
 use crate::protocol::json::{self, Loosely};
 use crate::server::{Token, TokenKind};
 
@@ -86,7 +86,9 @@ impl Scope {
             ["upper", name] => text(name)?.to_ascii_uppercase().into(),
             ["length", name] => text(name)?.chars().count().into(),
             ["text", name] => text(name)?.into(),
-            ["tamper", name] => tamper(&text(name)?).into(),
+            ["tamper", name] => spoil::tamper(&text(name)?).into(),
+            ["chop", name, count] => spoil::chop(&text(name)?, number(count)? as usize).into(),
+            ["forge", name, old, new] => spoil::forge(&text(name)?, &text(old)?, &text(new)?).into(),
             ["fill", count] => "x".repeat((number(count)? as usize).min(MAX_FILL)).into(),
             ["token", kind] => self.token(&kind.into())?.into(),
             [first, ref rest @ ..] if rest.len() % 2 == 0 => {
@@ -131,7 +133,7 @@ impl Scope {
         keys.try_fold(&root, child).cloned().ok_or_else(|| format!("the earlier reply has no `{path}`"))
     }
 
-    /// From a kind, or from `{ kind, user, scope }`.
+    /// From a kind, or from `{ kind, user, client, scope, claims }`.
     pub fn token(&self, order: &Value) -> Result<String, String> {
         let kind = match order.as_str().or(order["kind"].as_str()).unwrap_or("valid") {
             "valid" => TokenKind::Valid,
@@ -141,7 +143,14 @@ impl Scope {
             other => return Err(format!("a token is valid, expired, wrong-audience or forged, not `{other}`")),
         };
         let field = |key: &str, otherwise: &str| order[key].as_str().unwrap_or(otherwise).to_owned();
-        Ok(Token { kind, user: field("user", "ada"), scope: field("scope", "read") }.issue(self.now_ms))
+        let token = Token {
+            kind,
+            user: field("user", "ada"),
+            client: field("client", "workbook"),
+            scope: field("scope", "read"),
+            claims: order["claims"].clone(),
+        };
+        Ok(token.issue(self.now_ms))
     }
 }
 
@@ -157,21 +166,4 @@ fn letter(random: &mut fastrand::Rng, letters: &str) -> char {
 /// `usize` draws differ between Wasm and a 64-bit machine, and a seed must mean the same on both.
 fn below(random: &mut fastrand::Rng, count: usize) -> usize {
     random.u32(..count as u32) as usize
-}
-
-/// Changes one character near the middle.
-fn tamper(text: &str) -> String {
-    let middle = text.chars().count() / 2;
-    text.chars()
-        .enumerate()
-        .map(|(index, old)| {
-            if index != middle {
-                old
-            } else if old == 'A' {
-                'B'
-            } else {
-                'A'
-            }
-        })
-        .collect()
 }

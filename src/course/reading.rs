@@ -78,7 +78,11 @@ fn task(json: &Value) -> Task {
         "test" => Role::Test,
         _ => Role::Server,
     };
-    let check = |check: &Value| Check { label: text(check, "label"), scenario: scenario(check) };
+    let check = |check: &Value| Check {
+        label: text(check, "label"),
+        scenario: scenario(check),
+        also: check["also"].items().to_vec(),
+    };
     Task {
         id: text(json, "id"),
         title: text(json, "title"),

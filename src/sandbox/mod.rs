@@ -129,7 +129,7 @@ impl Sandbox {
         let weak = Rc::downgrade(&self.0);
         let worker = Worker::start(runtime, move |text| match (weak.upgrade().map(Self), text) {
             (Some(sandbox), Some(text)) => sandbox.deliver(text),
-            (Some(sandbox), None) => sandbox.stop("The sandbox ended, perhaps because it ran out of memory."),
+            (Some(sandbox), None) => sandbox.stop("The sandbox ended, perhaps because it ran out of memory.", false),
             (None, _) => {}
         })?;
         let watchdog = Task::start(Self::watch(Rc::downgrade(&self.0), self.0.patience_ms / TICKS_OF_PATIENCE));
@@ -153,9 +153,10 @@ impl Sandbox {
                 Some(ticks @ 2..) => sandbox.0.ticks_left.set(Some(ticks - 1)),
                 Some(_) => {
                     let seconds = sandbox.0.patience_ms / 1000;
-                    return sandbox.stop(&format!(
+                    let reason = format!(
                         "Stopped: the code ran for {seconds} seconds without a pause. Look for a loop that never ends."
-                    ));
+                    );
+                    return sandbox.stop(&reason, true);
                 }
             }
         }
@@ -178,11 +179,13 @@ impl Sandbox {
     }
 
     /// Ends everything in the worker, and tells each handle why.
-    fn stop(&self, reason: &str) {
+    fn stop(&self, reason: &str, is_hang: bool) {
         self.0.running.take();
-        let failure = object([("message", reason.into())]);
+        let mut stopped = object([("message", reason.into()), ("isHang", is_hang.into())]);
+        stopped["error"] = stopped.clone();
+        stopped["event"] = "stopped".into();
         for listener in self.0.listeners.take().into_values() {
-            listener(object([("event", "stopped".into()), ("message", reason.into()), ("error", failure.clone())]));
+            listener(stopped.clone());
         }
     }
 }

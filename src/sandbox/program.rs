@@ -48,17 +48,20 @@ impl Source {
 pub struct Failure {
     pub message: String,
     pub line: Option<u32>,
+    /// The code never paused, and was stopped.
+    pub is_hang: bool,
 }
 
 impl Failure {
     pub fn from_json(failure: &Value) -> Self {
-        Self { message: failure["message"].plain(), line: failure["line"].as_u64().map(|line| line as u32) }
+        let line = failure["line"].as_u64().map(|line| line as u32);
+        Self { message: failure["message"].plain(), line, is_hang: failure["isHang"] == true }
     }
 }
 
 impl From<String> for Failure {
     fn from(message: String) -> Self {
-        Self { message, line: None }
+        Self { message, line: None, is_hang: false }
     }
 }
 
@@ -91,6 +94,10 @@ pub struct Launch {
     /// Run on the official SDK, in place of the engine.
     pub official: bool,
     pub guards: bool,
+    /// The file must start serving by itself.
+    pub standalone: bool,
+    /// The time and `Math.random` are the same in every process.
+    pub predictable: bool,
     /// Programs with the same number can reach one another through `BroadcastChannel`.
     pub cluster: u32,
     /// Set for the learner's own file on their own machine, which may then use the network.
@@ -133,6 +140,8 @@ impl Program {
         details["transport"] = launch.transport.id().into();
         details["official"] = launch.official.into();
         details["guards"] = launch.guards.into();
+        details["standalone"] = launch.standalone.into();
+        details["predictable"] = launch.predictable.into();
         details["cluster"] = launch.cluster.into();
         details["floodLimit"] = FLOOD_LIMITS[usize::from(launch.environment.is_some())].into();
         details["env"] = launch.environment.clone().into();

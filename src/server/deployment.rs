@@ -30,6 +30,10 @@ pub struct Setup {
     pub replicas: usize,
     /// Carry changes between the replicas.
     pub bus: bool,
+    /// The file must start serving by itself, as it must under Node.
+    pub standalone: bool,
+    /// The time and `Math.random` are the same in every process, so that only real randomness differs.
+    pub predictable: bool,
     /// Run on the official SDK, in place of the engine.
     pub official: bool,
     /// Set when the file serves real clients on its author's machine: the port, and the environment.
@@ -47,6 +51,8 @@ impl Setup {
             scope: setup["scope"].as_str().unwrap_or_default().into(),
             replicas: setup["replicas"].as_u64().unwrap_or_default() as usize,
             bus: is_on("bus"),
+            standalone: is_on("standalone"),
+            predictable: is_on("predictable"),
             official: is_on("official"),
             for_real: None,
         }
@@ -83,6 +89,8 @@ impl Deployment {
             transport: setup.transport,
             official: setup.official,
             guards: setup.guards,
+            standalone: setup.standalone,
+            predictable: setup.predictable,
             cluster: sandbox.handle().id,
             environment,
         };

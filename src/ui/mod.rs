@@ -13,12 +13,11 @@ mod wire;
 
 use leptos::prelude::*;
 
+use crate::course::PATIENCE_MS;
 use crate::sandbox::Sandbox;
 use bench::Bench;
 use notices::Notices;
 use store::Store;
-
-const PATIENCE_MS: u32 = 2000;
 
 /// What outlives each page.
 #[derive(Clone, Copy)]

@@ -25,7 +25,7 @@ fn raw_server(answer: &str) -> String {
 /// Of a hundred seeds, how many let this answer through.
 fn passes(answer: &str, vary: Value, step: Value) -> usize {
     let scenario = Scenario { setup: json!({ "transport": "stdio" }), vary, steps: vec![step], ..Scenario::default() };
-    let (check, lesson) = (Check { label: String::new(), scenario }, Lesson::default());
+    let (check, lesson) = (Check { label: String::new(), scenario, also: vec![] }, Lesson::default());
     platform::block_on(async {
         let (sandbox, source, mut count) = (Sandbox::new(2000), Source::new(raw_server(answer)), 0);
         for seed in 0..100 {

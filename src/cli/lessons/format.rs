@@ -48,6 +48,16 @@ pub enum FileRef {
     Derived(Derived),
 }
 
+impl FileRef {
+    /// A derived file's `name`, or a file's own without its folder and ending.
+    pub fn label(&self) -> &str {
+        match self {
+            Self::Named(path) => path.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or(path),
+            Self::Derived(derived) => &derived.name,
+        }
+    }
+}
+
 /// A file that differs from another by a few replacements.
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -115,7 +125,9 @@ pub struct Task {
     pub starter: String,
     pub solution: FileRef,
     #[serde(default)]
-    pub wrong: Vec<Derived>,
+    pub right: Vec<FileRef>,
+    #[serde(default)]
+    pub wrong: Vec<FileRef>,
     pub hints: Vec<String>,
     pub server: Option<FileRef>,
     #[serde(default)]
@@ -133,6 +145,8 @@ pub struct Check {
     pub server: Option<FileRef>,
     #[serde(default)]
     pub setup: Value,
+    #[serde(default)]
+    pub also: Vec<Value>,
     pub steps: Steps,
 }
 

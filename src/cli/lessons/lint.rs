@@ -63,7 +63,7 @@ pub fn setup(setup: &Value) -> Vec<String> {
     let is_valid = |key: &str, value: &Value| match key {
         "transport" => value == "http" || value == "stdio",
         "era" => value == "modern" || value == "legacy",
-        "guards" | "bearer" | "audience" | "bus" | "official" => value.is_boolean(),
+        "guards" | "bearer" | "audience" | "bus" | "standalone" | "predictable" | "official" => value.is_boolean(),
         "replicas" => value.is_u64(),
         "scope" => value.is_string(),
         _ => key == "token",
@@ -137,7 +137,7 @@ fn task(task: &Task) -> Option<&'static str> {
         Some("each check needs a step with `expect`")
     } else if task.role != Role::Server && lacks("yours") {
         Some("each check needs a step with `yours = true`")
-    } else if task.role != Role::Request && !task.wrong.iter().any(|wrong| wrong.name == "hard-coded") {
+    } else if task.role != Role::Request && !task.wrong.iter().any(|wrong| wrong.label() == "hard-coded") {
         Some("needs a wrong attempt named \"hard-coded\"")
     } else {
         None
@@ -175,9 +175,11 @@ fn slots(authored: &mut Authored) {
 }
 
 fn stray_files(authored: &mut Authored) {
-    for entry in std::fs::read_dir(&authored.folder).into_iter().flatten().flatten() {
-        let name = entry.file_name().to_string_lossy().into_owned();
-        if !name.starts_with('.') && !name.starts_with("lesson.") && !authored.lesson.files.contains_key(&name) {
+    let entries = walkdir::WalkDir::new(&authored.folder).min_depth(1).sort_by_file_name().into_iter();
+    let visible = entries.filter_entry(|entry| !entry.file_name().to_string_lossy().starts_with('.')).flatten();
+    for entry in visible.filter(|entry| entry.file_type().is_file()) {
+        let name = entry.path().strip_prefix(&authored.folder).unwrap_or(entry.path()).to_string_lossy();
+        if !name.starts_with("lesson.") && !authored.lesson.files.contains_key(name.as_ref()) {
             authored.problems.push(Problem {
                 file: entry.path().display().to_string(),
                 line: 1,

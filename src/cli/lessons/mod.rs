@@ -6,7 +6,7 @@ pub mod prose;
 
 use serde::Serialize;
 use serde_json::Value;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use toml::Spanned;
 
@@ -33,10 +33,17 @@ pub struct Authored {
     pub manifest: Manifest,
     pub folder: PathBuf,
     pub markdown: String,
-    /// The files of each task's wrong attempts, by task.
-    pub wrong: BTreeMap<String, Vec<String>>,
+    /// Each task's attempts, by its id.
+    pub attempts: BTreeMap<String, Attempts>,
     manifest_text: String,
     pub problems: Vec<Problem>,
+}
+
+/// The names of the files that prove a task's checks.
+pub struct Attempts {
+    /// Answers of another shape than the solution, which must pass.
+    pub right: Vec<String>,
+    pub wrong: Vec<String>,
 }
 
 /// The folder that holds pages in the lesson format that are not lessons, such as the glossary.
@@ -57,6 +64,10 @@ pub fn folders(root: &Path) -> anyhow::Result<Vec<PathBuf>> {
         folders.extend(pages);
     }
     Ok(folders)
+}
+
+pub fn holds_lessons(root: &Path) -> bool {
+    folders(root).is_ok_and(|folders| folders.iter().any(|folder| folder.join("lesson.toml").exists()))
 }
 
 pub fn slug_of(folder: &Path) -> String {
@@ -93,13 +104,30 @@ impl Authored {
             manifest: manifest.clone(),
             folder: folder.into(),
             markdown,
-            wrong: BTreeMap::new(),
+            attempts: BTreeMap::new(),
             manifest_text,
             problems: vec![],
         };
         authored.build(manifest);
         lint::all(&mut authored);
         Ok(authored)
+    }
+
+    /// The files that a learner can come to see: all but those that only prove the checks.
+    pub fn shown_files(&self) -> BTreeSet<&str> {
+        let lesson = &self.lesson;
+        let of_tasks = lesson.tasks.iter().flat_map(|task| [&task.starter, &task.solution]);
+        let checks = lesson.tasks.iter().flat_map(|task| &task.checks).map(|check| &check.scenario);
+        let scenarios: Vec<&Scenario> = checks
+            .chain(lesson.trials.iter().map(|trial| &trial.scenario))
+            .chain(lesson.questions.iter().map(|question| &question.scenario))
+            .collect();
+        let columns = lesson.tables.iter().flat_map(|table| &table.columns).map(|column| &column.server);
+        let rows = lesson.tables.iter().flat_map(|table| &table.rows).flat_map(|row| &row.steps);
+        let steps = scenarios.iter().flat_map(|scenario| &scenario.steps).chain(rows).chain(&lesson.opening);
+        let named =
+            lesson.bench.iter().chain(of_tasks).chain(columns).chain(scenarios.iter().map(|scenario| &scenario.server));
+        named.map(String::as_str).chain(steps.filter_map(|step| step["server"].as_str())).collect()
     }
 
     /// Records a fault at an offset in `lesson.toml`.
@@ -174,12 +202,13 @@ impl Authored {
     fn task(&mut self, at: usize, task: format::Task) -> Task {
         let starter = self.file(&task.starter, at);
         let solution = self.resolve(at, &task.solution, &starter, format!("{} solution", task.id));
-        let attempts = task
-            .wrong
-            .iter()
-            .map(|wrong| self.derive(at, wrong, &solution, format!("{} attempt `{}`", task.id, wrong.name)))
-            .collect();
-        self.wrong.insert(task.id.clone(), attempts);
+        let mut resolve_all = |attempts: &[FileRef], kind: &str| {
+            let name = |attempt: &FileRef| format!("{} {kind} `{}`", task.id, attempt.label());
+            attempts.iter().map(|attempt| self.resolve(at, attempt, &solution, name(attempt))).collect()
+        };
+        let attempts =
+            Attempts { right: resolve_all(&task.right, "answer"), wrong: resolve_all(&task.wrong, "attempt") };
+        self.attempts.insert(task.id.clone(), attempts);
         let usual = match (&task.server, task.role) {
             (Some(server), _) => self.resolve(at, server, &self.usual_server(), format!("{} server", task.id)),
             (None, Role::Server) => starter.clone(),
@@ -195,6 +224,7 @@ impl Authored {
             Check {
                 label: prose::inline(&check.label),
                 scenario: Scenario { server, setup, vary: task.vary.clone(), steps: self.steps(check.steps) },
+                also: check.also.iter().map(|also| self.setup(at, &Value::Null, also)).collect(),
             }
         };
         let checks = task.checks.into_iter().enumerate().map(check).collect();

@@ -1,14 +1,17 @@
 //! `mcp-workbook site`: turns the lessons and the built app into files for any static host.
 
+mod output;
 mod pages;
 
+pub use output::is_site;
+
 use anyhow::{Context, bail};
-use serde_json::json;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use super::lessons::{self, Authored, Problem};
+use super::places;
 use crate::platform::BUNDLES;
 use crate::protocol::meanings;
 use crate::sandbox::Sandbox;
@@ -21,24 +24,29 @@ type Files = BTreeMap<String, Vec<u8>>;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The Wasm, scripts and styles that scripts/build makes
-    #[arg(long, default_value = "target/app")]
-    app: PathBuf,
-    #[arg(long, default_value = "lessons")]
-    lessons: PathBuf,
+    /// The Wasm, scripts and styles that scripts/build makes [default: those of the built site]
+    #[arg(long)]
+    app: Option<PathBuf>,
+    /// The folder of lessons [default: ./lessons if it holds any, or else the program's own]
+    #[arg(long)]
+    lessons: Option<PathBuf>,
+    /// Where the site goes. Only files of an earlier site are replaced there
     #[arg(long, default_value = "dist")]
     out: PathBuf,
 }
 
 pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
-    render(&arguments.app, &arguments.lessons, &arguments.out).await?;
+    let app = match arguments.app {
+        Some(app) => app,
+        None => output::app_of(&places::own_site()?)?,
+    };
+    render(&app, &places::lessons(arguments.lessons.as_deref())?, &arguments.out).await?;
     Ok(ExitCode::SUCCESS)
 }
 
 /// Renders a site anew, with the app that it already has.
 pub async fn render_again(lessons: &Path, site: &Path) -> anyhow::Result<()> {
-    let app = std::fs::read_dir(site.join("assets"))?.next().context("the site has no app")??;
-    render(&app.path(), lessons, site).await
+    render(&output::app_of(site)?, lessons, site).await
 }
 
 async fn render(app: &Path, lessons: &Path, out: &Path) -> anyhow::Result<()> {
@@ -52,11 +60,8 @@ async fn render(app: &Path, lessons: &Path, out: &Path) -> anyhow::Result<()> {
     let build = pages::render(&course, &assets, &mut files)?;
     let addresses: Vec<String> =
         files.keys().map(|path| format!("./{}", path.trim_end_matches("index.html"))).collect();
-    files.insert(
-        WORKER.into(),
-        [format!("const BUILD = {};\n", json!({ "id": build, "files": addresses })).into_bytes(), worker].concat(),
-    );
-    write(out, &files)
+    files.insert(WORKER.into(), [output::Build { id: build, files: addresses }.to_script()?, worker].concat());
+    output::write(out, &files)
 }
 
 fn read_app(folder: &Path) -> anyhow::Result<Files> {
@@ -96,18 +101,4 @@ fn fingerprint<'a>(contents: impl Iterator<Item = &'a Vec<u8>>) -> String {
     let mut hash = hmac_sha256::Hash::new();
     contents.for_each(|bytes| hash.update(bytes));
     hash.finalize()[..6].iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
-fn write(out: &Path, files: &Files) -> anyhow::Result<()> {
-    if out.join(WORKER).exists() && out.join("assets").exists() {
-        std::fs::remove_dir_all(out)?;
-    } else if std::fs::read_dir(out).is_ok_and(|mut entries| entries.next().is_some()) {
-        bail!("{} holds files that are not an earlier site, so it is left alone", out.display());
-    }
-    for (path, bytes) in files {
-        let path = out.join(path);
-        std::fs::create_dir_all(path.parent().unwrap_or(out))?;
-        std::fs::write(&path, bytes).with_context(|| format!("cannot write {}", path.display()))?;
-    }
-    Ok(())
 }

@@ -66,10 +66,11 @@ fn url_of(authored: &Authored) -> String {
     format!("{}{}/", if is_lesson(&authored.folder) { "lessons/" } else { "" }, authored.lesson.slug)
 }
 
-/// What the page's Wasm needs of a lesson: not the wrong attempts, nor the text that is in the HTML already.
+/// What the page's Wasm needs of a lesson: not the attempts, nor the text that is in the HTML already.
 fn data_of(authored: &Authored) -> Value {
-    let mut data = json!(authored.lesson);
-    authored.wrong.values().flatten().for_each(|attempt| drop(data["files"].remove(attempt)));
+    let (mut lesson, shown) = (authored.lesson.clone(), authored.shown_files());
+    lesson.files.retain(|name, _| shown.contains(name.as_str()));
+    let mut data = json!(lesson);
     for (list, shown) in [("trials", "label"), ("questions", "prompt"), ("tasks", "brief")] {
         for item in data[list].as_array_mut().into_iter().flatten() {
             item.remove(shown);

@@ -7,9 +7,15 @@ export function setClock(message: { offset: number }): void {
   offset = message.offset;
 }
 
-const now = () => RealDate.now() + offset;
+export const clockOffset = () => offset;
 
-globalThis.Date = new Proxy(RealDate, {
-  construct: (target, args, subclass) => Reflect.construct(target, args.length > 0 ? args : [now()], subclass),
-  get: (target, key) => (key === 'now' ? now : Reflect.get(target, key)),
-});
+/** A `Date` class that takes the present from `now`. */
+export function dateWith(now: () => number): DateConstructor {
+  return new Proxy(RealDate, {
+    apply: () => new RealDate(now()).toString(),
+    construct: (target, args, subclass) => Reflect.construct(target, args.length > 0 ? args : [now()], subclass),
+    get: (target, key) => (key === 'now' ? now : Reflect.get(target, key)),
+  });
+}
+
+globalThis.Date = dateWith(() => RealDate.now() + offset);

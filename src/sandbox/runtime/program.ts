@@ -22,6 +22,10 @@ export interface ProgramOptions {
   transport: 'stdio' | 'http';
   /** Put the Host and Origin guards in front, where the official SDK is mounted for the file. */
   guards: boolean;
+  /** The file must start serving by itself. */
+  standalone: boolean;
+  /** The time and `Math.random` are the same in every process. */
+  predictable: boolean;
   /** The most messages and console lines allowed in five seconds. */
   floodLimit: number;
   /** Set for the learner's own file on their own machine, which may then use the network. */

@@ -1,6 +1,7 @@
 // The globals that a program sees. Each has its own, so that ending it ends what it started.
 import { EventEmitter } from 'events';
 import { libraryIfInstalled } from './libraries';
+import { predictableGlobals } from './predictable';
 import { type Program, programs } from './program';
 import { fetchThroughRust } from './streams';
 
@@ -11,6 +12,7 @@ export type Scope = ReturnType<typeof createScope>;
 export function createScope(program: Program) {
   const own = {
     ...createTimers(program),
+    ...(program.options.predictable && predictableGlobals()),
     console: createConsole(program),
     process: createProcess(program),
     Buffer: libraryIfInstalled('node')?.Buffer,
@@ -88,7 +90,7 @@ function createProcess(program: Program) {
     stderr: writable('stderr'),
     env: { ...program.options.env },
     argv: ['node', '/server.ts'],
-    pid: program.options.id,
+    pid: 1,
     nextTick: (callback: (...args: unknown[]) => void, ...args: unknown[]) =>
       queueMicrotask(() => program.guard(() => callback(...args))),
     exit: (code = 0) => program.exit(`The program called process.exit(${code}).`),

@@ -42,10 +42,18 @@ pub fn check(incoming: &Incoming, setup: &Setup, now_ms: f64) -> Result<Value, R
         .ok_or_else(|| refuse(rules::BEARER, 401, "Invalid Authorization header format, expected 'Bearer TOKEN'"))?;
     let claims =
         issuer::verify(token).ok_or_else(|| refuse(rules::BEARER, 401, "The token's signature is not the issuer's"))?;
+    if claims["iss"] != ISSUER {
+        return Err(refuse(rules::BEARER, 401, "The token names another issuer"));
+    }
+    if claims["nbf"].as_f64().is_some_and(|start| start > now_ms / 1000.0) {
+        return Err(refuse(rules::BEARER, 401, "The token is not valid yet"));
+    }
     trace.pass(rules::BEARER, "Your verifier accepted the token's signature");
+    let is_ours = claims["aud"] == RESOURCE || claims["aud"].items().contains(&RESOURCE.into());
+    let audience = if is_ours { Some(RESOURCE) } else { claims["aud"].as_str().or(claims["aud"][0].as_str()) };
     if !setup.audience {
         trace.skip(rules::AUDIENCE, "Nobody checked whom the token is for: that takes `expectedResource`");
-    } else if claims["aud"] == RESOURCE {
+    } else if is_ours {
         trace.pass(rules::AUDIENCE, "The token was issued for this server");
     } else {
         return Err(refuse(rules::AUDIENCE, 401, "Token was not issued for this resource"));
@@ -61,10 +69,10 @@ pub fn check(incoming: &Incoming, setup: &Setup, now_ms: f64) -> Result<Value, R
     }
     Ok(object([
         ("token", token.into()),
-        ("clientId", claims["sub"].clone()),
+        ("clientId", claims["client_id"].clone()),
         ("scopes", scopes.into()),
         ("expiresAt", claims["exp"].clone()),
-        ("resource", claims["aud"].clone()),
+        ("resource", audience.into()),
         ("resourceMetadataUrl", metadata.into()),
         ("extra", object([("sub", claims["sub"].clone())])),
     ]))

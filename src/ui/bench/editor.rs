@@ -108,8 +108,8 @@ fn upgrade(bench: Bench, plain: NodeRef<Textarea>) {
     dom::watch(move || {
         let Some(Upgraded(editor)) = &*editor.read() else { return };
         match bench.health.get() {
-            Health::Failed(Failure { line: Some(line), message })
-            | Health::Threw(Failure { line: Some(line), message }) => editor.mark(line, &message),
+            Health::Failed(Failure { line: Some(line), message, .. })
+            | Health::Threw(Failure { line: Some(line), message, .. }) => editor.mark(line, &message),
             _ => mark_refusing_schema(bench, editor).unwrap_or_else(|| editor.mark(0, "")),
         }
     });

@@ -8,7 +8,7 @@ use super::super::bench::{Sheet, Workspace};
 use super::super::dom::{self, Job, button, escape, live, markup};
 use super::super::wire::html::{self, Painter};
 use super::super::{App, Local};
-use crate::course::{Lesson, Role, Task, Verdict, observation, progress};
+use crate::course::{Lesson, Task, Verdict, observation, progress};
 use crate::platform;
 use crate::protocol::json::{Loosely, clip};
 use crate::sandbox::Source;
@@ -112,18 +112,7 @@ impl Card {
             (self.app, self.lesson.get_value(), self.app.grader.get_value(), Source::new(text));
         let task = &lesson.tasks[self.index];
         let runner = super::runner(&sandbox, &lesson);
-        let mut verdicts: Vec<Verdict> = vec![];
-        for check in &task.checks {
-            // A file that does not load, or that hangs, would only do so again.
-            let repeated = verdicts
-                .last()
-                .filter(|last| task.role == Role::Server && last.failure.is_some() && last.performances.is_empty())
-                .cloned();
-            verdicts.push(match repeated {
-                Some(verdict) => verdict,
-                None => runner.grade(check, task.role, &source).await,
-            });
-        }
+        let verdicts = runner.grade_task(task, &source).await;
         let passed = verdicts.iter().filter(|verdict| verdict.holds()).count();
         let status = if passed == verdicts.len() {
             "✓ Task done".into()
@@ -157,7 +146,7 @@ impl Card {
                 format!("{} to be {}", dom::with_code(&observation::in_words(&miss.path)), code(&miss.expected)),
             ) + &row("Got", code(&miss.actual))
         });
-        let failure = verdict.failure.iter().map(|failure| row("Error", escape(&clip(&failure.to_string(), 400))));
+        let failure = verdict.error().map(|failure| row("Error", escape(&clip(&failure.to_string(), 400))));
         let mut html = format!(
             "<p class=\"kicker\">The first check that fails</p><dl>{}</dl>",
             sent.chain(miss).chain(failure).collect::<String>()

@@ -29,7 +29,7 @@ export function httpOf(facts: HttpFacts | undefined): { request: () => Request; 
   return {
     // Built on demand: few handlers look, and a Request is slow to make.
     request: () => (request ??= toRequest(facts.request)),
-    authInfo: authInfo?.resource ? { ...authInfo, resource: new URL(authInfo.resource) } : (authInfo ?? undefined),
+    authInfo: authInfo ? { ...authInfo, resource: URL.parse(authInfo.resource ?? '') ?? undefined } : undefined,
   };
 }
 

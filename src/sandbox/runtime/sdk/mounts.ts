@@ -43,6 +43,21 @@ export function findEntry(program: Program, evaluateAgain: () => Promise<unknown
     mounts.nodeHandler ??
     mounts.handler?.entry;
 
+  if (program.options.standalone) {
+    if (program.options.transport === 'http' && !mounts.listener && !fetcher)
+      throw new SourceError(
+        'Nothing in this file starts serving HTTP. Here that is your job: call listen(), or export default { fetch }.',
+      );
+    if (
+      program.options.transport === 'stdio' &&
+      !mounts.stdio &&
+      !mounts.connected &&
+      program.stdin.listenerCount('data') === 0
+    )
+      throw new SourceError(
+        'Nothing in this file starts serving stdio, so under Node it would end at once. Here starting it is your job.',
+      );
+  }
   const builder = Object.entries(exports).find(([name]) => /^(build|make|get|create)\w*Server$/.test(name))?.[1];
   const named = [exports.createServer, exported, builder].find((candidate) => typeof candidate === 'function') as
     Factory | undefined;

@@ -1,0 +1,90 @@
+//! `mcp-workbook grade`: judges a file as the task's card in the page does.
+
+use anyhow::{Context, anyhow, bail, ensure};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use super::lessons::{self, Authored, prose};
+use super::{places, tame};
+use crate::course::{Audience, PATIENCE_MS, Runner, Verdict, observation};
+use crate::platform;
+use crate::protocol::json::{Loosely, clip};
+use crate::sandbox::{MAX_SOURCE_BYTES, Sandbox, Source};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The lesson's slug and the task's id, such as first-request/rename
+    #[arg(value_name = "SLUG/TASK")]
+    task: String,
+    /// Your answer
+    file: PathBuf,
+    /// The folder of lessons [default: ./lessons if it holds any, or else the program's own]
+    #[arg(long, value_name = "DIR")]
+    lessons: Option<PathBuf>,
+    /// Repeat the varied values of an earlier run
+    #[arg(long)]
+    seed: Option<u64>,
+}
+
+pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
+    let (authored, index) = find_task(&arguments)?;
+    let source = Source::new(super::read_text(&arguments.file)?.replace("\r\n", "\n"));
+    ensure!(
+        source.text.len() <= MAX_SOURCE_BYTES,
+        "{} is over 1 MiB, the most that is graded",
+        arguments.file.display()
+    );
+    ensure!(!source.text.contains('\0'), "{} is not a text file", arguments.file.display());
+    let (sandbox, lesson) = (Sandbox::new(PATIENCE_MS), &authored.lesson);
+    // Without Node every check would fail, and the answer would get the blame.
+    sandbox.prepare(&[]).await.map_err(|failure| anyhow!("{failure}"))?;
+
+    let seed = arguments.seed.unwrap_or_else(|| platform::random().into());
+    let runner = Runner { sandbox: &sandbox, lesson, audience: Audience::default(), seed, official: false };
+    let verdicts = runner.grade_task(&lesson.tasks[index], &source).await;
+    for (check, verdict) in authored.manifest.tasks[index].get_ref().checks.iter().zip(&verdicts) {
+        let mark = if verdict.holds() { '✓' } else { '✕' };
+        super::print(&format!("{mark} {}\n{}", prose::plain(&check.get_ref().label), shortfall(verdict)));
+    }
+    let passed = verdicts.iter().filter(|verdict| verdict.holds()).count();
+    super::print(&format!("{passed} of {} checks pass (seed {seed})\n", verdicts.len()));
+    Ok(if passed == verdicts.len() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// The lesson, and the index of the task in it.
+fn find_task(arguments: &Arguments) -> anyhow::Result<(Authored, usize)> {
+    let (slug, id) = arguments.task.split_once('/').unwrap_or((&arguments.task, ""));
+    let mut folders = lessons::folders(&places::lessons(arguments.lessons.as_deref())?)?;
+    folders.retain(|folder| lessons::is_lesson(folder));
+    let slugs: Vec<String> = folders.iter().map(|folder| lessons::slug_of(folder)).collect();
+    let position = slugs.iter().position(|known| known == slug);
+    let position =
+        position.with_context(|| format!("there is no lesson `{slug}`. Choose from {}", slugs.join(", ")))?;
+    let authored = Authored::load(&folders[position]).map_err(|problem| anyhow!("{problem}"))?;
+    let ids: Vec<&str> = authored.lesson.tasks.iter().map(|task| task.id.as_str()).collect();
+    let Some(index) = ids.iter().position(|known| *known == id) else {
+        bail!("name one of the tasks of {slug}, as {slug}/TASK: {}", ids.join(", "));
+    };
+    Ok((authored, index))
+}
+
+/// Why a check failed, as indented lines.
+fn shortfall(verdict: &Verdict) -> String {
+    if verdict.holds() {
+        return String::new();
+    }
+    let mut rows = vec![];
+    if !verdict.setup.is_null() {
+        rows.push(("With", verdict.setup.to_string()));
+    }
+    if let Some(exchange) = verdict.exhibit() {
+        let arguments = exchange.request()["params"].get("arguments").map(Loosely::plain).unwrap_or_default();
+        rows.extend([("Sent", format!("{} {arguments}", exchange.label())), ("Reply", exchange.verdict().1)]);
+    }
+    if let Some((_, miss)) = &verdict.miss {
+        rows.push(("Expected", format!("{} to be {}", observation::in_words(&miss.path), miss.expected)));
+        rows.push(("Got", miss.actual.clone()));
+    }
+    rows.extend(verdict.error().map(|failure| ("Error", failure.to_string())));
+    rows.iter().map(|(term, text)| format!("    {term:<9}{}\n", tame(&clip(text.trim_end(), 600)))).collect()
+}

@@ -1,0 +1,58 @@
+//! `mcp-workbook unpack`: writes out the lessons' code, derived files too, for a type checker or a linter.
+
+use anyhow::{anyhow, ensure};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use super::lessons::{self, Authored};
+use super::places;
+use crate::course::Role;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A new or empty folder, which gets a folder for each lesson
+    out: PathBuf,
+    /// The folder of lessons [default: ./lessons if it holds any, or else the program's own]
+    #[arg(long, value_name = "DIR")]
+    lessons: Option<PathBuf>,
+    /// Only the lesson with this slug
+    #[arg(long, value_name = "SLUG")]
+    lesson: Option<String>,
+}
+
+pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
+    let out = &arguments.out;
+    ensure!(
+        !std::fs::read_dir(out).is_ok_and(|mut entries| entries.next().is_some()),
+        "{} is not empty",
+        out.display()
+    );
+    let mut folders = lessons::folders(&places::lessons(arguments.lessons.as_deref())?)?;
+    folders.retain(|folder| arguments.lesson.as_ref().is_none_or(|slug| *slug == lessons::slug_of(folder)));
+    ensure!(!folders.is_empty(), "found no such lesson");
+    for folder in folders {
+        let authored = Authored::load(&folder).map_err(|problem| anyhow!("{problem}"))?;
+        let lesson_out = out.join(&authored.lesson.slug);
+        std::fs::create_dir_all(&lesson_out)?;
+        for (file, text) in files(&authored) {
+            std::fs::write(lesson_out.join(file), text)?;
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// The lesson's own files, and each task's solution and right answers. Wrong attempts and broken servers are left out.
+fn files(authored: &Authored) -> Vec<(String, &str)> {
+    let lesson = &authored.lesson;
+    let text_of = |name: &str| lesson.files[name].text.as_str();
+    let on_disk = authored.shown_files().into_iter().filter(|name| authored.folder.join(name).is_file());
+    let mut files: Vec<_> = on_disk.map(|name| (name.replace('/', "-"), text_of(name))).collect();
+    for task in lesson.tasks.iter().filter(|task| task.role != Role::Request) {
+        let ending = task.starter.split_once('.').map_or("ts", |(_, ending)| ending);
+        files.push((format!("{}.solution.{ending}", task.id), text_of(&task.solution)));
+        for (index, right) in authored.attempts[&task.id].right.iter().enumerate() {
+            files.push((format!("{}.right-{}.{ending}", task.id, index + 1), text_of(right)));
+        }
+    }
+    files
+}

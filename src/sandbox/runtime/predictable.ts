@@ -1,0 +1,14 @@
+// What an attacker can guess, made the same in every process. A value that still differs came from real randomness.
+import { clockOffset, dateWith } from './clock';
+
+const START = Date.now();
+
+export function predictableGlobals() {
+  let state = 1;
+  const random = () => (state = (state * 48271) % 2147483647) / 2147483647;
+  return {
+    Date: dateWith(() => START + clockOffset()),
+    Math: Object.assign(Object.create(Math) as Math, { random }),
+    performance: { now: clockOffset, timeOrigin: START },
+  };
+}
