@@ -1,10 +1,11 @@
 // An MCP server with no SDK. It speaks stdio only, and knows a thin slice of the protocol.
-import { createHmac } from 'node:crypto';
+// It is for reading, not for use: it checks no arguments, and its signed state never expires.
+import { createHmac, randomBytes } from 'node:crypto';
 import { createInterface } from 'node:readline';
 
 const MODERN = '2026-07-28';
 const VERSION = 'io.modelcontextprotocol/protocolVersion';
-const KEY = 'a-lesson-key-that-protects-nothing';
+const KEY = randomBytes(32);
 const serverInfo = { name: 'demo', version: '0.1.0' };
 const capabilities = { tools: {} };
 const uncached = { ttlMs: 0, cacheScope: 'private' };
@@ -51,7 +52,8 @@ const sign = (text) => createHmac('sha256', KEY).update(text).digest('hex');
 function deploy({ target }, { inputResponses, requestState }) {
   const answer = inputResponses?.confirm;
   if (answer && requestState === sign(target)) {
-    return say(answer.content?.sure ? `Deployed to ${target}` : 'Nothing was deployed');
+    const isSure = answer.action === 'accept' && answer.content?.sure === true;
+    return say(isSure ? `Deployed to ${target}` : 'Nothing was deployed');
   }
   const requestedSchema = { type: 'object', properties: { sure: { type: 'boolean' } }, required: ['sure'] };
   const params = { mode: 'form', message: `Deploy to ${target}?`, requestedSchema };

@@ -8,8 +8,11 @@ import {
 import { z } from 'zod';
 
 const codec = createRequestStateCodec<string>({
-  key: 'a-lesson-key-that-protects-nothing',
+  // A new key for each process. Replicas need one shared key, from a secret store.
+  key: crypto.getRandomValues(new Uint8Array(32)),
   ttlSeconds: 300,
+  // Behind a token gate, one user's state is no good to another.
+  bind: (ctx) => JSON.stringify([ctx.mcpReq.method, ctx.http?.authInfo?.extra?.sub]),
 });
 const say = (text: string) => ({ content: [{ type: 'text' as const, text }] });
 
@@ -37,9 +40,8 @@ export function createServer() {
     async ({ target }, ctx) => {
       const answer = inputResponse(ctx.mcpReq.inputResponses, 'confirm');
       if (answer.kind === 'elicit' && ctx.mcpReq.requestState() === target) {
-        return say(
-          answer.content?.sure ? `Deployed to ${target}` : 'Nothing was deployed',
-        );
+        const isSure = answer.action === 'accept' && answer.content?.sure === true;
+        return say(isSure ? `Deployed to ${target}` : 'Nothing was deployed');
       }
       const requestedSchema = z.object({ sure: z.boolean() });
       const confirm = inputRequired.elicit({
@@ -48,7 +50,7 @@ export function createServer() {
       });
       return inputRequired({
         inputRequests: { confirm },
-        requestState: await codec.mint(target),
+        requestState: await codec.mint(target, ctx),
       });
     },
   );

@@ -5,7 +5,10 @@ export function createServer() {
 
   server.registerTool('whoami', { description: 'Say who is calling' }, async (ctx) => {
     const auth = ctx.http?.authInfo;
-    const text = auth ? `${auth.clientId}, with a token for ${auth.resource}` : 'Nobody that I know';
+    // `clientId` names the app, which many users share. The verifier put the user in `extra.sub`.
+    const text = auth
+      ? `User ${auth.extra?.sub}, through the client ${auth.clientId}, with a token for ${auth.resource}`
+      : 'Nobody that I know';
     return { content: [{ type: 'text', text }] };
   });
 
