@@ -1,4 +1,5 @@
 // A sliver of a server, with no SDK: one JSON message in, per line of stdin.
+// It trusts its input: one line of bad JSON would end it.
 import { createInterface } from 'node:readline';
 
 const list = { resultType: 'complete', tools: [], ttlMs: 0, cacheScope: 'private' };

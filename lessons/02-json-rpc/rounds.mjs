@@ -1,4 +1,5 @@
 // A sliver of a server, with no SDK. It takes orders, and serves them in rounds.
+// It trusts its input: one line of bad JSON would end it.
 import { createInterface } from 'node:readline';
 
 // The drink for each request that is still open. What happens to an id in here?
