@@ -14,6 +14,7 @@ export function createServer() {
         pin: z.string().meta({ 'x-mcp-header': 'Pin' }),
       }),
     },
+    // A real depot would check the PIN before it released anything.
     async ({ depot }) => ({
       content: [{ type: 'text', text: `Ready at ${depot}` }],
     }),

@@ -20,4 +20,5 @@ const handler = createMcpHandler(createServer);
 const handle = toNodeHandler(handler);
 
 // The Host and Origin guards are left out, to keep this short.
+// Mount them, as in the task before, if you run this anywhere else.
 http.createServer(handle).listen(3000, '127.0.0.1');

@@ -1,4 +1,5 @@
 // A sliver of a stdio server, with no SDK. It prints an address label.
+// It trusts its input: one line of bad JSON would end it.
 import { createInterface } from 'node:readline';
 
 function send(message) {
