@@ -22,6 +22,7 @@ function modern(method, params = {}) {
 }
 
 // Sends one message. `reply` is undefined if the body held no JSON object.
+// It reads only a stream's first message, which is enough for these servers.
 async function post(method, params, headers = {}) {
   const id = method.startsWith('notifications/') ? undefined : ++lastId;
   const response = await fetch('http://localhost:3000/mcp', {

@@ -21,7 +21,7 @@ export default {
       return reply(200, { result: { resultType: 'complete', ...about, ...cache } });
     }
     if (method === 'tools/call') {
-      const content = [{ type: 'text', text: `Hello, ${params.arguments?.name}!` }];
+      const content = [{ type: 'text', text: `Greetings, ${params.arguments?.name}!` }];
       return reply(200, { result: { resultType: 'complete', content } });
     }
     return reply(404, { error: { code: -32601, message: 'Method not found' } });

@@ -18,4 +18,5 @@ function createServer() {
   return server;
 }
 
+// This has no Host or Origin guard. Put both in front before you serve it.
 export default createMcpHandler(createServer, { legacy: 'reject' });

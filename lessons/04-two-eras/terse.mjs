@@ -1,5 +1,6 @@
 // A stand-in for an older server: 2025-06-18, no sessions, and refusals with no body.
 const VERSION = '2025-06-18';
+let isReady = false;
 
 export default {
   async fetch(request) {
@@ -13,7 +14,11 @@ export default {
     if (request.headers.get('MCP-Protocol-Version') !== VERSION) {
       return new Response(null, { status: 400 });
     }
-    if (id === undefined) return new Response(null, { status: 202 });
+    if (id === undefined) {
+      isReady ||= method === 'notifications/initialized';
+      return new Response(null, { status: 202 });
+    }
+    if (!isReady) return new Response(null, { status: 400 });
     if (method === 'tools/call') {
       const text = `Good day, ${params.arguments?.name}!`;
       return reply({ content: [{ type: 'text', text }] });
