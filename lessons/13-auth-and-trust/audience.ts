@@ -15,11 +15,14 @@ const gate = requireBearerAuth({ verifier: { verifyAccessToken } });
 
 async function verifyAccessToken(token: string): Promise<AuthInfo> {
   const claims = claimsOf(token);
-  if (!claims) throw new OAuthError(OAuthErrorCode.InvalidToken, 'Bad token');
+  // `nbf` means "not before". The gate checks the expiry, but not this.
+  if (!claims?.sub || claims.nbf > Date.now() / 1000) {
+    throw new OAuthError(OAuthErrorCode.InvalidToken, 'Bad token');
+  }
   return {
     token,
-    clientId: claims.sub,
-    scopes: claims.scope.split(' '),
+    clientId: claims.client_id,
+    scopes: claims.scope?.split(' ') ?? [],
     expiresAt: claims.exp,
     extra: { sub: claims.sub },
   };
@@ -29,6 +32,7 @@ async function verifyAccessToken(token: string): Promise<AuthInfo> {
 
 const handler = createMcpHandler(createServer);
 
+// Not ready to ship: it still needs the Host and Origin guards.
 export default {
   async fetch(request: Request) {
     const auth = await gate(request);
@@ -55,6 +59,10 @@ function claimsOf(token: string) {
   const given = Buffer.from(signature);
   if (rest.length > 0 || given.length !== wanted.length) return undefined;
   if (!timingSafeEqual(given, wanted)) return undefined;
-  const claims = JSON.parse(Buffer.from(body, 'base64url').toString());
-  return claims.iss === 'https://auth.example' ? claims : undefined;
+  try {
+    const claims = JSON.parse(Buffer.from(body, 'base64url').toString());
+    return claims.iss === 'https://auth.example' ? claims : undefined;
+  } catch {
+    return undefined;
+  }
 }

@@ -12,6 +12,7 @@ const handler = createMcpHandler(createServer);
 
 // Write a verifier, make a gate from it, and put the gate in front of the handler.
 
+// Not ready to ship: it still needs the Host and Origin guards, and an audience check.
 export default {
   async fetch(request: Request) {
     return handler.fetch(request);
@@ -38,6 +39,10 @@ function claimsOf(token: string) {
   const given = Buffer.from(signature);
   if (rest.length > 0 || given.length !== wanted.length) return undefined;
   if (!timingSafeEqual(given, wanted)) return undefined;
-  const claims = JSON.parse(Buffer.from(body, 'base64url').toString());
-  return claims.iss === 'https://auth.example' ? claims : undefined;
+  try {
+    const claims = JSON.parse(Buffer.from(body, 'base64url').toString());
+    return claims.iss === 'https://auth.example' ? claims : undefined;
+  } catch {
+    return undefined;
+  }
 }

@@ -18,6 +18,7 @@ const gate = requireBearerAuth({
   // Point to the metadata.
 });
 
+// Not ready to ship: it still needs the Host and Origin guards.
 export default {
   async fetch(request: Request) {
     // Serve the metadata.
@@ -41,13 +42,16 @@ function createServer() {
 
 async function verifyAccessToken(token: string): Promise<AuthInfo> {
   const claims = claimsOf(token);
-  if (!claims) throw new OAuthError(OAuthErrorCode.InvalidToken, 'Bad token');
+  // `nbf` means "not before". The gate checks the expiry, but not this.
+  if (!claims?.sub || claims.nbf > Date.now() / 1000) {
+    throw new OAuthError(OAuthErrorCode.InvalidToken, 'Bad token');
+  }
   return {
     token,
-    clientId: claims.sub,
-    scopes: claims.scope.split(' '),
+    clientId: claims.client_id,
+    scopes: claims.scope?.split(' ') ?? [],
     expiresAt: claims.exp,
-    resource: new URL(claims.aud),
+    resource: [claims.aud].flat().includes(RESOURCE.href) ? RESOURCE : undefined,
     extra: { sub: claims.sub },
   };
 }
@@ -60,6 +64,10 @@ function claimsOf(token: string) {
   const given = Buffer.from(signature);
   if (rest.length > 0 || given.length !== wanted.length) return undefined;
   if (!timingSafeEqual(given, wanted)) return undefined;
-  const claims = JSON.parse(Buffer.from(body, 'base64url').toString());
-  return claims.iss === 'https://auth.example' ? claims : undefined;
+  try {
+    const claims = JSON.parse(Buffer.from(body, 'base64url').toString());
+    return claims.iss === 'https://auth.example' ? claims : undefined;
+  } catch {
+    return undefined;
+  }
 }

@@ -24,5 +24,6 @@ async function listTools(): Promise<Tool[]> {
     body: JSON.stringify(message),
   });
   // This server answers with one page of JSON. Others may page, or stream.
-  return (await response.json()).result.tools;
+  const reply = (await response.json()) as { result: { tools: Tool[] } };
+  return reply.result.tools;
 }

@@ -41,6 +41,10 @@ function claimsOf(token: string) {
   const given = Buffer.from(signature);
   if (rest.length > 0 || given.length !== wanted.length) return undefined;
   if (!timingSafeEqual(given, wanted)) return undefined;
-  const claims = JSON.parse(Buffer.from(body, 'base64url').toString());
-  return claims.iss === 'https://auth.example' ? claims : undefined;
+  try {
+    const claims = JSON.parse(Buffer.from(body, 'base64url').toString());
+    return claims.iss === 'https://auth.example' ? claims : undefined;
+  } catch {
+    return undefined;
+  }
 }

@@ -22,11 +22,14 @@ function claimsOf(token: string) {
 
 async function verifyAccessToken(token: string): Promise<AuthInfo> {
   const claims = claimsOf(token);
-  if (!claims) throw new OAuthError(OAuthErrorCode.InvalidToken, 'Bad token');
+  // `nbf` means "not before". The gate checks the expiry, but not this.
+  if (!claims?.sub || claims.nbf > Date.now() / 1000) {
+    throw new OAuthError(OAuthErrorCode.InvalidToken, 'Bad token');
+  }
   return {
     token,
-    clientId: claims.sub,
-    scopes: claims.scope.split(' '),
+    clientId: claims.client_id,
+    scopes: claims.scope?.split(' ') ?? [],
     expiresAt: claims.exp,
     extra: { sub: claims.sub },
   };
@@ -35,6 +38,7 @@ async function verifyAccessToken(token: string): Promise<AuthInfo> {
 const handler = createMcpHandler(createServer);
 const gate = requireBearerAuth({ verifier: { verifyAccessToken } });
 
+// Not ready to ship: it still needs the Host and Origin guards, and an audience check.
 export default {
   async fetch(request: Request) {
     const auth = await gate(request);

@@ -1,0 +1,81 @@
+import { createHmac, timingSafeEqual } from 'node:crypto';
+import {
+  type AuthInfo,
+  createMcpHandler,
+  McpServer,
+  OAuthError,
+  OAuthErrorCode,
+  requireBearerAuth,
+} from '@modelcontextprotocol/server';
+
+const RESOURCE = new URL('http://localhost:3000/mcp');
+const METADATA_PATH = '/.well-known/oauth-protected-resource/mcp';
+
+const handler = createMcpHandler(createServer);
+const gate = requireBearerAuth({
+  verifier: { verifyAccessToken },
+  expectedResource: RESOURCE,
+  resourceMetadataUrl: `${RESOURCE.origin}${METADATA_PATH}`,
+});
+
+const document = JSON.stringify({
+  resource_name: 'Notes',
+  authorization_servers: ['https://auth.example'],
+  bearer_methods_supported: ['header'],
+  resource: RESOURCE,
+});
+
+async function route(request: Request): Promise<Response> {
+  switch (`${request.method} ${new URL(request.url).pathname}`) {
+    case `GET ${METADATA_PATH}`:
+      return new Response(document, {
+        headers: { 'Content-Type': 'application/json; charset=utf-8' },
+      });
+    default: {
+      const authInfo = await gate(request);
+      return authInfo instanceof Response ? authInfo : handler.fetch(request, { authInfo });
+    }
+  }
+}
+
+export default { fetch: route };
+
+// Nothing below needs to change.
+
+function createServer() {
+  const server = new McpServer({ name: 'notes', version: '0.1.0' });
+  server.registerTool('whoami', { description: 'Say who is calling' }, async (ctx) => {
+    const auth = ctx.http?.authInfo;
+    const text = auth ? `${auth.extra?.sub} may ${auth.scopes.join(', ')}` : 'Nobody';
+    return { content: [{ type: 'text', text }] };
+  });
+  return server;
+}
+
+async function verifyAccessToken(token: string): Promise<AuthInfo> {
+  const claims = claimsOf(token);
+  // `nbf` means "not before". The gate checks the expiry, but not this.
+  if (!claims?.sub || claims.nbf > Date.now() / 1000) {
+    throw new OAuthError(OAuthErrorCode.InvalidToken, 'Bad token');
+  }
+  return {
+    token,
+    clientId: claims.client_id,
+    scopes: claims.scope?.split(' ') ?? [],
+    expiresAt: claims.exp,
+    resource: [claims.aud].flat().includes(RESOURCE.href) ? RESOURCE : undefined,
+    extra: { sub: claims.sub },
+  };
+}
+
+/** The token's claims, or undefined unless the pretend issuer signed it. */
+function claimsOf(token: string) {
+  const [head, body = '', signature = '', ...rest] = token.split('.');
+  const hmac = createHmac('sha256', 'workbook-pretend-issuer-key');
+  const wanted = Buffer.from(hmac.update(`${head}.${body}`).digest('base64url'));
+  const given = Buffer.from(signature);
+  if (rest.length > 0 || given.length !== wanted.length) return undefined;
+  if (!timingSafeEqual(given, wanted)) return undefined;
+  const claims = JSON.parse(Buffer.from(body, 'base64url').toString());
+  return claims.iss === 'https://auth.example' ? claims : undefined;
+}
