@@ -13,8 +13,8 @@ function createServer() {
 
   server.registerTool('research', { inputSchema }, async ({ topic }, ctx) => {
     const progressToken = ctx.mcpReq._meta?.progressToken;
-    for (let progress = 1; progressToken !== undefined && progress <= 2; progress++) {
-      const params = { progressToken, progress, total: 2 };
+    for (let progress = 1; progressToken !== undefined && progress <= 5; progress++) {
+      const params = { progressToken, progress, total: 5 };
       await ctx.mcpReq.notify({ method: 'notifications/progress', params });
     }
     return say(`An essay on ${topic}`);

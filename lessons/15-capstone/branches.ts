@@ -6,6 +6,7 @@ import {
 } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 
+// In real life, load the key from your secret store.
 const key = 'a-lesson-key-that-protects-nothing';
 const codec = createRequestStateCodec<string>({ key, ttlSeconds: 300 });
 const say = (text: string) => ({ content: [{ type: 'text' as const, text }] });
@@ -30,7 +31,8 @@ export function createServer() {
       if (answer.kind !== 'elicit' || (state !== first && state !== second)) {
         return ask(`Delete ${branch}?`, first);
       }
-      if (answer.content?.sure !== true) return say(`Kept ${branch}`);
+      const agreed = answer.action === 'accept' && answer.content?.sure === true;
+      if (!agreed) return say(`Kept ${branch}`);
       if (state === first && branch.startsWith('release/')) {
         return ask('It is a release branch. Really?', second);
       }

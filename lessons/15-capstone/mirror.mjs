@@ -19,6 +19,7 @@ function answer({ method, params }) {
   }
 }
 
+// Cut short: a real server must also check each line, and survive a bad one.
 createInterface({ input: process.stdin }).on('line', (line) => {
   const request = JSON.parse(line);
   if (!('id' in request)) return;

@@ -24,6 +24,7 @@ async function request(method, params) {
 }
 
 // `sure` is what the user says whenever the form is shown.
+// A real host shows each question, and never answers for the user.
 export async function main({ branch, sure }) {
   const call = { name: 'delete_branch', arguments: { branch } };
   let result = await request('tools/call', call);

@@ -12,6 +12,8 @@ export function createServer() {
     async ({ folder }) => {
       if (folder.startsWith('video/')) throw new Error(`No room for ${folder}`);
       if (folder.startsWith('home/')) throw new Error(`${folder} is locked`);
+      if (folder.endsWith('.git')) throw new Error(`Copied ${folder} only in part`);
+      if (folder.startsWith('mail/')) return { ...say(`Copied ${folder}`), isError: false };
       return say(`Copied ${folder}`);
     },
   );

@@ -1,0 +1,22 @@
+import { McpServer } from '@modelcontextprotocol/server';
+import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import { z } from 'zod';
+
+function build() {
+  const server = new McpServer({ name: 'units', version: '2.0.0' });
+
+  server.registerTool(
+    'inches',
+    { description: 'Turn feet into inches', inputSchema: z.object({ feet: z.number() }) },
+    async ({ feet }) => ({ content: [{ type: 'text', text: `${feet * 12} inches` }] }),
+  );
+
+  return server;
+}
+
+function start() {
+  serveStdio(() => build());
+  console.error('Ready');
+}
+
+start();
