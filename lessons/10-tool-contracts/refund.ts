@@ -1,6 +1,7 @@
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { z } from 'zod/v3';
 
+// A real server would look this up, less whatever it has refunded already.
 const PAID = 40;
 
 export function createServer() {
