@@ -16,7 +16,10 @@ export function createServer() {
     'ops://me/alerts',
     { description: 'Alerts that paged you' },
     async (uri, ctx) => {
-      const text = `Alerts for ${ctx.http?.authInfo?.clientId}: disk full`;
+      // The user is the token's subject. `clientId` names only their application.
+      const user = ctx.http?.authInfo?.extra?.sub;
+      if (typeof user !== 'string') throw new Error('Sign in first');
+      const text = `Alerts for ${user}: disk full`;
       return { contents: [{ uri: uri.href, text }] };
     },
   );

@@ -5,6 +5,7 @@ import {
 } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 
+// One user, to keep this short. A real server keeps each user's notes apart.
 const notes = new Map<string, string>();
 
 export function createServer() {

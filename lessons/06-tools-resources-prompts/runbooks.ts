@@ -13,6 +13,15 @@ const runbooks = new Map([
 const startingWith = (typed: string) =>
   [...runbooks.keys()].filter((service) => service.startsWith(typed));
 
+// A stray % makes decodeURIComponent throw, and the client would get -32603.
+function decode(variable: string | string[], uri: URL) {
+  try {
+    return decodeURIComponent(String(variable));
+  } catch {
+    throw new ResourceNotFoundError(uri.href);
+  }
+}
+
 export function createServer() {
   const server = new McpServer({ name: 'runbooks', version: '0.1.0' });
 
@@ -24,7 +33,7 @@ export function createServer() {
     }),
     { description: 'What to do when a service fails', mimeType: 'text/plain' },
     async (uri, { service }) => {
-      const text = runbooks.get(String(service));
+      const text = runbooks.get(decode(service, uri));
       if (text === undefined) throw new ResourceNotFoundError(uri.href);
       return { contents: [{ uri: uri.href, text }] };
     },

@@ -18,7 +18,8 @@ async function listPage(cursor?: string): Promise<Page> {
     },
     body: JSON.stringify({ jsonrpc: '2.0', id: ++id, method, params: { cursor, _meta } }),
   });
-  return (await response.json()).result;
+  const reply = (await response.json()) as { result: Page };
+  return reply.result;
 }
 
 export async function main() {
