@@ -1,4 +1,10 @@
 type Input = { traveller: string; forms: Record<string, object> };
+type Result = {
+  resultType?: string;
+  inputRequests?: Record<string, object>;
+  requestState?: string;
+  content: { text: string }[]; // Only when the call is complete
+};
 
 let id = 0;
 
@@ -19,7 +25,8 @@ async function callTool(params: object) {
     },
     body: JSON.stringify({ ...message, params: { ...params, _meta } }),
   });
-  return (await response.json()).result;
+  const reply = (await response.json()) as { result: Result };
+  return reply.result;
 }
 
 export async function main({ traveller, forms }: Input) {

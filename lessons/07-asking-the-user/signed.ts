@@ -3,18 +3,27 @@ import {
   inputRequired,
   inputResponse,
   McpServer,
+  type ServerContext,
 } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 
 type Quote = { order: string; amount: number };
 
+// A real key is random, comes from a secret store, and is never in the source.
 const KEY = 'a-lesson-key-that-protects-nothing';
 const say = (text: string) => ({ content: [{ type: 'text' as const, text }] });
+
+// The user is the token's subject. `clientId` names only their application.
+function userOf(ctx: ServerContext) {
+  const user = ctx.http?.authInfo?.extra?.sub;
+  if (typeof user !== 'string') throw new Error('Sign in first');
+  return user;
+}
 
 const codec = createRequestStateCodec<Quote>({
   key: KEY,
   ttlSeconds: 120,
-  bind: (ctx) => `${ctx.mcpReq.method} ${ctx.http?.authInfo?.clientId}`,
+  bind: (ctx) => `${ctx.mcpReq.method} ${userOf(ctx)}`,
 });
 
 export function createServer() {
@@ -36,6 +45,7 @@ export function createServer() {
         return say(`Refunded ${quote.amount} for ${order}`);
       }
 
+      // A real server first checks that the order exists, and is this user's.
       const offer: Quote = { order, amount: 20 };
       const confirm = inputRequired.elicit({
         message: `Take ${offer.amount} for ${order}?`,

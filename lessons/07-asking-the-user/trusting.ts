@@ -8,6 +8,7 @@ import { z } from 'zod';
 
 type Quote = { order: string; amount: number };
 
+// A real key is random, comes from a secret store, and is never in the source.
 const KEY = 'a-lesson-key-that-protects-nothing';
 const say = (text: string) => ({ content: [{ type: 'text' as const, text }] });
 
