@@ -1,4 +1,11 @@
-import { createMcpHandler, McpServer } from '@modelcontextprotocol/server';
+import {
+  createMcpHandler,
+  hostHeaderValidationResponse,
+  localhostAllowedHostnames,
+  localhostAllowedOrigins,
+  McpServer,
+  originValidationResponse,
+} from '@modelcontextprotocol/server';
 import { z } from 'zod';
 
 const URI = 'board://status';
@@ -27,4 +34,11 @@ function createServer() {
 
 const handler = createMcpHandler(createServer);
 
-export default { fetch: handler.fetch };
+// The handler checks neither Host nor Origin, so the guards go in front.
+// Beyond localhost, list your own names and ask for a token too.
+export default {
+  fetch: async (request: Request) =>
+    hostHeaderValidationResponse(request, localhostAllowedHostnames()) ??
+    originValidationResponse(request, localhostAllowedOrigins()) ??
+    handler.fetch(request),
+};
