@@ -7,7 +7,8 @@ export function createServer() {
   server.registerTool('deploy', { description: 'Ask, then deploy' }, async (ctx) => {
     const answer = inputResponse(ctx.mcpReq.inputResponses, 'confirm');
     if (answer.kind === 'elicit') {
-      const text = answer.content?.sure === true ? 'Deployed' : 'Not deployed';
+      const isSure = answer.action === 'accept' && answer.content?.sure === true;
+      const text = isSure ? 'Deployed' : 'Not deployed';
       return { content: [{ type: 'text', text }] };
     }
     const requestedSchema = z.object({ sure: z.boolean() });

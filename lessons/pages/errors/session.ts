@@ -1,4 +1,5 @@
 // SDK v1 with one transport, and so one session. A real server keeps a table of them.
+// It also checks Host and Origin before it calls the transport. This one does not.
 import { randomUUID } from 'node:crypto';
 import { createServer } from 'node:http';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';

@@ -6,6 +6,7 @@ import {
 } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 
+// A real server loads a secret key, and passes `bind` to tie the state to a user.
 const key = 'a-lesson-key-that-protects-nothing';
 const codec = createRequestStateCodec<string>({ key, ttlSeconds: 300 });
 const say = (text: string) => ({ content: [{ type: 'text' as const, text }] });
@@ -17,7 +18,8 @@ export function createServer() {
   server.registerTool('deploy', { description: 'Ask, then deploy' }, async (ctx) => {
     const answer = inputResponse(ctx.mcpReq.inputResponses, 'confirm');
     if (answer.kind === 'elicit' && ctx.mcpReq.requestState() === 'asked') {
-      return say(answer.content?.sure === true ? 'Deployed' : 'Not deployed');
+      const isSure = answer.action === 'accept' && answer.content?.sure === true;
+      return say(isSure ? 'Deployed' : 'Not deployed');
     }
     const requestedSchema = z.object({ sure: z.boolean() });
     const confirm = inputRequired.elicit({ message: 'Deploy?', requestedSchema });
