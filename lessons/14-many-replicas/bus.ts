@@ -11,6 +11,7 @@ import { z } from 'zod';
 const handler = createMcpHandler(createServer);
 handler.bus.subscribe((event) => console.log('This replica heard', event));
 
+// Not safe to deploy yet: nothing checks Host or Origin. See "Auth and trust".
 export default { fetch: (request: Request) => handler.fetch(request) };
 
 function createServer() {

@@ -3,6 +3,7 @@ import { z } from 'zod';
 
 const handler = createMcpHandler(createServer);
 
+// Not safe to deploy yet: nothing checks Host or Origin. See "Auth and trust".
 export default { fetch: (request: Request) => handler.fetch(request) };
 
 function createServer() {

@@ -26,6 +26,7 @@ export function createServer() {
     { description: 'Refund an order', inputSchema: z.object({ order: z.string() }) },
     async ({ order }, ctx) => {
       if (ctx.mcpReq.requestState() === order) {
+        // A real refund is also recorded atomically, or a repeated retry would pay twice.
         const answer = acceptedContent(ctx.mcpReq.inputResponses, 'confirm', Confirm);
         return say(answer?.sure ? `Refunded ${order}` : 'Nothing was refunded');
       }

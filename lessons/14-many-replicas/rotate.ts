@@ -6,6 +6,7 @@ import {
 } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 
+// In production these come from your secret store, by way of process.env.
 const OLD_KEY = 'the-old-lesson-key-that-protects-nothing';
 const NEW_KEY = 'the-new-lesson-key-that-protects-nothing';
 
@@ -26,6 +27,7 @@ export function createServer() {
     { description: 'Refund an order', inputSchema: z.object({ order: z.string() }) },
     async ({ order }, ctx) => {
       if (ctx.mcpReq.requestState() === order) {
+        // A real refund is also recorded atomically, or a repeated retry would pay twice.
         const answer = acceptedContent(ctx.mcpReq.inputResponses, 'confirm', Confirm);
         return say(answer?.sure ? `Refunded ${order}` : 'Nothing was refunded');
       }

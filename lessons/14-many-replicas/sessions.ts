@@ -5,8 +5,10 @@ import {
 } from '@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js';
 import { z } from 'zod';
 
+// A real table also drops idle sessions, and ties each one to its user.
 const sessions = new Map<string, Transport>();
 
+// Not safe to deploy yet: nothing checks Host or Origin. See "Auth and trust".
 export default {
   async fetch(request: Request) {
     const id = request.headers.get('mcp-session-id');
