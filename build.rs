@@ -3,7 +3,13 @@
 use std::{env, process::Command};
 
 fn main() {
-    for input in ["scripts/bundle-sandbox.mjs", "package-lock.json", "src/sandbox/runtime", "src/sandbox/hosts"] {
+    for input in [
+        "scripts/bundle-sandbox.mjs",
+        "scripts/real-node.mjs",
+        "package-lock.json",
+        "src/sandbox/runtime",
+        "src/sandbox/hosts",
+    ] {
         println!("cargo::rerun-if-changed={input}");
     }
     if env::var("CARGO_CFG_TARGET_ARCH").is_ok_and(|arch| arch == "wasm32") {

@@ -2,9 +2,11 @@
 import { parse } from 'acorn';
 import { build } from 'esbuild';
 import { readdirSync, readFileSync } from 'node:fs';
+import { moduleFacts, nodeFacts } from './real-node.mjs';
 
 const outdir = process.argv[2];
 const RUNTIME = 'src/sandbox/runtime';
+const PROCESS_SHIM = `./${RUNTIME}/libraries/process-shim.ts`;
 const common = {
   bundle: true,
   minify: true,
@@ -28,18 +30,6 @@ const ENGLISH_ONLY = replace(
   /locales\/index\.js$/,
   "export { default as en } from './node_modules/zod/v4/locales/en.js';",
 );
-
-/** Leaves out the exports of zod that `runtime/load.ts` fetches `zod4whole` for. */
-const WITHOUT_RARE_PARTS = {
-  name: 'without-rare-parts',
-  setup(bundler) {
-    bundler.onLoad({ filter: /zod\/v4\/classic\/external\.js$/ }, ({ path }) => ({
-      contents: readFileSync(path, 'utf8')
-        .replace(/^export (\* as core|\{ fromJSONSchema \}) .*/gm, '')
-        .replace(/ (compile|withParser|ZodCompile\w+|util),/g, ''),
-    }));
-  },
-};
 
 /** The SDK builds all of its schemas as it loads. Marked as pure, those that an export does not use fall away. */
 const ONLY_WHAT_IS_USED = {
@@ -67,15 +57,38 @@ const SDK2 = {
   ],
 };
 
-// Libraries `require` one another by name at run time, so that each zod is downloaded once.
-const LIBRARY_OPTIONS = {
-  assert: {
-    define: { 'process.env.NODE_DEBUG': 'false', global: 'globalThis' },
-    banner: { js: 'var process = { env: {}, emitWarning() {} };' },
+// Node's module names lead to npm's ports of them. `node` holds those that the other libraries share.
+const PORTS = {
+  alias: {
+    path: 'path-browserify',
+    process: PROCESS_SHIM,
+    querystring: 'querystring-es3',
+    stream: 'readable-stream',
   },
+  inject: [`./${RUNTIME}/libraries/process-global.ts`],
+  define: { global: 'globalThis', 'process.env.NODE_DEBUG': 'false' },
+};
+const ON_NODE_LIBRARY = {
+  ...PORTS,
+  external: ['node'],
+  plugins: [
+    replace(/^buffer$/, "module.exports = require('node').bufferModule;"),
+    replace(/^node-inspect-extracted$/, "module.exports = require('node').inspection;"),
+    replace(/\/limits$/, "module.exports = require('node').limits;"),
+  ],
+};
+
+// Libraries `require` one another by name at run time, so that each is downloaded once.
+const LIBRARY_OPTIONS = {
+  node: {
+    ...PORTS,
+    define: { ...PORTS.define, ...nodeFacts() },
+    plugins: [replace(/^process\/$/, `module.exports = require('${PROCESS_SHIM}');`)],
+  },
+  crypto: ON_NODE_LIBRARY,
+  utilities: ON_NODE_LIBRARY,
   zod3: { alias: { zod: 'zod-v3' } },
-  zod4: { plugins: [ENGLISH_ONLY, WITHOUT_RARE_PARTS] },
-  zod4whole: { plugins: [ENGLISH_ONLY] },
+  zod4: { plugins: [ENGLISH_ONLY] },
   sdk1: {
     alias: { zod: 'zod-v3' },
     external: ['zod3'],
@@ -95,7 +108,7 @@ const libraries = readdirSync(`${RUNTIME}/libraries`)
   .map((file) => file.replace('.ts', ''));
 
 await Promise.all([
-  build({ ...common, format: 'cjs', entryPoints: { runtime: `${RUNTIME}/main.ts` }, outdir }),
+  build({ ...common, format: 'cjs', entryPoints: { runtime: `${RUNTIME}/main.ts` }, outdir, define: moduleFacts() }),
   build({
     ...common,
     format: 'cjs',

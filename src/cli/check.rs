@@ -9,7 +9,7 @@ use super::lessons::{self, Authored, Problem};
 use super::places;
 use crate::course::{Audience, Lesson, QuestionKind, Role, Runner, Scenario, Task, Verdict};
 use crate::platform;
-use crate::sandbox::{Sandbox, Source};
+use crate::sandbox::{FailureKind, Sandbox, Source};
 
 const PATIENCE_MS: u32 = 8000;
 const LESSONS_AT_ONCE: usize = 3;
@@ -211,7 +211,10 @@ impl Prover<'_> {
             match self.first_failure(task, &source).await {
                 None => self.fault(at, format!("task `{}`: {name} passes", task.id)),
                 Some(Verdict { failure: Some(failure), performances, .. })
-                    if must_run && performances.is_empty() && task.role == Role::Server =>
+                    if must_run
+                        && performances.is_empty()
+                        && task.role == Role::Server
+                        && failure.kind != FailureKind::NotStarted =>
                 {
                     self.fault(at, format!("{name} does not even load, so it proves nothing: {failure}"));
                 }

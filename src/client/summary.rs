@@ -32,9 +32,15 @@ impl Tone {
 
 /// The text blocks of a tool result, a resource or a prompt.
 pub fn text_of(result: &Value) -> String {
-    let blocks = result["content"].items().iter().chain(result["contents"].items());
-    let blocks = blocks.chain(result["messages"].items().iter().map(|message| &message["content"]));
-    blocks.filter_map(|block| block["text"].as_str()).collect::<Vec<_>>().join("\n")
+    // The SDK lets a tool's misspelt `contents` through, and no host reads it.
+    let blocks: Vec<&Value> = match &result["content"] {
+        Value::Array(content) => content.iter().collect(),
+        _ => {
+            let messages = result["messages"].items().iter().map(|message| &message["content"]);
+            result["contents"].items().iter().chain(messages).collect()
+        }
+    };
+    blocks.iter().filter_map(|block| block["text"].as_str()).collect::<Vec<_>>().join("\n")
 }
 
 impl Exchange {

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::client::Exchange;
 use crate::protocol::json::Loosely;
-use crate::sandbox::{Failure, Sandbox, Source};
+use crate::sandbox::{Failure, FailureKind, Sandbox, Source};
 use crate::trace::{Check, Owner};
 
 /// How long a learner's code may run without a pause.
@@ -88,7 +88,9 @@ impl Runner<'_> {
         for check in &task.checks {
             let verdict = self.grade(check, task.role, source).await;
             // A file that hangs as it loads would take as long again for each check.
-            if verdict.performances.is_empty() && verdict.failure.as_ref().is_some_and(|failure| failure.is_hang) {
+            if verdict.performances.is_empty()
+                && verdict.failure.as_ref().is_some_and(|failure| failure.kind == FailureKind::Hang)
+            {
                 verdicts.resize(task.checks.len(), verdict);
                 break;
             }

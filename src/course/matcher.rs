@@ -2,10 +2,11 @@
 
 use serde_json::Value;
 
-use crate::protocol::json::{Loosely, clip};
+use crate::protocol::json::{self, Loosely, clip};
 
-pub const OPERATORS: [&str; 14] = [
+pub const OPERATORS: [&str; 15] = [
     "IS", "NOT", "EXISTS", "HAS", "LACKS", "MENTIONS", "OMITS", "MIN", "MAX", "COUNT", "ANY", "ALL", "EVERY", "RISING",
+    "JSON",
 ];
 const SHOWN_CHARACTERS: usize = 300;
 
@@ -102,6 +103,10 @@ fn operate(operator: &str, operand: &Value, actual: Option<&Value>, path: &str) 
                 &format!("the size of {}", path.trim_start_matches('.')),
             );
         }
+        "JSON" => match json::parse(value.text()) {
+            Ok(parsed) => return walk(operand, Some(&parsed), path),
+            Err(_) => false,
+        },
         "IS" => actual == Some(operand),
         "NOT" => !fits(operand, actual),
         "HAS" => has(),
@@ -142,6 +147,7 @@ fn in_words(key: &str, operand: &Value) -> String {
         "COUNT" => "of size",
         "EVERY" => "a list whose items are all",
         "RISING" => "always rising in",
+        "JSON" => "JSON text for",
         field => return format!("{field}: {}", describe(operand)),
     };
     format!("{lead} {}", describe(operand))

@@ -10,7 +10,7 @@ impl Lesson {
     pub fn from_json(json: &Value) -> Self {
         let source = |file: &Value| Source {
             text: text(file, "text"),
-            compiled: file["compiled"].as_str().map(str::to_owned),
+            compiled: file.get("compiled").cloned(),
             libraries: texts(file, "libraries"),
         };
         let trial =

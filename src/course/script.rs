@@ -1,6 +1,6 @@
 //! Runs a learner's client or test, with its traffic on the wire.
 
-use futures::StreamExt;
+use futures::{FutureExt, StreamExt};
 use serde_json::Value;
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -41,16 +41,20 @@ pub async fn run(
     // A test runs on the official SDK, and imports the server as './server'.
     let counterpart = (role == Role::Test).then(|| stage.deployment.source().to_json());
     let launch = Launch { source: source.clone(), official: role == Role::Test, ..Launch::default() };
-    let libraries = ["sucrase", "sdk1", "zod3", "node", "assert"].map(String::from);
+    let libraries: &[&str] = match role {
+        Role::Test => &["compiler", "node", "utilities", "sdk1", "zod3"],
+        _ => &["compiler", "node", "utilities"],
+    };
     // Downloads must not eat into the script's time.
-    sandbox.prepare(&libraries[..if role == Role::Test { libraries.len() } else { 1 }]).await?;
+    sandbox.prepare(&libraries.iter().map(|name| name.to_string()).collect::<Vec<_>>()).await?;
     let program = Program::new(sandbox, printing, move |event| tap.on_event(&event));
     let running = program.evaluate(
         "run",
         &launch,
         object([("counterpart", counterpart.into()), ("input", step["input"].clone())]),
     );
-    let ended = platform::within(step["timeout"].as_u64().unwrap_or(TIMEOUT_MS) as u32, running).await;
+    let running = program.unless_it_exits(running).map(|ended| ended.or(program.ending().map(Err)));
+    let ended = platform::within(step["timeout"].as_u64().unwrap_or(TIMEOUT_MS) as u32, running).await.flatten();
     let rounds = performance.rounds.borrow().clone();
     for open in rounds.iter().filter(|exchange| exchange.ending().is_none()) {
         open.end(Ending::Cancelled);
@@ -73,14 +77,16 @@ pub async fn run(
 fn report(ended: &Value, recorder: &Recorder) -> Value {
     let tests = ended["tests"].items();
     for test in tests {
-        let (mark, detail) = test
-            .get("failure")
-            .map_or(("✓", String::new()), |failure| ("✕", format!(": {}", Failure::from_json(failure))));
+        let (mark, detail) = match test["state"].text() {
+            "passed" => ("✓", String::new()),
+            "failed" => ("✕", format!(": {}", Failure::from_json(&test["failure"]))),
+            other => ("–", format!(" ({other})")),
+        };
         recorder.hear(Notice::Stderr(format!("{mark} {}{detail}\n", test["name"].text())));
     }
-    let threw =
-        tests.iter().find_map(|test| test.get("failure")).map(|failure| Failure::from_json(failure).to_string());
-    let passed = !tests.is_empty() && threw.is_none();
+    let failed = tests.iter().find(|test| test["state"] == "failed");
+    let threw = failed.map(|test| Failure::from_json(&test["failure"]).to_string());
+    let passed = failed.is_none() && tests.iter().any(|test| test["state"] == "passed" && test["isSuite"] == false);
     object([
         ("returned", ended["returned"].clone()),
         ("passed", passed.into()),

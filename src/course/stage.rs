@@ -135,7 +135,7 @@ impl Recorder {
                     client.forget_session();
                 }
             }
-            Notice::Threw(_) => {}
+            Notice::Threw(_) | Notice::UsedChance | Notice::UsedNetwork => {}
         }
         (self.audience.on_notice)(&notice);
     }

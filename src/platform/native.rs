@@ -2,7 +2,6 @@
 
 use std::io::{Error, Result as IoResult};
 use std::os::fd::OwnedFd;
-use std::process::Stdio;
 use std::time::{Duration, SystemTime};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::net::UnixStream;
@@ -18,19 +17,17 @@ macro_rules! bundles {
 /// The sandbox's runtime and the libraries that it loads on demand.
 pub const BUNDLES: &[(&str, &str)] = bundles!(
     "runtime",
-    "acorn",
     "ajv",
     "asking",
-    "assert",
     "cfworker",
-    "inspect",
+    "compiler",
+    "crypto",
     "node",
     "sdk1",
     "sdk2",
-    "sucrase",
+    "utilities",
     "zod3",
-    "zod4",
-    "zod4whole"
+    "zod4"
 );
 const NODE_HOST: &str = include_str!(concat!(env!("OUT_DIR"), "/node-host.js"));
 
@@ -110,7 +107,6 @@ fn start_node() -> IoResult<(Child, UnixStream)> {
     let child = Command::new("node")
         .args(["--input-type=commonjs", "--eval", NODE_HOST])
         .stdin(OwnedFd::from(theirs))
-        .stdout(Stdio::null())
         .kill_on_drop(true)
         .spawn()
         .map_err(Error::other)?;

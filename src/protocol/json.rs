@@ -40,8 +40,12 @@ pub fn safe_integer(value: &Value) -> Option<i64> {
         .map(|number| number as i64)
 }
 
-pub fn type_name(value: Option<&Value>) -> &'static str {
+/// `[JAVASCRIPT_MARK, "URL"]` stands for a value that JSON has no form for, in a result that is yet to be validated.
+const JAVASCRIPT_MARK: &str = "\0javascript";
+
+pub fn type_name(value: Option<&Value>) -> &str {
     match value {
+        Some(marked) if marked[0] == JAVASCRIPT_MARK => marked[1].text(),
         None => "undefined",
         Some(Value::Null) => "null",
         Some(Value::Bool(_)) => "boolean",

@@ -8,7 +8,7 @@ mod program;
 mod streams;
 
 pub use call::{Call, EarlyCall, Handle};
-pub use program::{Failure, Launch, MAX_SOURCE_BYTES, Notice, Program, Source};
+pub use program::{Failure, FailureKind, Launch, MAX_SOURCE_BYTES, Notice, Program, Source};
 pub use streams::Streams;
 
 use futures::lock::Mutex;
@@ -129,7 +129,10 @@ impl Sandbox {
         let weak = Rc::downgrade(&self.0);
         let worker = Worker::start(runtime, move |text| match (weak.upgrade().map(Self), text) {
             (Some(sandbox), Some(text)) => sandbox.deliver(text),
-            (Some(sandbox), None) => sandbox.stop("The sandbox ended, perhaps because it ran out of memory.", false),
+            (Some(sandbox), None) => {
+                let message = "The sandbox ended, perhaps because it ran out of memory.";
+                sandbox.stop(object([("message", message.into()), ("exitCode", 1.into())]))
+            }
             (None, _) => {}
         })?;
         let watchdog = Task::start(Self::watch(Rc::downgrade(&self.0), self.0.patience_ms / TICKS_OF_PATIENCE));
@@ -156,7 +159,7 @@ impl Sandbox {
                     let reason = format!(
                         "Stopped: the code ran for {seconds} seconds without a pause. Look for a loop that never ends."
                     );
-                    return sandbox.stop(&reason, true);
+                    return sandbox.stop(object([("message", reason.into()), ("kind", "hang".into())]));
                 }
             }
         }
@@ -179,10 +182,10 @@ impl Sandbox {
     }
 
     /// Ends everything in the worker, and tells each handle why.
-    fn stop(&self, reason: &str, is_hang: bool) {
+    fn stop(&self, failure: Value) {
         self.0.running.take();
-        let mut stopped = object([("message", reason.into()), ("isHang", is_hang.into())]);
-        stopped["error"] = stopped.clone();
+        let mut stopped = failure.clone();
+        stopped["error"] = failure;
         stopped["event"] = "stopped".into();
         for listener in self.0.listeners.take().into_values() {
             listener(stopped.clone());

@@ -1,8 +1,12 @@
 //! One evaluation of one file: the sandbox's equivalent of a Node process.
 
+use futures::FutureExt;
+use futures::channel::oneshot;
+use futures::future::{Either, Shared, select};
 use serde::Serialize;
 use serde_json::Value;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
+use std::pin::pin;
 use std::rc::Rc;
 
 use super::{Handle, Sandbox};
@@ -18,7 +22,7 @@ pub struct Source {
     pub text: String,
     /// Lesson files are compiled when the site is built, so that a first visit needs no compiler.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub compiled: Option<String>,
+    pub compiled: Option<Value>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub libraries: Vec<String>,
 }
@@ -29,15 +33,15 @@ impl Source {
     }
 
     pub async fn compile(&mut self, sandbox: &Sandbox) -> Result<(), Failure> {
-        let analysis = sandbox.perform("analyse", &object([("source", self.to_json())]), vec![]).await?;
-        self.compiled = Some(analysis["compiled"].plain());
+        let mut analysis = sandbox.perform("analyse", &object([("source", self.to_json())]), vec![]).await?;
+        self.compiled = Some(analysis["compiled"].take());
         self.libraries = analysis["libraries"].items().iter().map(Loosely::plain).collect();
         Ok(())
     }
 
     pub fn to_json(&self) -> Value {
         match &self.compiled {
-            Some(compiled) => object([("compiled", compiled.as_str().into())]),
+            Some(compiled) => object([("compiled", compiled.clone())]),
             None => object([("text", self.text.as_str().into())]),
         }
     }
@@ -48,20 +52,36 @@ impl Source {
 pub struct Failure {
     pub message: String,
     pub line: Option<u32>,
+    pub kind: FailureKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum FailureKind {
+    Error,
+    /// The file loads, but had to start serving by itself and did not.
+    NotStarted,
     /// The code never paused, and was stopped.
-    pub is_hang: bool,
+    Hang,
+    /// The process ended, as it would on Node, with this code.
+    Exit(u8),
 }
 
 impl Failure {
     pub fn from_json(failure: &Value) -> Self {
         let line = failure["line"].as_u64().map(|line| line as u32);
-        Self { message: failure["message"].plain(), line, is_hang: failure["isHang"] == true }
+        let kind = match (failure["exitCode"].as_i64(), failure["kind"].text()) {
+            (Some(code), _) => FailureKind::Exit(code as u8),
+            (None, "hang") => FailureKind::Hang,
+            (None, "not-started") => FailureKind::NotStarted,
+            (None, _) => FailureKind::Error,
+        };
+        Self { message: failure["message"].plain(), line, kind }
     }
 }
 
 impl From<String> for Failure {
     fn from(message: String) -> Self {
-        Self { message, line: None, is_hang: false }
+        Self { message, line: None, kind: FailureKind::Error }
     }
 }
 
@@ -85,6 +105,10 @@ pub enum Notice {
     Threw(Failure),
     /// The factory failed or the program ended, so that nothing can be served.
     Broken(Failure),
+    /// A predictable program drew a random number.
+    UsedChance,
+    /// The program called `fetch`, which the page refuses.
+    UsedNetwork,
 }
 
 #[derive(Clone, Default)]
@@ -100,13 +124,14 @@ pub struct Launch {
     pub predictable: bool,
     /// Programs with the same number can reach one another through `BroadcastChannel`.
     pub cluster: u32,
-    /// Set for the learner's own file on their own machine, which may then use the network.
-    pub environment: Option<Value>,
+    /// The file's path, when its author serves it on their own machine. It then gets all of Node.
+    pub path: Option<String>,
 }
 
 pub struct Program {
     pub handle: Handle,
     ended: Rc<RefCell<Option<Failure>>>,
+    exited: Shared<oneshot::Receiver<()>>,
 }
 
 impl Program {
@@ -114,20 +139,27 @@ impl Program {
     pub fn new(sandbox: &Sandbox, notify: Rc<dyn Fn(Notice)>, on_event: impl Fn(Value) + 'static) -> Self {
         let (handle, ended) = (sandbox.handle(), Rc::<RefCell<_>>::default());
         let ending = ended.clone();
+        let (on_exit, exited) = oneshot::channel();
+        let on_exit = Cell::new(Some(on_exit));
         handle.listen(move |event| match event["event"].text() {
-            "stdout" if event["console"] == true => notify(Notice::Logged(event["text"].plain())),
+            "chance" => notify(Notice::UsedChance),
+            "logged" => notify(Notice::Logged(event["text"].plain())),
             "stdout" => notify(Notice::Stdout(event["text"].plain())),
             "stderr" => notify(Notice::Stderr(event["text"].plain())),
             "problem" if event["fatal"] == true => notify(Notice::Broken(Failure::from_json(&event))),
             "problem" => notify(Notice::Threw(Failure::from_json(&event))),
             "stopped" => {
-                ending.replace(Some(Failure::from_json(&event)));
-                notify(Notice::Broken(Failure::from_json(&event)));
+                let failure = Failure::from_json(&event);
+                if let Some(on_exit) = on_exit.take().filter(|_| failure.kind != FailureKind::Hang) {
+                    on_exit.send(()).ok();
+                }
+                ending.replace(Some(failure.clone()));
+                notify(Notice::Broken(failure));
                 on_event(event);
             }
             _ => on_event(event),
         });
-        Self { handle, ended }
+        Self { handle, ended, exited: exited.shared() }
     }
 
     /// Evaluates the file, as a server (`load`) or as a script (`run`).
@@ -143,10 +175,31 @@ impl Program {
         details["standalone"] = launch.standalone.into();
         details["predictable"] = launch.predictable.into();
         details["cluster"] = launch.cluster.into();
-        details["floodLimit"] = FLOOD_LIMITS[usize::from(launch.environment.is_some())].into();
-        details["env"] = launch.environment.clone().into();
+        details["floodLimit"] = FLOOD_LIMITS[usize::from(launch.path.is_some())].into();
+        details["path"] = launch.path.clone().into();
         let outcome = self.handle.sandbox.perform(operation, &details, launch.source.libraries.clone()).await;
         self.ending().map_or(outcome, Err)
+    }
+
+    /// Performs an operation on this program.
+    pub fn ask(&self, operation: &str, mut details: Value) -> impl Future<Output = Result<Value, Failure>> + use<> {
+        details["program"] = self.handle.id.into();
+        self.handle.sandbox.call(operation, details, |_| {}).outcome()
+    }
+
+    /// Gives up on `work` if the process exits, since a process that has gone answers nothing.
+    /// What it said before that still arrives. After a hang, each call gets an error instead.
+    pub async fn unless_it_exits<T>(&self, work: impl Future<Output = T>) -> Option<T> {
+        let exiting = async {
+            if self.exited.clone().await.is_err() {
+                std::future::pending::<()>().await;
+            }
+            self.handle.sandbox.settle(0).await;
+        };
+        match select(pin!(work), pin!(exiting)).await {
+            Either::Left((value, _)) => Some(value),
+            Either::Right(_) => None,
+        }
     }
 
     /// Why the program has ended, if it has.

@@ -142,6 +142,8 @@ impl Connection {
         let lists = |kind: &str| self.methods.borrow()[kind].items().iter().any(|known| known == method);
         match method {
             _ if self.generation().knows_modern_era() && self.era.lacks(method) => None,
+            // Only a factory that returns one instance twice can hand a modern one to a legacy client.
+            _ if self.made["wasModern"] == true && Era::Modern.lacks(method) => None,
             _ if lists("own") => Some(Route::Own),
             _ if lists("registry") => Some(Route::Registry),
             "initialize" | "ping" => Some(Route::BuiltIn),

@@ -36,8 +36,8 @@ pub struct Setup {
     pub predictable: bool,
     /// Run on the official SDK, in place of the engine.
     pub official: bool,
-    /// Set when the file serves real clients on its author's machine: the port, and the environment.
-    pub for_real: Option<(u16, Value)>,
+    /// Set when the file serves real clients on its author's machine: the port, and the file's path.
+    pub for_real: Option<(u16, String)>,
 }
 
 impl Setup {
@@ -83,7 +83,6 @@ impl Deployment {
         notify: impl Fn(Notice) + 'static,
     ) -> Result<Rc<Self>, Failure> {
         let notify: Rc<dyn Fn(Notice)> = Rc::new(notify);
-        let environment = setup.for_real.as_ref().map(|(_, environment)| environment.clone());
         let launch = Launch {
             source,
             transport: setup.transport,
@@ -92,7 +91,7 @@ impl Deployment {
             standalone: setup.standalone,
             predictable: setup.predictable,
             cluster: sandbox.handle().id,
-            environment,
+            path: setup.for_real.as_ref().map(|(_, path)| path.clone()),
         };
         let mut replicas = vec![Replica::start(sandbox, &launch, &setup, notify.clone()).await?];
         let mounting = replicas[0].mounting();
@@ -137,7 +136,7 @@ impl Deployment {
     /// Writes a line to standard input, and waits until nothing more will come of it. Output arrives as notices.
     pub async fn write(&self, line: String, trace: Trace) {
         if let Some(replica) = self.running(0).await {
-            replica.write(line, trace).await;
+            replica.program.unless_it_exits(replica.write(line, trace)).await;
         }
     }
 
@@ -177,7 +176,16 @@ impl Deployment {
                 incoming.auth_info = bearer::check(incoming, setup, self.sandbox.now())?;
             }
         }
-        self.running(index).await.ok_or(Refusal::bare(502))?.serve(incoming).await
+        let replica = self.running(index).await.ok_or(Refusal::bare(502))?;
+        // When a process dies, the client sees the connection close.
+        replica.program.unless_it_exits(replica.serve(incoming)).await.unwrap_or(Ok(()))
+    }
+
+    /// Performs one of the sandbox's operations on the first process.
+    pub async fn ask(&self, operation: &str, details: Value) -> Result<Value, Failure> {
+        let replica = self.replicas.borrow()[0].clone();
+        let answer = replica.program.unless_it_exits(replica.program.ask(operation, details)).await;
+        answer.unwrap_or_else(|| Err(replica.program.ending().unwrap_or_else(|| String::new().into())))
     }
 
     /// Publishes a change on one replica, counted from 1, as a call of `handler.notify` there would.

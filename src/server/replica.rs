@@ -24,6 +24,9 @@ use crate::transport::http::{self, Head, Part, Request};
 /// How long a whole server may be idle after a line before it counts as silent.
 const GRACE_MS: u32 = 15;
 
+const NO_NETWORK: &str = "fetch failed: the page has no network, which is the workbook's limit. \
+    `mcp-workbook serve FILE` and an exported project have one.";
+
 /// How a file wants to be served.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Mounting {
@@ -141,12 +144,8 @@ impl Replica {
         if let Server::Stdio(server) = self.server() {
             return server.write(line, trace).map(drop).boxed_local();
         }
-        let details = object([
-            ("program", self.program.handle.id.into()),
-            ("text", (line + "\n").into()),
-            ("graceMs", GRACE_MS.into()),
-        ]);
-        self.sandbox().call("stdin", details, |_| {}).outcome().map(drop).boxed_local()
+        let details = object([("text", (line + "\n").into()), ("graceMs", GRACE_MS.into())]);
+        self.program.ask("stdin", details).map(drop).boxed_local()
     }
 
     pub async fn serve(&self, incoming: &Incoming) -> Result<(), Refusal> {
@@ -210,11 +209,8 @@ impl Replica {
         };
         match event["event"].text() {
             "fetch" if event["target"]["kind"] == "network" => {
-                Streams::refuse(
-                    self.sandbox(),
-                    event,
-                    "fetch failed: the sandbox has no network. Keep sample data in the file.",
-                );
+                (self.notify)(Notice::UsedNetwork);
+                Streams::refuse(self.sandbox(), event, NO_NETWORK);
             }
             "fetch" => self.streams.relay(self.sandbox(), event, self.serve_own(event, trace())),
             "hangup" => self.streams.hang_up(event),

@@ -33,8 +33,12 @@ impl Request {
         }
     }
 
+    /// The head as a server's own code sees it: with the `Content-Length` that a real connection would add.
     pub fn head_to_json(&self) -> Value {
-        let Self { method, path, headers, .. } = self;
+        let (Self { method, path, body, .. }, mut headers) = (self, self.headers.clone());
+        if method == "POST" && ["Content-Length", "Transfer-Encoding"].iter().all(|name| headers.get(name).is_none()) {
+            headers.set("Content-Length", &body.len().to_string());
+        }
         object([("method", method.as_str().into()), ("path", path.as_str().into()), ("headers", headers.to_json())])
     }
 

@@ -8,8 +8,9 @@ use futures::StreamExt;
 use futures::channel::mpsc::{UnboundedSender, unbounded};
 use std::convert::Infallible;
 use std::rc::Rc;
+use std::sync::Arc;
 use tokio::net::TcpListener;
-use tokio::sync::mpsc;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 
 use super::Report;
 use crate::platform;
@@ -22,10 +23,14 @@ use crate::transport::http::{Part, Request};
 /// Bounds what is read for a server whose SDK sets no limit.
 const MAX_BODY_BYTES: usize = 12 * 1024 * 1024;
 const KEEP_ALIVE_MS: u32 = 15_000;
+/// A client that leaves more than this unread is cut off.
+const MAX_UNREAD_BYTES: usize = 32 * 1024 * 1024;
 
-type Job = (Request, mpsc::UnboundedSender<Part>);
+/// A part of a response, and its share of the room for what the client has not read.
+type Queued = (Part, OwnedSemaphorePermit);
+type Job = (Request, mpsc::UnboundedSender<Queued>);
 
-pub async fn serve(listener: TcpListener, deployment: Rc<Deployment>, report: Report) -> anyhow::Result<()> {
+pub async fn serve(listener: TcpListener, deployment: Rc<Deployment>, report: Report) -> anyhow::Result<u8> {
     eprintln!("Serving http://{}/mcp", listener.local_addr()?);
     let (jobs, mut queue) = unbounded::<Job>();
     platform::spawn(async move {
@@ -34,7 +39,8 @@ pub async fn serve(listener: TcpListener, deployment: Rc<Deployment>, report: Re
         }
     });
     let app = axum::Router::new().fallback(move |request| forward(request, jobs.clone()));
-    Ok(axum::serve(listener.tap_io(|socket| drop(socket.set_nodelay(true))), app).await?)
+    axum::serve(listener.tap_io(|socket| drop(socket.set_nodelay(true))), app).await?;
+    Ok(0)
 }
 
 async fn forward(request: axum::extract::Request, jobs: UnboundedSender<Job>) -> Response {
@@ -54,8 +60,8 @@ async fn forward(request: axum::extract::Request, jobs: UnboundedSender<Job>) ->
     };
     let (sender, mut parts) = mpsc::unbounded_channel();
     jobs.unbounded_send((request, sender)).ok();
-    let Some(Part::Head(head)) = parts.recv().await else { return StatusCode::BAD_GATEWAY.into_response() };
-    let chunks = futures::stream::poll_fn(move |context| parts.poll_recv(context)).map(|part| match part {
+    let Some((Part::Head(head), _)) = parts.recv().await else { return StatusCode::BAD_GATEWAY.into_response() };
+    let chunks = futures::stream::poll_fn(move |context| parts.poll_recv(context)).map(|(part, _room)| match part {
         Part::Chunk(text) => Ok::<_, Infallible>(text),
         Part::Head(_) => Ok(String::new()),
     });
@@ -71,7 +77,7 @@ async fn run(deployment: Rc<Deployment>, (request, parts): Job, report: Report) 
     let (trace, label) = (Trace::default(), report.label(&request.body, &request.method));
     let mut response = deployment.http(request, trace.clone(), None);
     let relaying = async {
-        let mut is_stream = false;
+        let (mut is_stream, room) = (false, Arc::new(Semaphore::new(MAX_UNREAD_BYTES)));
         loop {
             let part = match platform::within(KEEP_ALIVE_MS, response.next()).await {
                 Some(Some(part)) => part,
@@ -80,7 +86,11 @@ async fn run(deployment: Rc<Deployment>, (request, parts): Job, report: Report) 
                 None => continue,
             };
             is_stream |= matches!(&part, Part::Head(head) if head.headers.is_type(EVENT_STREAM));
-            parts.send(part).ok();
+            let bytes = if let Part::Chunk(text) = &part { text.len().min(MAX_UNREAD_BYTES) } else { 0 };
+            let Ok(share) = room.clone().try_acquire_many_owned(bytes as u32) else {
+                break eprintln!("A client has left 32 MiB unread, the workbook's limit, so its response is cut off.");
+            };
+            parts.send((part, share)).ok();
         }
     };
     tokio::select! {

@@ -8,15 +8,20 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::rc::Rc;
 use tokio::signal::unix::{SignalKind, signal};
+use tokio::sync::mpsc;
 
 use super::tame;
-use crate::protocol::json::{self, Loosely};
-use crate::sandbox::{Notice, Sandbox, Source};
+use crate::platform;
+use crate::protocol::json::{self, Loosely, object};
+use crate::sandbox::{Failure, FailureKind, Notice, Sandbox, Source};
 use crate::server::{Deployment, Setup};
 use crate::trace::Trace;
 use crate::transport::Transport;
 
 const PATIENCE_MS: u32 = 30_000;
+/// How long the file's own listeners for a signal may take.
+const SIGNAL_GRACE_MS: u32 = 5000;
+const LAST_WORDS_MS: u32 = 20;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("transport").required(true))]
@@ -43,34 +48,51 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         None => None,
     };
     let port = listener.as_ref().map_or(Ok(0), |listener| listener.local_addr().map(|address| address.port()))?;
-    let deployment = start(&arguments, port).await?;
+    let (on_exit, mut exits) = mpsc::unbounded_channel();
+    let deployment = start(&arguments, port, on_exit).await?;
     let report = Report(arguments.trace);
     let serving = async {
         match listener {
-            Some(listener) => http::serve(listener, deployment, report).await,
-            None => stdio::serve(deployment, report).await,
+            Some(listener) => http::serve(listener, deployment.clone(), report).await,
+            None => stdio::serve(&deployment, report).await,
         }
     };
     let mut terminated = signal(SignalKind::terminate())?;
-    tokio::select! {
-        outcome = serving => outcome?,
-        _ = terminated.recv() => {}
-        _ = tokio::signal::ctrl_c() => {}
-    }
-    Ok(ExitCode::SUCCESS)
+    let signalled = async {
+        let name = tokio::select! {
+            _ = terminated.recv() => "SIGTERM",
+            _ = tokio::signal::ctrl_c() => "SIGINT",
+        };
+        platform::within(SIGNAL_GRACE_MS, deployment.ask("signal", object([("signal", name.into())]))).await;
+    };
+    let exited = async {
+        let code = exits.recv().await.unwrap_or(1);
+        // A reply that the file gave just before it ended is still on its way out.
+        deployment.sandbox.settle(LAST_WORDS_MS).await;
+        code
+    };
+    let code = tokio::select! {
+        code = exited => code,
+        code = serving => code?,
+        () = signalled => 0,
+    };
+    Ok(ExitCode::from(code))
 }
 
-async fn start(arguments: &Arguments, port: u16) -> anyhow::Result<Rc<Deployment>> {
+/// `on_exit` gets the exit code if the file's process ends, which ends `serve` as it would end Node.
+async fn start(arguments: &Arguments, port: u16, on_exit: mpsc::UnboundedSender<u8>) -> anyhow::Result<Rc<Deployment>> {
     let (name, source) = (arguments.file.display().to_string(), Source::new(super::read_text(&arguments.file)?));
     let transport = if arguments.stdio { Transport::Stdio } else { Transport::Http };
-    let environment = std::env::vars_os()
-        .map(|(key, value)| (key.to_string_lossy().into_owned(), value.to_string_lossy().into_owned()))
-        .collect();
-    let setup = Setup { transport, guards: true, for_real: Some((port, environment)), ..Setup::default() };
+    let path = std::path::absolute(&arguments.file)?.display().to_string();
+    let setup = Setup { transport, guards: true, for_real: Some((port, path)), ..Setup::default() };
     let label = name.clone();
-    let deployment =
-        Deployment::start(&Sandbox::new(PATIENCE_MS), source, setup, move |notice| show(notice, transport, &label))
-            .await;
+    let hear = move |notice| {
+        if let Notice::Broken(Failure { kind: FailureKind::Exit(code), .. }) = notice {
+            on_exit.send(code).ok();
+        }
+        show(notice, transport, &label);
+    };
+    let deployment = Deployment::start(&Sandbox::new(PATIENCE_MS), source, setup, hear).await;
     let deployment = deployment.map_err(|failure| anyhow!("{name}: {failure}"))?;
     if deployment.setup.transport != transport {
         bail!("{name} serves only {}", deployment.setup.transport.id());
@@ -83,16 +105,17 @@ async fn start(arguments: &Arguments, port: u16) -> anyhow::Result<Rc<Deployment
 }
 
 fn show(notice: Notice, transport: Transport, file: &str) {
-    let is_message = |text: &str| json::parse(text).is_ok_and(|json| json.has("jsonrpc"));
+    let is_message = |line: &str| json::parse(line).is_ok_and(|json| json.has("jsonrpc") || json[0].has("jsonrpc"));
     match (notice, transport) {
         (Notice::Stdout(text), Transport::Stdio) => super::print(&text),
         // A raw server may well send its replies with `console.log`.
-        (Notice::Logged(text), Transport::Stdio) if is_message(&text) => super::print(&text),
+        (Notice::Logged(text), Transport::Stdio) if text.lines().any(is_message) => super::print(&text),
         (Notice::Logged(text), Transport::Stdio) => {
             eprint!("warning: on the real SDK this console.log would land on the wire. Use console.error.\n{text}");
         }
         (Notice::Stdout(text) | Notice::Logged(text) | Notice::Stderr(text), _) => eprint!("{text}"),
         (Notice::Threw(failure) | Notice::Broken(failure), _) => eprintln!("{file}: {failure}"),
+        (Notice::UsedChance | Notice::UsedNetwork, _) => {}
     }
 }
 

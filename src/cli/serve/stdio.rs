@@ -2,18 +2,20 @@
 
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
-use std::rc::Rc;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader, Stdin};
 
 use super::Report;
 use crate::platform;
+use crate::protocol::json::empty;
+use crate::sandbox::{Failure, FailureKind};
 use crate::server::{Deployment, MAX_LINE_BYTES};
 use crate::trace::Trace;
 
-/// How long requests that are still running may take once the input has ended.
-const FAREWELL_MS: u32 = 2000;
+/// How long a reply that the file has just given may take to come out.
+const IN_TRANSIT_MS: u32 = 200;
 
-pub async fn serve(deployment: Rc<Deployment>, report: Report) -> anyhow::Result<()> {
+/// Returns the exit code.
+pub async fn serve(deployment: &Deployment, report: Report) -> anyhow::Result<u8> {
     let lines = futures::stream::unfold(BufReader::new(tokio::io::stdin()), async |mut input| {
         Some((next_line(&mut input).await.transpose()?, input))
     });
@@ -23,13 +25,34 @@ pub async fn serve(deployment: Rc<Deployment>, report: Report) -> anyhow::Result
             biased;
             Some(()) = running.next() => {}
             line = lines.next() => match line {
-                Some(line) => running.push(handle(&deployment, line?, report)),
+                Some(line) => running.push(handle(deployment, line?, report)),
                 None => break,
             },
         }
     }
-    platform::within(FAREWELL_MS, running.count()).await;
-    Ok(())
+    // The input has ended. Each call under way gets as long as it needs.
+    while !running.is_empty() {
+        tokio::select! {
+            _ = running.next() => {}
+            () = until_stalled(deployment) => {
+                eprintln!("The input has ended, and {} calls wait for something that cannot come. They get no reply.", running.len());
+                return Ok(1);
+            }
+        }
+    }
+    Ok(match deployment.ask("closeStdin", empty()).await {
+        Ok(code) => code.as_i64().unwrap_or_default() as u8,
+        Err(Failure { kind: FailureKind::Exit(code), .. }) => code,
+        Err(_) => 1,
+    })
+}
+
+/// Resolves when the file has had nothing to wait for twice over, with time for a reply to come out in between.
+async fn until_stalled(deployment: &Deployment) {
+    for _ in 0..2 {
+        deployment.ask("idle", empty()).await.ok();
+        platform::sleep(IN_TRANSIT_MS).await;
+    }
 }
 
 async fn handle(deployment: &Deployment, line: String, report: Report) {

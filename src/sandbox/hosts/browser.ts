@@ -8,8 +8,8 @@ const WORKER = `onmessage = ({ data, ports }) => {
   const module = {};
   new Function('module', data)(module);
   const uncaught = module.exports.start(ports[0]);
-  addEventListener('error', (event) => (event.preventDefault(), uncaught(event.error)));
-  addEventListener('unhandledrejection', (event) => (event.preventDefault(), uncaught(event.reason)));
+  addEventListener('error', (event) => (event.preventDefault(), uncaught(event.error, 'uncaughtException')));
+  addEventListener('unhandledrejection', (event) => (event.preventDefault(), uncaught(event.reason, 'unhandledRejection')));
 };`;
 
 // A data: URL, because in Chromium a blob Worker has no crypto.subtle.

@@ -3,9 +3,13 @@ import type { Failure } from './port';
 
 /** A fault in the file as written, found before it runs. */
 export class SourceError extends Error {
+  // Libraries have their own copy of this class, so it is known by its name.
+  override readonly name = 'SourceError';
+
   constructor(
     message: string,
     readonly line?: number,
+    readonly kind?: Failure['kind'],
   ) {
     super(message);
   }
@@ -27,15 +31,22 @@ export function locate(thrown: unknown): { program: number; line: number } | und
 }
 
 export function describe(thrown: unknown): Failure {
-  if (thrown instanceof SourceError) return { message: thrown.message, line: thrown.line };
-  const { name, message, code, data } = Object(thrown) as Partial<Failure>;
+  const { name, message, code, data, line, kind } = Object(thrown) as Partial<Failure>;
+  if (name === 'SourceError') return { message: String(message), line: line ?? locate(thrown)?.line, kind };
   return { name, code, data, message: String(message ?? thrown), line: locate(thrown)?.line };
 }
 
 /** For errors that the author reads, as opposed to those that go on the wire. */
 export function explain(thrown: unknown): Failure {
   const failure = describe(thrown);
-  const unknown = thrown instanceof ReferenceError && /^(\S+) is not defined/.exec(failure.message)?.[1];
+  if (failure.code === 'EAGAIN') {
+    const way = "Reading descriptor 0 directly is beyond the workbook's limit: read process.stdin.";
+    return { ...failure, message: `${failure.message}. ${way}` };
+  }
+  // The first wording is V8's and Firefox's, and the second WebKit's.
+  const missing =
+    thrown instanceof ReferenceError && /^(\S+) is not defined|^Can't find variable: (\S+)/.exec(failure.message);
+  const unknown = missing && (missing[1] ?? missing[2]);
   if (!unknown) return failure;
   const remedy = IMPORTS[unknown] ? `Add this line at the top: ${IMPORTS[unknown]}` : 'Import it or declare it first.';
   return { ...failure, message: `${failure.message}. ${remedy}` };

@@ -1,37 +1,39 @@
 // Third-party code arrives as text, only when a file needs it.
-import type * as Acorn from 'acorn';
-import type * as Sucrase from 'sucrase';
 import type * as Ajv from './libraries/ajv';
 import type * as Asking from './libraries/asking';
-import type * as Assert from './libraries/assert';
 import type * as CfWorker from './libraries/cfworker';
-import type * as Inspect from './libraries/inspect';
+import type * as Compiler from './libraries/compiler';
+import type * as Crypto from './libraries/crypto';
 import type * as Node from './libraries/node';
 import type * as Sdk1 from './libraries/sdk1';
 import type * as Sdk2 from './libraries/sdk2';
+import type * as Utilities from './libraries/utilities';
 import type * as Zod3 from './libraries/zod3';
 import type * as Zod4 from './libraries/zod4';
 
 interface Libraries {
-  acorn: typeof Acorn;
   ajv: typeof Ajv;
   /** The helpers for input requests, which are under a tenth of `sdk2`. */
   asking: typeof Asking;
-  assert: typeof Assert;
   cfworker: typeof CfWorker;
-  inspect: typeof Inspect;
+  compiler: typeof Compiler;
+  crypto: typeof Crypto;
   node: typeof Node;
   sdk1: typeof Sdk1;
   sdk2: typeof Sdk2;
-  sucrase: typeof Sucrase;
+  utilities: typeof Utilities;
   zod3: typeof Zod3;
-  /** Without `compile`, `fromJSONSchema` and its internals, which are over a quarter of it and rarely used. */
   zod4: typeof Zod4;
-  zod4whole: typeof Zod4;
 }
 export type LibraryName = keyof Libraries;
 
-const BUILT_ON: Partial<Record<LibraryName, LibraryName>> = { asking: 'zod4', sdk1: 'zod3', sdk2: 'zod4' };
+const BUILT_ON: Partial<Record<LibraryName, LibraryName>> = {
+  asking: 'zod4',
+  crypto: 'node',
+  sdk1: 'zod3',
+  sdk2: 'zod4',
+  utilities: 'node',
+};
 const sources = new Map<LibraryName, string>();
 const evaluated = new Map<LibraryName, unknown>();
 
@@ -44,9 +46,13 @@ export function install({ name, source }: { name: LibraryName; source: string })
   sources.set(name, source);
 }
 
-export function demand(names: Iterable<LibraryName>): void {
-  const all = new Set([...names].flatMap((name) => [name, BUILT_ON[name] ?? name]));
-  const missing = [...all].filter((name) => !sources.has(name));
+/** These libraries, and those that they are built on. */
+export const withBases = (names: LibraryName[]) => [
+  ...new Set(names.flatMap((name) => [name, BUILT_ON[name] ?? name])),
+];
+
+export function demand(names: LibraryName[]): void {
+  const missing = withBases(names).filter((name) => !sources.has(name));
   if (missing.length > 0) throw new Needs(missing);
 }
 

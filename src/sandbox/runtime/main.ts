@@ -2,13 +2,15 @@
 import { setClock } from './clock';
 import { explain, locate } from './failure';
 import { install, Needs } from './libraries';
+import { closeStdin, sendSignal, untilIdle, writeStdin } from './lifecycle';
 import { analyse, loadServer, runScript } from './load';
+import type { Machine } from './machine';
 import { pause } from './pause';
 import { answer, attach, disposers, type Port, post } from './port';
-import { Ended, programOf, programs } from './program';
+import { Ended, Program, programOf, programs } from './program';
 import { challenge, hear, instantiate } from './sdk/instances';
 import { invoke } from './sdk/invoke';
-import { writeStdin } from './stdin';
+import { describeShape } from './shape';
 import { receivePart, serveHttp } from './streams';
 
 const OPERATIONS: Record<string, (message: never) => unknown> = {
@@ -17,12 +19,14 @@ const OPERATIONS: Record<string, (message: never) => unknown> = {
   answer,
   challenge,
   clock: setClock,
+  closeStdin,
   drop({ handle }: { handle: number }) {
     disposers.get(handle)?.();
     disposers.delete(handle);
   },
   hear,
   http: serveHttp,
+  idle: untilIdle,
   install,
   instantiate,
   invoke,
@@ -31,6 +35,8 @@ const OPERATIONS: Record<string, (message: never) => unknown> = {
   pause: ({ ms }: { ms: number }) => pause(ms),
   ping() {},
   run: runScript,
+  shape: describeShape,
+  signal: sendSignal,
   stdin: writeStdin,
 };
 
@@ -51,10 +57,18 @@ async function perform(text: string): Promise<void> {
 }
 
 /** Starts serving. The host calls the returned function with each error that nothing caught. */
-export function start(port: Port): (thrown: unknown) => void {
+export function start(port: Port, machine?: Machine): Program['uncaught'] {
   attach(port);
+  Program.host = machine;
   port.onmessage = ({ data }) => void perform(data);
-  return (thrown) => {
-    if (!(thrown instanceof Ended)) programs.get(locate(thrown)?.program ?? 0)?.crash(thrown);
+  return (thrown, event) => {
+    if (!(thrown instanceof Ended)) ownerOf(thrown)?.uncaught(thrown, event);
   };
+}
+
+/** An error from within a library names no program. It may be the last word of one that has ended, so it ends no other. */
+function ownerOf(thrown: unknown): Program | undefined {
+  const place = locate(thrown);
+  if (place) return programs.get(place.program);
+  return Program.latest?.machine || !(thrown instanceof Error) ? Program.latest : undefined;
 }

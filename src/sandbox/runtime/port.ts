@@ -11,6 +11,7 @@ export interface Failure {
   code?: unknown;
   data?: unknown;
   line?: number;
+  kind?: 'not-started';
 }
 
 const MAX_MESSAGE_CHARACTERS = 16 * 1024 * 1024;

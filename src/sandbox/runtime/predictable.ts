@@ -3,9 +3,14 @@ import { clockOffset, dateWith } from './clock';
 
 const START = Date.now();
 
-export function predictableGlobals() {
+/** `onChance` hears of each call of `Math.random`. */
+export function predictableGlobals(onChance: () => void) {
   let state = 1;
-  const random = () => (state = (state * 48271) % 2147483647) / 2147483647;
+  const random = () => {
+    onChance();
+    state = (state * 48271) % 2147483647;
+    return state / 2147483647;
+  };
   return {
     Date: dateWith(() => START + clockOffset()),
     Math: Object.assign(Object.create(Math) as Math, { random }),

@@ -1,8 +1,13 @@
 // One evaluation of one file: the sandbox's equivalent of a Node process.
-import { EventEmitter } from 'events';
 import { explain } from './failure';
+import { library } from './libraries';
+import type { Machine } from './machine';
+import type { HttpModule } from './node/listening';
+import type { Process } from './node/process';
+import { pause } from './pause';
 import { disposers, post } from './port';
 import type { Mounts } from './sdk/mounts';
+import { createTimers } from './timers';
 
 export type Generation = 'v1' | 'v2';
 
@@ -28,34 +33,66 @@ export interface ProgramOptions {
   predictable: boolean;
   /** The most messages and console lines allowed in five seconds. */
   floodLimit: number;
-  /** Set for the learner's own file on their own machine, which may then use the network. */
-  env?: Record<string, string> | null;
+  /** The file's path, when its author serves it on their own machine. It then gets all of Node. */
+  path?: string | null;
 }
 
 export class Program {
-  readonly stdin = Object.assign(new EventEmitter(), {
-    setEncoding: this.#decodeStdin.bind(this),
-    resume() {},
-    pause() {},
-  });
-  readonly timeouts = new Set<unknown>();
+  /** The real Node, where there is one. */
+  static host?: Machine;
+  /** The one that was given work last. */
+  static latest?: Program;
+
+  /** The timers and requests that would keep Node from exiting. */
+  readonly waits = new Map<unknown, 'once' | 'repeating'>();
   readonly cleanups = new Set<() => void>();
+  readonly timers = createTimers(this);
   readonly mounts: Mounts = { factories: [], servers: [] };
+  readonly machine?: Machine;
+  readonly file: string;
   generation?: Generation;
+  /** The major version that `zod` gives this file. */
+  zod: 3 | 4 = 4;
   exports: Record<string, unknown> = {};
-  stdinIsText = false;
+  /** The file's top-level variables. */
+  variables: Record<string, unknown> = {};
   ended = false;
+  /** Called when the file has mounted something, or has ended. */
+  onChange?: () => void;
+  #process?: Process;
+  #http?: HttpModule;
   #windowStart = 0;
   #outputs = 0;
+  #hasNotedChance = false;
+  readonly #warnings = new Set<string>();
 
   constructor(readonly options: ProgramOptions) {
+    this.machine = options.path ? Program.host : undefined;
+    this.file = options.path ?? (options.predictable ? '/home/server.ts' : '/server.ts');
+    Program.latest = this;
     programs.set(options.id, this);
     disposers.set(options.id, () => this.end());
   }
 
-  #decodeStdin() {
-    this.stdinIsText = true;
-    return this.stdin;
+  get process(): Process {
+    return (this.#process ??= library('node').createProcess(this));
+  }
+
+  get http(): HttpModule {
+    const { httpModule, realHttpModule } = library('node');
+    return (this.#http ??= this.machine ? realHttpModule(this, this.machine) : httpModule(this));
+  }
+
+  /** Undefined for a file that has never looked at `process`. */
+  get processIfUsed(): Process | undefined {
+    return this.#process;
+  }
+
+  mount(change: Partial<Mounts>): void {
+    if (this.mounts.settled && change.listener)
+      this.warn('the file began to listen too late, so its own mounting is not used');
+    Object.assign(this.mounts, change);
+    this.onChange?.();
   }
 
   emit(event: string, details: object = {}): void {
@@ -64,34 +101,70 @@ export class Program {
     post(this.options.id, { event, ...details });
   }
 
+  /** Says, once, where the workbook does otherwise than Node. */
+  warn(difference: string): void {
+    if (this.#warnings.has(difference)) return;
+    this.#warnings.add(difference);
+    this.emit('stderr', { text: `The workbook's limit: ${difference}.\n` });
+  }
+
+  /** Tells an export that a reply may come out otherwise next time. */
+  noteChance(): void {
+    if (!this.options.predictable || this.#hasNotedChance) return;
+    this.#hasNotedChance = true;
+    this.emit('chance');
+    queueMicrotask(() => (this.#hasNotedChance = false));
+  }
+
   /** Counts one output, and ends a program that floods. */
   spend(): void {
     const now = performance.now();
     if (now - this.#windowStart > FLOOD_WINDOW_MS) [this.#windowStart, this.#outputs] = [now, 0];
     if (++this.#outputs <= this.options.floodLimit) return;
-    this.exit(`Stopped: more than ${this.options.floodLimit} messages or console lines in five seconds.`);
+    this.exit(`Stopped: more than ${this.options.floodLimit} messages or console lines in five seconds.`, 1);
+  }
+
+  /** Resolves when nothing is left to wait for. `ignoresRepeating` leaves out timers that never end. */
+  async untilIdle({ graceMs = 1, ignoresRepeating = false } = {}): Promise<void> {
+    if (this.machine) return this.machine.untilIdle();
+    const isWaiting = () => [...this.waits.values()].some((wait) => wait === 'once' || !ignoresRepeating);
+    do await pause(graceMs);
+    while (isWaiting() && !this.ended);
   }
 
   /** Ends the program from within its own code. */
-  exit(reason: string): never {
+  exit(reason: string, exitCode: number): never {
     const ended = new Ended(reason);
-    this.crash(ended);
+    this.crash(ended, exitCode);
     throw ended;
   }
 
-  /** Runs a callback as Node would: an error that nothing catches ends the process. */
-  guard(callback: () => unknown): void {
+  /** Runs a callback as Node would, and gives what it returns. */
+  guard(callback: () => unknown): unknown {
+    Program.latest = this;
     try {
       const outcome = callback();
-      if (outcome instanceof Promise) outcome.catch((thrown) => this.crash(thrown));
+      if (outcome instanceof Promise) outcome.catch((thrown) => this.uncaught(thrown, 'unhandledRejection'));
+      return outcome;
     } catch (thrown) {
-      this.crash(thrown);
+      return this.uncaught(thrown, 'uncaughtException');
     }
   }
 
-  crash(thrown: unknown): void {
+  /** An error that nothing catches ends the process, unless the file listens for such errors. */
+  uncaught(thrown: unknown, event: 'uncaughtException' | 'unhandledRejection'): void {
     if (this.ended) return;
-    post(this.options.id, { event: 'stopped', ...explain(thrown) });
+    try {
+      const isHeard = this.#process?.emit(event, thrown) || this.#process?.emit('uncaughtException', thrown, event);
+      if (!isHeard) this.crash(thrown);
+    } catch (again) {
+      this.crash(again);
+    }
+  }
+
+  crash(thrown: unknown, exitCode = 1): void {
+    if (this.ended) return;
+    post(this.options.id, { event: 'stopped', ...explain(thrown), exitCode });
     this.end();
   }
 
@@ -99,13 +172,15 @@ export class Program {
     this.ended = true;
     for (const cleanup of this.cleanups) cleanup();
     this.cleanups.clear();
-    this.stdin.removeAllListeners();
+    this.#process?.stdin.removeAllListeners();
     programs.delete(this.options.id);
+    if (Program.latest === this) Program.latest = undefined;
+    this.onChange?.();
   }
 }
 
 export function programOf(id: number): Program {
   const program = programs.get(id);
   if (!program) throw new Error('The server process has ended.');
-  return program;
+  return (Program.latest = program);
 }

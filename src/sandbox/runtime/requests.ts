@@ -29,6 +29,18 @@ class ServerRequest extends PlatformRequest {
 
 globalThis.Request = ServerRequest;
 
+// WebKit cannot yet read a stream with `for await`, which is how a server on Node reads a body.
+const streams = ReadableStream.prototype as ReadableStream & Partial<AsyncIterable<unknown>>;
+streams[Symbol.asyncIterator] ??= async function* (this: ReadableStream) {
+  const reader = this.getReader();
+  try {
+    for (let next = await reader.read(); !next.done; next = await reader.read()) yield next.value;
+  } finally {
+    await reader.cancel().catch(() => {});
+    reader.releaseLock();
+  }
+};
+
 export function toRequest({ method, path, headers }: RequestHead, body?: string, signal?: AbortSignal): Request {
   const host = headers.find(([name]) => name.toLowerCase() === 'host')?.[1];
   const url = `http://${host && URL.canParse(`http://${host}`) ? host : 'localhost'}${path}`;

@@ -88,7 +88,14 @@ async fn invoke(connection: &Connection, call: &Call, flight: &InFlight) -> Resu
     flight.call.set(running.handle.id);
     let trace = &flight.delivery.trace;
     match running.outcome().await {
-        Ok(ending) => endings::interpret(connection, call, &subject, ending, trace),
+        Ok(mut ending) => {
+            let before_json = ending.remove("beforeJson");
+            let result = endings::interpret(connection, call, &subject, ending, trace)?;
+            if let Some(before_json) = before_json.filter(|_| !input::is_asking(connection, &result)) {
+                tool_result::check_before_json(connection, before_json, trace)?;
+            }
+            Ok(result)
+        }
         Err(failure) => {
             trace.refuse(rules::OUTCOME, "", failure.to_string());
             Err(RpcError::internal(failure.message))

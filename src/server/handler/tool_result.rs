@@ -32,6 +32,15 @@ pub fn project(connection: &Connection, result: &mut Value, schema_is_object: bo
     }
 }
 
+/// Refuses a result for what JSON would hide, such as a `URL` object where a string is due.
+pub fn check_before_json(connection: &Connection, mut result: Value, trace: &Trace) -> Result<(), RpcError> {
+    if !result["structuredContent"].is_object() {
+        // `project` has wrapped it by now.
+        result.remove("structuredContent");
+    }
+    check(connection, result, trace).map(drop)
+}
+
 pub fn check(connection: &Connection, mut result: Value, trace: &Trace) -> Result<Value, RpcError> {
     let generation = connection.generation();
     let is_other_kind =

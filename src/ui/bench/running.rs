@@ -129,6 +129,7 @@ impl Bench {
             }
             Notice::Threw(failure) => self.health.set(Health::Threw(failure.clone())),
             Notice::Broken(failure) => self.fail(failure.clone()),
+            Notice::UsedChance | Notice::UsedNetwork => {}
         }
     }
 

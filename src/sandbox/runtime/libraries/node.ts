@@ -1,19 +1,13 @@
-import { Buffer } from 'buffer';
-
-// The npm package predates Node's base64url, which signed state and tokens are written in.
-const { from } = Buffer;
-const { toString } = Buffer.prototype;
-Buffer.from = ((value: string, encoding?: BufferEncoding, length?: number) =>
-  Reflect.apply(from, Buffer, [value, encoding === 'base64url' ? 'base64' : encoding, length])) as typeof from;
-Buffer.prototype.toString = function (this: Buffer, encoding?: BufferEncoding, ...range: number[]) {
-  if (encoding !== 'base64url') return toString.call(this, encoding, ...range);
-  return toString
-    .call(this, 'base64', ...range)
-    .replaceAll('+', '-')
-    .replaceAll('/', '_')
-    .replaceAll('=', '');
-};
-
-export { Buffer };
-export { cryptoModule } from '../node/crypto';
-export { asFetch, httpModule } from '../node/http';
+// What nearly every Node program uses.
+export { Buffer, bufferModule } from '../node/buffer';
+export { createConsole } from '../node/console';
+export { events } from '../node/events';
+export { httpModule } from '../node/http';
+export { realHttpModule } from '../node/http-real';
+export * as limits from '../node/limits';
+export { createProcess } from '../node/process';
+export { readline } from '../node/readline';
+export { consumers, stream, webStreams } from '../node/stream';
+export { timersModule, timerPromises } from '../node/timer-modules';
+export * as inspection from 'node-inspect-extracted';
+export * as stringDecoder from 'string_decoder';

@@ -1,38 +1,158 @@
+// The symmetric half of `node:crypto`, on the noble libraries.
+import { gcm } from '@noble/ciphers/aes.js';
+import { equalBytes } from '@noble/ciphers/utils.js';
+import { hkdf } from '@noble/hashes/hkdf.js';
 import { hmac } from '@noble/hashes/hmac.js';
-import { sha256, sha512 } from '@noble/hashes/sha2.js';
+import { md5, sha1 } from '@noble/hashes/legacy.js';
+import { pbkdf2 } from '@noble/hashes/pbkdf2.js';
+import { scrypt } from '@noble/hashes/scrypt.js';
+import { sha224, sha256, sha384, sha512 } from '@noble/hashes/sha2.js';
 import { Buffer } from 'buffer';
+import { pageLimit } from './limits';
 
-export function cryptoModule() {
-  type Data = string | Uint8Array;
+class SecretKey {
+  readonly type = 'secret';
+  constructor(readonly bytes: Buffer) {}
+  export = () => Buffer.from(this.bytes);
+}
 
-  function hashNamed(algorithm: string) {
-    if (algorithm === 'sha256') return sha256;
-    if (algorithm === 'sha512') return sha512;
-    throw new Error(`The sandbox offers the digests sha256 and sha512, not ${algorithm}.`);
-  }
+type Data = string | ArrayBufferView | ArrayBuffer | SecretKey;
+type Encoding = BufferEncoding | 'buffer' | undefined;
 
-  function digester(state: { update(bytes: Uint8Array): unknown; digest(): Uint8Array }) {
-    const self = {
-      update: (data: Data) => (state.update(Buffer.from(data as string)), self),
-      digest: (encoding?: BufferEncoding) => {
-        const bytes = Buffer.from(state.digest());
-        return encoding ? bytes.toString(encoding) : bytes;
-      },
-    };
-    return self;
-  }
+const HASHES = { md5, sha1, sha224, sha256, sha384, sha512 };
+const TAG_BYTES = 16;
+const MAX_RANDOM_BYTES_AT_ONCE = 65_536;
 
-  return {
-    createHash: (algorithm: string) => digester(hashNamed(algorithm).create()),
-    createHmac: (algorithm: string, key: Data) =>
-      digester(hmac.create(hashNamed(algorithm), Buffer.from(key as string))),
-    randomBytes: (size: number) => Buffer.from(crypto.getRandomValues(new Uint8Array(size))),
-    randomUUID: () => crypto.randomUUID(),
-    timingSafeEqual(a: Uint8Array, b: Uint8Array) {
-      if (a.length !== b.length) throw new RangeError('Input buffers must have the same byte length');
-      return a.reduce((difference, byte, index) => difference | (byte ^ (b[index] ?? 0)), 0) === 0;
+const coded = (error: Error, code: string) => Object.assign(error, { code });
+const encoded = (bytes: Uint8Array, encoding: Encoding) =>
+  encoding && encoding !== 'buffer' ? Buffer.from(bytes).toString(encoding) : Buffer.from(bytes);
+
+function bytesOf(data: Data, encoding?: Encoding): Buffer {
+  if (typeof data === 'string') return Buffer.from(data, encoding as BufferEncoding);
+  if (data instanceof SecretKey) return data.bytes;
+  if (data instanceof ArrayBuffer) return Buffer.from(data);
+  if (ArrayBuffer.isView(data)) return Buffer.from(data.buffer, data.byteOffset, data.byteLength);
+  const message = `The argument must be a string, a Buffer, a TypedArray or a DataView. Received ${typeof data}`;
+  throw coded(new TypeError(message), 'ERR_INVALID_ARG_TYPE');
+}
+
+function hashNamed(algorithm: string) {
+  const name = algorithm.toLowerCase().replace('-', '');
+  if (!Object.hasOwn(HASHES, name)) throw pageLimit(`digest named ${algorithm}`);
+  return HASHES[name as keyof typeof HASHES];
+}
+
+function digester(state: { update(bytes: Uint8Array): unknown; digest(): Uint8Array; clone(): typeof state }) {
+  const self = {
+    update: (data: Data, encoding?: Encoding) => (state.update(bytesOf(data, encoding)), self),
+    digest: (encoding?: Encoding) => encoded(state.digest(), encoding),
+    copy: (): unknown => digester(state.clone()),
+  };
+  return self;
+}
+
+/** AES-GCM. All of the output comes from `final`, which gives the same bytes once the pieces are joined. */
+function cipher(encrypts: boolean, algorithm: string, key: Data, iv: Data) {
+  const bits = /^aes-(128|192|256)-gcm$/i.exec(algorithm)?.[1];
+  if (!bits) throw pageLimit(`cipher named ${algorithm}`);
+  if (bytesOf(key).length * 8 !== Number(bits))
+    throw coded(new RangeError('Invalid key length'), 'ERR_CRYPTO_INVALID_KEYLEN');
+  const pieces: Uint8Array[] = [];
+  let tag: Uint8Array = new Uint8Array();
+  let associated: Uint8Array | undefined;
+  const self = {
+    setAAD: (data: Data) => ((associated = bytesOf(data)), self),
+    setAuthTag: (data: Data, encoding?: Encoding) => ((tag = bytesOf(data, encoding)), self),
+    getAuthTag: () => Buffer.from(tag),
+    update: (data: Data, from?: Encoding, to?: Encoding) => (
+      pieces.push(bytesOf(data, from)),
+      encoded(new Uint8Array(), to)
+    ),
+    final(to?: Encoding) {
+      const aes = gcm(bytesOf(key), bytesOf(iv), associated);
+      if (encrypts) {
+        const sealed = aes.encrypt(Buffer.concat(pieces));
+        tag = sealed.subarray(-TAG_BYTES);
+        return encoded(sealed.subarray(0, -TAG_BYTES), to);
+      }
+      try {
+        return encoded(aes.decrypt(Buffer.concat([...pieces, tag])), to);
+      } catch {
+        throw new Error('Unsupported state or unable to authenticate data');
+      }
     },
+  };
+  return self;
+}
+
+function randomFillSync<View extends ArrayBufferView>(view: View): View {
+  const bytes = bytesOf(view);
+  for (let start = 0; start < bytes.length; start += MAX_RANDOM_BYTES_AT_ONCE)
+    crypto.getRandomValues(bytes.subarray(start, start + MAX_RANDOM_BYTES_AT_ONCE) as Uint8Array<ArrayBuffer>);
+  return view;
+}
+
+function randomInt(first: number, second?: number): number {
+  const [min, max] = second === undefined ? [0, first] : [first, second];
+  if (!Number.isSafeInteger(min) || !Number.isSafeInteger(max) || max <= min)
+    throw coded(new RangeError('"max" must be a safe integer that is greater than "min".'), 'ERR_OUT_OF_RANGE');
+  const [draw = 0n] = crypto.getRandomValues(new BigUint64Array(1));
+  return min + Number(draw % BigInt(max - min));
+}
+
+/** The form of a function that takes a callback. With none, it returns the result. */
+function withCallback<Args extends unknown[]>(work: (...args: Args) => unknown) {
+  return (...args: unknown[]) => {
+    const callback =
+      typeof args.at(-1) === 'function' ? (args.pop() as (error: null, result: unknown) => void) : undefined;
+    const result = work(...(args as Args));
+    return callback ? queueMicrotask(() => callback(null, result)) : result;
+  };
+}
+
+const pbkdf2Sync = (password: Data, salt: Data, c: number, dkLen: number, digest: string) =>
+  Buffer.from(pbkdf2(hashNamed(digest), bytesOf(password), bytesOf(salt), { c, dkLen }));
+const scryptSync = (password: Data, salt: Data, dkLen: number, { N = 16_384, r = 8, p = 1 } = {}) =>
+  Buffer.from(scrypt(bytesOf(password), bytesOf(salt), { N, r, p, dkLen }));
+const hkdfSync = (digest: string, key: Data, salt: Data, info: Data, length: number) =>
+  hkdf(hashNamed(digest), bytesOf(key), bytesOf(salt), bytesOf(info), length).slice().buffer;
+
+/** `onChance` hears of each draw that is small enough to come out the same twice. */
+export function cryptoModule(onChance: () => void) {
+  return {
+    createCipheriv: (algorithm: string, key: Data, iv: Data) => cipher(true, algorithm, key, iv),
+    createDecipheriv: (algorithm: string, key: Data, iv: Data) => cipher(false, algorithm, key, iv),
+    createHash: (algorithm: string) => digester(hashNamed(algorithm).create()),
+    createHmac: (algorithm: string, key: Data) => digester(hmac.create(hashNamed(algorithm), bytesOf(key))),
+    createSecretKey: (key: Data, encoding?: Encoding) => new SecretKey(bytesOf(key, encoding)),
+    getHashes: () => Object.keys(HASHES),
+    getRandomValues: crypto.getRandomValues.bind(crypto),
+    hash: (algorithm: string, data: Data, encoding: Encoding = 'hex') =>
+      encoded(hashNamed(algorithm)(bytesOf(data)), encoding),
+    hkdf: withCallback(hkdfSync),
+    hkdfSync,
+    pbkdf2: withCallback(pbkdf2Sync),
+    pbkdf2Sync,
+    randomBytes: withCallback((size: number) => randomFillSync(Buffer.alloc(size))),
+    randomFillSync,
+    randomInt: withCallback((first: number, second?: number) => (onChance(), randomInt(first, second))),
+    randomUUID: () => crypto.randomUUID(),
+    scrypt: withCallback(scryptSync),
+    scryptSync,
     subtle: crypto.subtle,
+    timingSafeEqual(one: Data, other: Data) {
+      if (typeof one === 'string' || typeof other === 'string')
+        throw coded(
+          new TypeError('The arguments must be a Buffer, a TypedArray or a DataView.'),
+          'ERR_INVALID_ARG_TYPE',
+        );
+      if (bytesOf(one).length !== bytesOf(other).length)
+        throw coded(
+          new RangeError('Input buffers must have the same byte length'),
+          'ERR_CRYPTO_TIMING_SAFE_EQUAL_LENGTH',
+        );
+      return equalBytes(bytesOf(one), bytesOf(other));
+    },
     webcrypto: crypto,
   };
 }

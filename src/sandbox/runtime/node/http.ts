@@ -1,63 +1,93 @@
-// Enough of node:http for a listener to answer web requests.
-import { Buffer } from 'buffer';
+// The server half of `node:http` for the page, on the port of Node's streams.
 import { EventEmitter } from 'events';
 import type { Program } from '../program';
+import type { HttpEntry } from '../sdk/mounts';
+import { Buffer } from './buffer';
+import { withLimits } from './limits';
+import { BODILESS, type HttpModule, type Listener, listenInMemory, LOOPBACK } from './listening';
+import { stream } from './stream';
 
-export type Listener = (req: IncomingMessage, res: ServerResponse, parsedBody?: unknown) => unknown;
+/** The bundler reads these from the real Node. */
+declare const HTTP_CONSTANTS: { METHODS: string[]; STATUS_CODES: Record<number, string> };
 
-export class IncomingMessage extends EventEmitter {
-  readonly method: string;
-  readonly url: string;
-  readonly headers: Record<string, string>;
-  readonly #body: Promise<Uint8Array>;
-  auth?: unknown;
+type HeaderValue = string | number | string[];
+
+const nothing = () => {};
+const alreadySent = (verb: string) =>
+  Object.assign(new Error(`Cannot ${verb} headers after they are sent to the client`), {
+    code: 'ERR_HTTP_HEADERS_SENT',
+  });
+
+class IncomingMessage extends stream.Readable {
+  readonly httpVersion = '1.1';
+  readonly socket = Object.assign(new EventEmitter(), LOOPBACK, {
+    setTimeout: nothing,
+    setNoDelay: nothing,
+    setKeepAlive: nothing,
+  });
+  method: string;
+  url: string;
+  headers: Record<string, string>;
+  rawHeaders: string[];
+  complete = false;
 
   constructor(request: Request) {
-    super();
+    super({ read: nothing });
     const { pathname, search } = new URL(request.url);
     this.method = request.method;
     this.url = pathname + search;
     this.headers = Object.fromEntries(request.headers);
-    this.#body = request.arrayBuffer().then((bytes) => Buffer.from(bytes));
-    // Like Node's, the stream starts to flow when someone listens.
-    const flow = (event: string | symbol) => {
-      if (event !== 'data') return;
-      this.off('newListener', flow);
-      void this.#body.then((chunk) => (chunk.length > 0 && this.emit('data', chunk), this.emit('end')));
-    };
-    this.on('newListener', flow);
-  }
-
-  setEncoding() {
-    return this;
-  }
-
-  async *[Symbol.asyncIterator]() {
-    yield await this.#body;
+    this.rawHeaders = [...request.headers].flat();
+    void request.arrayBuffer().then((bytes) => {
+      if (bytes.byteLength > 0) this.push(Buffer.from(bytes));
+      this.complete = true;
+      this.push(null);
+    });
   }
 }
 
-export class ServerResponse extends EventEmitter {
+class ServerResponse extends stream.Writable {
   statusCode = 200;
+  statusMessage?: string;
   headersSent = false;
-  writableEnded = false;
-  readonly #headers = new Headers();
+  readonly socket: IncomingMessage['socket'];
+  readonly #headers = new Map<string, HeaderValue>();
+  readonly #respond: (response: Response) => void;
   #sink?: ReadableStreamDefaultController<Uint8Array>;
 
-  constructor(readonly respond: (response: Response) => void) {
+  constructor(
+    readonly req: IncomingMessage,
+    respond: (response: Response) => void,
+  ) {
     super();
+    this.socket = req.socket;
+    this.#respond = respond;
   }
 
-  setHeader(name: string, value: unknown) {
-    this.#headers.set(name, String(value));
+  setHeader(name: string, value: HeaderValue) {
+    if (this.headersSent) throw alreadySent('set');
+    this.#headers.set(name.toLowerCase(), value);
     return this;
   }
 
+  setHeaders(headers: Iterable<[string, HeaderValue]>) {
+    for (const [name, value] of headers) this.setHeader(name, value);
+    return this;
+  }
+
+  appendHeader = (name: string, value: string) =>
+    this.setHeader(name, [this.getHeader(name) ?? [], value].flat().map(String));
+  getHeader = (name: string) => this.#headers.get(name.toLowerCase());
+  getHeaders = () => Object.fromEntries(this.#headers);
+  getHeaderNames = () => [...this.#headers.keys()];
+  hasHeader = (name: string) => this.#headers.has(name.toLowerCase());
+  removeHeader = (name: string) => void this.#headers.delete(name.toLowerCase());
+  setTimeout = () => this;
+
   writeHead(status: number, ...rest: unknown[]) {
-    if (this.headersSent) throw new Error('Cannot write headers after they are sent to the client');
+    if (this.headersSent) throw alreadySent('write');
     this.statusCode = status;
-    const headers = rest.find((argument) => typeof argument === 'object');
-    for (const [name, value] of Object.entries(headers ?? {})) this.setHeader(name, value);
+    this.setHeaders(Object.entries(rest.find((argument) => typeof argument === 'object') ?? {}));
     this.flushHeaders();
     return this;
   }
@@ -69,52 +99,58 @@ export class ServerResponse extends EventEmitter {
       start: (controller) => void (this.#sink = controller),
       cancel: () => void (this.#sink = undefined),
     });
-    const bodiless = [204, 205, 304].includes(this.statusCode);
-    this.respond(new Response(bodiless ? null : body, { status: this.statusCode, headers: this.#headers }));
+    const headers = [...this.#headers].flatMap(([name, value]) =>
+      [value].flat().map((one): [string, string] => [name, String(one)]),
+    );
+    this.#respond(new Response(BODILESS.includes(this.statusCode) ? null : body, { status: this.statusCode, headers }));
   }
 
-  write(chunk: string | Uint8Array) {
+  override end(...args: unknown[]) {
     this.flushHeaders();
-    this.#sink?.enqueue(typeof chunk === 'string' ? new TextEncoder().encode(chunk) : chunk);
-    return true;
+    return this.writableEnded ? this : super.end(...(args as []));
   }
 
-  end(chunk?: string | Uint8Array) {
-    if (this.writableEnded) return this;
-    if (chunk) this.write(chunk);
+  override _write(chunk: Uint8Array, _encoding: string, done: () => void) {
     this.flushHeaders();
-    this.writableEnded = true;
+    this.#sink?.enqueue(chunk);
+    done();
+  }
+
+  override _destroy(_error: Error | null, done: () => void) {
     this.#sink?.close();
     this.#sink = undefined;
-    this.emit('finish');
-    this.emit('close');
-    return this;
+    done();
   }
 }
 
-export function asFetch(listener: Listener): (request: Request) => Promise<Response> {
+function asFetch(listener: Listener): HttpEntry {
   return (request) =>
     new Promise((resolve, reject) => {
-      const res = new ServerResponse(resolve);
-      request.signal.addEventListener('abort', () => res.writableEnded || res.emit('close'));
-      Promise.resolve(listener(new IncomingMessage(request), res)).catch(reject);
+      const res = new ServerResponse(new IncomingMessage(request), resolve);
+      request.signal.addEventListener('abort', () => res.destroy());
+      Promise.resolve(listener(res.req as never, res as never)).catch(reject);
     });
 }
 
-export function httpModule(program: Program) {
-  function createServer(listener?: Listener) {
-    const server = Object.assign(new EventEmitter(), {
-      listen(...args: unknown[]) {
-        program.mounts.listener = asFetch((req, res) =>
-          Promise.all(server.listeners('request').map((on) => on(req, res))),
-        );
-        for (const ready of args) if (typeof ready === 'function') queueMicrotask(() => program.guard(() => ready()));
-        return server;
-      },
-      address: () => ({ address: '127.0.0.1', port: 3000 }),
-      close() {},
-    });
-    return listener ? server.on('request', listener) : server;
+export function httpModule(program: Program): HttpModule {
+  class Server extends EventEmitter {
+    constructor(...args: unknown[]) {
+      super();
+      for (const listener of args) if (typeof listener === 'function') this.on('request', listener as () => void);
+      // An error that a listener lets escape ends the process, as it does on Node.
+      const dispatch: Listener = (req, res) =>
+        this.listeners('request').forEach((on) => program.guard(() => on(req, res)));
+      listenInMemory(program, this, asFetch(dispatch));
+    }
+
+    setTimeout = () => this;
+    closeAllConnections = nothing;
+    closeIdleConnections = nothing;
+    unref = () => this;
   }
-  return { createServer };
+  const createServer = (...args: unknown[]) => new Server(...args);
+  return {
+    module: withLimits('http', { ...HTTP_CONSTANTS, createServer, IncomingMessage, Server, ServerResponse }),
+    asFetch,
+  };
 }

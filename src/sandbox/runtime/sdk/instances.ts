@@ -3,6 +3,7 @@ import { explain } from '../failure';
 import { disposers } from '../port';
 import { programOf } from '../program';
 import { type HttpFacts, httpOf } from './context';
+import { insideOf } from './facade';
 import { inputSchemaOf } from './listings';
 import { McpServer, type Registration } from './mcp-server';
 import { applySchema } from './schemas';
@@ -52,7 +53,7 @@ async function runFactory(message: {
   };
   let product: unknown;
   try {
-    product = await program.mounts.factories[message.factory]?.(context);
+    product = insideOf(await program.mounts.factories[message.factory]?.(context));
     if (!(product instanceof McpServer || product instanceof Server)) {
       throw new TypeError('The factory must return a server. End it with `return server;`.');
     }
@@ -67,6 +68,7 @@ async function runFactory(message: {
   if (dropped) throw new Error('Connection closed');
 
   server.handle = message.handle;
+  server.wasModern ||= message.era === 'modern';
   instances.set(message.handle, instance);
   disposers.set(message.handle, () => {
     instances.delete(message.handle);
@@ -89,6 +91,7 @@ async function runFactory(message: {
     methods: server.methods(),
     inputSchema,
     guardsScopes,
+    wasModern: server.wasModern,
     isPlain: instance.isPlain,
   };
 }

@@ -1,7 +1,8 @@
 // The second half: look up, validate, call and check the output. It reports how far it got; Rust words the reply.
 import { describe, explain } from '../failure';
 import { disposers, post } from '../port';
-import { Ended } from '../program';
+import { Ended, Program } from '../program';
+import { beforeJson } from './before-json';
 import { type CallFacts, createContext } from './context';
 import { findResource, type Instance, instanceOf, unfinished } from './instances';
 import { LISTINGS } from './listings';
@@ -48,6 +49,7 @@ export async function invoke(message: {
   if (message.isEarly && !instance.isPlain) return undefined;
   const { server } = instance;
   server.peer = facts.peer;
+  Program.latest = server.program;
 
   const state: { value: unknown } = { value: facts.requestState };
   const context = createContext(server, id, request, facts, abort.signal, state);
@@ -66,7 +68,8 @@ export async function invoke(message: {
     return callback(...(args as never[]));
   };
   try {
-    return await dispatch({ ...instance, params: request.params ?? {}, context, enter }, request);
+    const ending = await dispatch({ ...instance, params: request.params ?? {}, context, enter }, request);
+    return request.method === 'tools/call' ? { ...ending, beforeJson: beforeJson(ending.result) } : ending;
   } catch (thrown) {
     if (thrown instanceof Ended) throw thrown;
     return { end: 'threw', failure: describe(thrown), advice: explain(thrown).message };
@@ -134,12 +137,12 @@ async function callTool(call: Call, mcp: McpServer): Promise<Ending> {
   const { issues } = await applySchema(tool.outputSchema, result.structuredContent);
   return issues
     ? { end: 'bad-output', issues }
-    : { ...ending, outputChecked: true, outputIsObject: isV1 || isObjectSchema(tool.outputSchema) };
+    : { ...ending, outputChecked: true, outputIsObject: isV1 || isObjectSchema(mcp, tool.outputSchema) };
 }
 
-function isObjectSchema(schema: Schema): boolean {
+function isObjectSchema(mcp: McpServer, schema: Schema): boolean {
   try {
-    return schema.shape !== undefined || toJsonSchema('v2', schema, 'output')?.type === 'object';
+    return schema.shape !== undefined || toJsonSchema(mcp.server.program, schema, 'output')?.type === 'object';
   } catch {
     return true;
   }

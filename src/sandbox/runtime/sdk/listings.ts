@@ -8,7 +8,7 @@ export const LISTINGS: Record<string, (mcp: McpServer, context: unknown) => obje
   'tools/list': (mcp) => ({
     tools: enabled(mcp.tools).map(([name, tool]) => {
       const { title, description, annotations, icons, _meta } = tool.metadata;
-      const outputSchema = tool.outputSchema && toJsonSchema(mcp.server.generation, tool.outputSchema, 'output');
+      const outputSchema = tool.outputSchema && toJsonSchema(mcp.server.program, tool.outputSchema, 'output');
       return {
         name,
         title,
@@ -48,9 +48,7 @@ export const LISTINGS: Record<string, (mcp: McpServer, context: unknown) => obje
 };
 
 export function inputSchemaOf(mcp: McpServer, { inputSchema }: Registration): JsonSchema {
-  return (
-    (inputSchema && toJsonSchema(mcp.server.generation, inputSchema, 'input')) ?? { type: 'object', properties: {} }
-  );
+  return (inputSchema && toJsonSchema(mcp.server.program, inputSchema, 'input')) ?? { type: 'object', properties: {} };
 }
 
 function argumentsOf(mcp: McpServer, prompt: Registration) {

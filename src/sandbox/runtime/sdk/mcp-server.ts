@@ -1,4 +1,4 @@
-// Stands in for `McpServer`: a register of tools, resources and prompts.
+// The inside of the stand-in for `McpServer`: a register of tools, resources and prompts.
 import type { ResourceTemplate } from '@modelcontextprotocol/server';
 import { completerOf, isSchema, type Schema, toSchema } from './schemas';
 import type { Callback, Server, StandInTransport } from './server';
@@ -74,7 +74,7 @@ export class McpServer {
   }
 
   #schema(given: unknown) {
-    return toSchema(this.server.generation, given);
+    return toSchema(this.server.program, given);
   }
 
   #register(feature: Feature, table: Map<string, Registration>, noun: string, key: string, given: Config) {

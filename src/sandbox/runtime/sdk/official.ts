@@ -1,15 +1,14 @@
 // Runs a file on the official SDK itself, behind the same wire.
 import { library } from '../libraries';
 import type { Generation, Program } from '../program';
-import type { Scope } from '../scope';
-import type { Entry, FetchHandler, HttpEntry } from './mounts';
+import { type Entry, type FetchHandler, type HttpEntry, mountStdio } from './mounts';
 
 type Class = new (...args: never[]) => object;
 type Connectable = { connect(transport: unknown): Promise<void> };
 
 /** The official classes, taught to use this program's streams and to say when they are made. */
-export function officialParts(program: Program, generation: Generation, { process }: Scope) {
-  const { mounts } = program;
+export function officialParts(program: Program, generation: Generation) {
+  const { mounts, process } = program;
   const [sdk1, sdk2] = generation === 'v1' ? [library('sdk1'), undefined] : [undefined, library('sdk2')];
   const noted = (Base: Class) =>
     new Proxy(Base, {
@@ -23,15 +22,21 @@ export function officialParts(program: Program, generation: Generation, { proces
   const Stdio = (sdk1 ?? sdk2)?.stdio.StdioServerTransport as unknown as new (...streams: unknown[]) => {
     start(): Promise<void>;
   };
-  class StdioServerTransport extends Stdio {
+  class ProgramTransport extends Stdio {
     constructor() {
       super(process.stdin, process.stdout);
     }
 
     override async start() {
-      if (!mounts.stdio) mounts.connected ??= mounts.servers.at(-1);
       // On HTTP the server is connected to another transport instead.
       if (program.options.transport === 'stdio') await super.start();
+    }
+  }
+
+  class StdioServerTransport extends ProgramTransport {
+    override async start() {
+      mountStdio(program, { connected: mounts.servers.at(-1) });
+      await super.start();
     }
   }
 
@@ -43,7 +48,7 @@ export function officialParts(program: Program, generation: Generation, { proces
       ?.WebStandardStreamableHTTPServerTransport,
     createMcpHandler: sdk2?.server.createMcpHandler,
     serveStdio: (factory: never, options?: object) =>
-      sdk2?.stdio.serveStdio(factory, { ...options, transport: new StdioServerTransport() as never }),
+      sdk2?.stdio.serveStdio(factory, { ...options, transport: new ProgramTransport() as never }),
   };
 }
 

@@ -1,6 +1,6 @@
 // Applies and converts the learner's schemas with the real zod.
 import { library } from '../libraries';
-import type { Generation } from '../program';
+import type { Program } from '../program';
 
 export type JsonSchema = Record<string, unknown>;
 type Path = readonly (PropertyKey | { key: PropertyKey })[];
@@ -29,7 +29,7 @@ export const isSchema = (value: unknown): value is Schema =>
   Object(value) === value && '~standard' in (value as object);
 
 /** Accepts a schema, or the bare `{ field: schema }` shape that both generations allow. */
-export function toSchema(generation: Generation, given: unknown): Schema | undefined {
+export function toSchema({ generation, zod: major }: Program, given: unknown): Schema | undefined {
   if (given === undefined || isSchema(given)) return given;
   const fields = Object.values(given ?? [null]);
   if (!fields.every(isSchema)) {
@@ -47,11 +47,14 @@ export function toSchema(generation: Generation, given: unknown): Schema | undef
   }
   if (zod3Fields > 0 && zod3Fields < fields.length) throw new Error('Mixed Zod versions detected in object shape.');
   if (generation === 'v2') return library('zod4').z.object(given as never) as unknown as Schema;
-  const zod = zod3Fields === fields.length ? library('zod3').zod : library('sdk1').zod4;
+  const zod = zod3Fields === fields.length ? library('zod3').zod : zod4For(major);
   const schema = (zod.object as unknown as (shape: unknown) => Schema)(given);
   if (fields.length === 0) emptyShapes.add(schema);
   return schema;
 }
+
+/** SDK v1 uses the zod 4 that is installed, or else the early one inside zod 3.25. */
+const zod4For = (major: Program['zod']) => (major === 4 ? library('zod4') : library('sdk1').zod4);
 
 export async function applySchema(schema: Schema, value: unknown): Promise<{ value?: unknown; issues?: Issue[] }> {
   const outcome = await schema['~standard'].validate(value);
@@ -63,14 +66,18 @@ export async function applySchema(schema: Schema, value: unknown): Promise<{ val
   return { issues: outcome.issues.map(({ message, path = [] }) => ({ message, path: path.map(segment) })) };
 }
 
-export function toJsonSchema(generation: Generation, schema: Schema, io: 'input' | 'output'): JsonSchema | undefined {
-  return generation === 'v1' ? convertForV1(schema, io) : convertForV2(schema, io);
+export function toJsonSchema(program: Program, schema: Schema, io: 'input' | 'output'): JsonSchema | undefined {
+  return program.generation === 'v1' ? convertForV1(program, schema, io) : convertForV2(schema, io);
 }
 
-function convertForV1(schema: Schema, io: 'input' | 'output'): JsonSchema | undefined {
+function convertForV1({ zod }: Program, schema: Schema, io: 'input' | 'output'): JsonSchema | undefined {
   // v1 advertises object schemas only: a refined object is enforced, yet listed as taking nothing.
   if (!schema.shape) return undefined;
-  if (schema._zod) return library('sdk1').zod4.toJSONSchema(schema as never, { target: 'draft-7', io }) as JsonSchema;
+  if (schema._zod)
+    return (zod4For(zod).toJSONSchema as (...args: unknown[]) => unknown)(schema, {
+      target: 'draft-7',
+      io,
+    }) as JsonSchema;
   // It turns an empty shape into a zod 4 object, whichever zod the file uses.
   if (emptyShapes.has(schema))
     return { $schema: 'http://json-schema.org/draft-07/schema#', type: 'object', properties: {} };

@@ -1,5 +1,5 @@
-// Stands in for the SDK's low-level `Server`. It records; Rust decides.
-import { libraryIfInstalled } from '../libraries';
+// The inside of the stand-in for the SDK's low-level `Server`. It records; Rust decides.
+import { library, libraryIfInstalled } from '../libraries';
 import { ask, type Failure, post } from '../port';
 import type { Generation, Program } from '../program';
 import { applySchema, isSchema, type JsonSchema, type Schema } from './schemas';
@@ -15,6 +15,9 @@ export interface ServerOptions {
   cacheHints?: object;
   inputRequired?: object;
   maxToolInputElements?: number;
+  jsonSchemaValidator?: {
+    getValidator(schema: JsonSchema): (value: unknown) => { valid: boolean; errorMessage?: string };
+  };
   requestState?: { verify?: (state: string, context: unknown) => unknown };
 }
 export interface Peer {
@@ -49,6 +52,8 @@ export class Server {
   handle?: number;
   transport?: StandInTransport;
   peer: Peer = {};
+  /** The SDK marks an instance for good once it has served the modern era. */
+  wasModern = false;
   oninitialized?: () => void;
   onclose?: () => void;
   onerror?: (error: Error) => void;
@@ -70,7 +75,7 @@ export class Server {
     if (this.transport) throw new Error('Already connected to a transport. Use a separate server per connection.');
     if (typeof transport?.attach !== 'function') {
       throw new TypeError(
-        "The workbook's engine cannot use this transport. Use StdioServerTransport or a Streamable HTTP transport.",
+        "The workbook's engine cannot use this transport: that is its limit. Use StdioServerTransport or a Streamable HTTP transport.",
       );
     }
     this.transport = transport;
@@ -112,6 +117,8 @@ export class Server {
     const entry = rest.length === 1 ? { handler: rest[0] } : { handler: rest[1], ...rest[0] };
     this.notificationHandlers.set(this.#methodOf(name), entry);
   }
+
+  removeNotificationHandler = (method: string) => void this.notificationHandlers.delete(method);
 
   /** v2 names a method by its string, v1 by its zod schema. */
   #methodOf(name: unknown): string {
@@ -171,9 +178,9 @@ export class Server {
   async elicitInput(params: { requestedSchema?: JsonSchema }, options?: RequestOptions): Promise<unknown> {
     const result = await this.#ask('helper', { method: 'elicitation/create', params }, options);
     const { action, content } = result as { action: string; content?: object };
-    const Validator = libraryIfInstalled('ajv')?.AjvJsonSchemaValidator;
-    if (action !== 'accept' || !content || !params.requestedSchema || !Validator) return result;
-    const { valid, errorMessage } = new Validator().getValidator(params.requestedSchema)(content);
+    if (action !== 'accept' || !content || !params.requestedSchema) return result;
+    const validator = this.options.jsonSchemaValidator ?? new (library('ajv').AjvJsonSchemaValidator)();
+    const { valid, errorMessage } = validator.getValidator(params.requestedSchema)(content);
     if (valid) return result;
     const message = `${this.generation === 'v1' ? 'MCP error -32602: ' : ''}Elicitation response content does not match requested schema: ${errorMessage}`;
     throw this.#asSdkError(Object.assign(new Error(message), { code: -32602 }));

@@ -3,8 +3,9 @@ import type { ServerEvent, ServerEventBus } from '@modelcontextprotocol/server';
 import { library } from '../libraries';
 import type { Generation, Program } from '../program';
 import { fetchThroughRust } from '../streams';
+import { facadeClass, MCP_SERVER, MCP_SERVER_V1, SERVER } from './facade';
 import { McpServer, McpServerV1 } from './mcp-server';
-import type { Factory, FetchHandler } from './mounts';
+import { type Factory, type FetchHandler, mountStdio, type StdioOptions } from './mounts';
 import { Server, type ServerOptions } from './server';
 
 interface HandlerOptions {
@@ -21,16 +22,34 @@ interface TransportOptions {
   onsessionclosed?: (id: string) => unknown;
 }
 
+/** Options of the SDK that would change the traffic, and that the engine does not model. */
+const UNMODELLED_OPTIONS = [
+  'debouncedNotificationMethods',
+  'enforceStrictCapabilities',
+  'eventStore',
+  'retryInterval',
+  'supportedProtocolVersions',
+  'taskStore',
+  'transport',
+];
+
 export function standIns(program: Program, generation: Generation) {
   const { mounts } = program;
-  const owners = new WeakMap<Server, McpServer>();
+  /** What the file made each server as. */
+  const facades = new WeakMap<Server, object>();
+  const noteUnmodelled = (options: object = {}) => {
+    for (const name of UNMODELLED_OPTIONS)
+      if (Reflect.get(options, name)) program.warn(`the engine ignores the option \`${name}\``);
+  };
   const made = (product: object) => mounts.settled || mounts.servers.push(product);
   const factoryIndex = (factory: Factory) => mounts.factories.push(factory) - 1;
 
   class StdioServerTransport {
     attach(server: Server) {
-      mounts.connected = owners.get(server) ?? server;
+      mountStdio(program, { connected: facades.get(server) });
     }
+
+    async close() {}
   }
 
   class WebStandardStreamableHTTPServerTransport {
@@ -38,10 +57,12 @@ export function standIns(program: Program, generation: Generation) {
     onclose?: () => void;
     #factory?: number;
 
-    constructor(readonly options: TransportOptions = {}) {}
+    constructor(readonly options: TransportOptions = {}) {
+      noteUnmodelled(options);
+    }
 
     attach(server: Server) {
-      this.#factory = factoryIndex(() => owners.get(server) ?? server);
+      this.#factory = factoryIndex(() => facades.get(server));
     }
 
     async handleRequest(request: Request, extras?: Parameters<FetchHandler['fetch']>[1]) {
@@ -91,23 +112,40 @@ export function standIns(program: Program, generation: Generation) {
     };
   }
 
+  const ServerFacade = facadeClass(program, SERVER);
+
+  function createServer(info: object, options?: ServerOptions) {
+    noteUnmodelled(options);
+    return new Server(program, generation, info, options);
+  }
+
   return {
-    Server: class extends Server {
+    Server: class extends ServerFacade {
       constructor(info: object, options?: ServerOptions) {
-        super(program, generation, info, options);
+        const server = createServer(info, options);
+        super(server);
+        facades.set(server, this);
         made(this);
       }
     },
-    McpServer: class extends (generation === 'v1' ? McpServerV1 : McpServer) {
+    McpServer: class extends facadeClass(program, generation === 'v1' ? MCP_SERVER_V1 : MCP_SERVER) {
+      readonly server: object;
+
       constructor(info: object, options?: ServerOptions) {
-        super(new Server(program, generation, info, options));
-        owners.set(this.server, this);
+        const server = createServer(info, options);
+        super(generation === 'v1' ? new McpServerV1(server) : new McpServer(server));
+        this.server = new ServerFacade(server);
+        facades.set(server, this);
         made(this);
       }
     },
     StdioServerTransport,
     WebStandardStreamableHTTPServerTransport,
     createMcpHandler,
-    serveStdio: (_factory: Factory, _options?: object) => ({ close: async () => {} }),
+    serveStdio(_factory: Factory, options?: StdioOptions) {
+      noteUnmodelled(options);
+      if (options?.maxSubscriptions) program.warn('on stdio the engine ignores the option `maxSubscriptions`');
+      return { close: async () => {} };
+    },
   };
 }

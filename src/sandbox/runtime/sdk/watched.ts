@@ -1,10 +1,11 @@
 // The official mounting helpers, unchanged, with their verdicts reported to the trace.
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import { library } from '../libraries';
-import type { IncomingMessage, Listener, ServerResponse } from '../node/http';
 import type { Program } from '../program';
 import { EXCHANGE_HEADER } from '../streams';
-import type { Factory, FetchHandler } from './mounts';
+import { type Factory, type FetchHandler, mountStdio, type StdioOptions } from './mounts';
 
+type Listener = (req: IncomingMessage, res: ServerResponse, parsedBody?: unknown) => unknown;
 type Helper = (...args: never[]) => unknown;
 
 function report(program: Program, rule: string, request: Request | IncomingMessage, passed: boolean, detail?: unknown) {
@@ -63,7 +64,7 @@ export function watchedNodeModule(program: Program, WebTransport: unknown) {
     toWebRequest: node.toWebRequest,
     toNodeHandler(handler: FetchHandler, options?: object) {
       const listener = adapt(handler, options);
-      program.mounts.nodeHandler = library('node').asFetch(listener);
+      program.mount({ nodeHandler: { made: listener, entry: program.http.asFetch(listener) } });
       return listener;
     },
     NodeStreamableHTTPServerTransport: class extends Base {
@@ -78,18 +79,16 @@ export function watchedNodeModule(program: Program, WebTransport: unknown) {
 
 /** Wraps the two mounting calls so that the file's choice is remembered. */
 export function notedMountings(program: Program, parts: { createMcpHandler?: Helper; serveStdio: Helper }) {
-  const { mounts } = program;
   return {
     createMcpHandler(factory: Factory, options?: object) {
       const handler = parts.createMcpHandler?.(factory as never, options as never) as FetchHandler & {
         bus: { publish(change: unknown): void };
       };
-      mounts.handler = { factory, entry: (request) => handler.fetch(request) };
-      mounts.announce = (change) => handler.bus.publish(change);
+      program.mount({ handler: { factory, made: handler }, announce: (change) => handler.bus.publish(change) });
       return handler;
     },
-    serveStdio(factory: Factory, options?: { legacy?: string }) {
-      mounts.stdio = { factory, legacy: options?.legacy };
+    serveStdio(factory: Factory, options: StdioOptions = {}) {
+      mountStdio(program, { stdio: { factory, options } });
       return parts.serveStdio(factory as never, options as never);
     },
   };

@@ -1,0 +1,105 @@
+// What a file's syntax tree says about its needs.
+import type { AnyNode, Program } from 'acorn';
+import { full } from 'acorn-walk';
+import { declaredBy, nameOf } from './syntax';
+
+export interface Import {
+  specifier: string;
+  line: number;
+  /** The exports that the file takes, with `*` for all of them. */
+  names: string[];
+  /** From `require()` or `import()`, which fail only when they run. */
+  isCall?: boolean;
+}
+
+export interface Facts {
+  imports: Import[];
+  /** Those of the telling words that the code has as a variable or a property. */
+  words: TellingWord[];
+  /** What it takes from zod, such as `email`, and what it calls on a schema, such as `.meta`. */
+  zodUses: string[];
+  isModule: boolean;
+  isCommonJs: boolean;
+}
+
+const TELLING_WORDS = [
+  'Buffer',
+  'StdioServerTransport',
+  'console',
+  'elicitInput',
+  'fromJsonSchema',
+  'global',
+  'globalThis',
+  'listen',
+  'process',
+  'serveStdio',
+] as const;
+export type TellingWord = (typeof TELLING_WORDS)[number];
+
+export function factsOf(tree: Program): Facts {
+  const imports: Import[] = [];
+  const [variables, properties, zodUses] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  const declared = new Set(tree.body.flatMap(declaredBy));
+  const zodNames = new Set(tree.body.flatMap(zodNamesOf));
+  let isModule = false;
+
+  full(tree, (node) => {
+    const found = importOf(node, declared);
+    if (found) imports.push(found);
+    isModule ||= node.type.startsWith('Export') || node.type === 'ImportDeclaration';
+    if (node.type === 'Identifier') variables.add(node.name);
+    if (node.type !== 'MemberExpression' || node.computed) return;
+    const property = nameOf(node.property);
+    properties.add(property);
+    if (node.object.type === 'Identifier' && zodNames.has(node.object.name)) zodUses.add(property);
+    else if (node.object.type === 'CallExpression' && zodNames.has(rootOf(node.object))) zodUses.add(`.${property}`);
+  });
+
+  const imported = new Set(imports.flatMap(({ names }) => names));
+  return {
+    imports,
+    words: TELLING_WORDS.filter((word) => variables.has(word) || properties.has(word) || imported.has(word)),
+    zodUses: [...zodUses],
+    isModule,
+    isCommonJs: ['require', '__dirname', '__filename'].some((name) => variables.has(name) && !declared.has(name)),
+  };
+}
+
+function importOf(node: AnyNode, declared: Set<string>): Import | undefined {
+  const line = node.loc?.start.line ?? 1;
+  const called = (argument?: AnyNode) =>
+    argument?.type === 'Literal' ? { specifier: String(argument.value), line, names: ['*'], isCall: true } : undefined;
+  switch (node.type) {
+    case 'ImportDeclaration': {
+      const names = node.specifiers.map((one) =>
+        one.type === 'ImportSpecifier' ? nameOf(one.imported) : one.type === 'ImportDefaultSpecifier' ? 'default' : '*',
+      );
+      return { specifier: nameOf(node.source), line, names };
+    }
+    case 'ExportNamedDeclaration':
+    case 'ExportAllDeclaration':
+      return node.source ? { specifier: nameOf(node.source), line, names: ['*'] } : undefined;
+    case 'ImportExpression':
+      return called(node.source);
+    case 'CallExpression':
+      return nameOf(node.callee) === 'require' && !declared.has('require') ? called(node.arguments[0]) : undefined;
+    default:
+      return undefined;
+  }
+}
+
+/** The names under which a statement takes the whole of `zod`. */
+function zodNamesOf(statement: AnyNode): string[] {
+  if (statement.type === 'ImportDeclaration' && statement.source.value === 'zod') {
+    const whole = statement.specifiers.filter((one) => one.type !== 'ImportSpecifier' || nameOf(one.imported) === 'z');
+    return whole.map(({ local }) => local.name);
+  }
+  return statement.type === 'VariableDeclaration' ? declaredBy(statement).filter((name) => name === 'z') : [];
+}
+
+/** `z` in `z.string().min(1)`. A chain ends at `parse`, whose result is no schema. */
+function rootOf(node: AnyNode): string {
+  if (node.type === 'CallExpression') return rootOf(node.callee);
+  if (node.type !== 'MemberExpression') return nameOf(node);
+  return /parse/i.test(nameOf(node.property)) ? '' : rootOf(node.object);
+}

@@ -1,0 +1,2 @@
+export { compile } from '../compiler/compile';
+export { redirectImports } from '../compiler/tokens';

@@ -1,0 +1,1 @@
+export { cryptoModule } from '../node/crypto';

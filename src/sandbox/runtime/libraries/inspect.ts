@@ -1,1 +1,0 @@
-export { default as inspect } from 'object-inspect';

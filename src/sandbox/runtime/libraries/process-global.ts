@@ -1,0 +1,2 @@
+// Some ports use `process` without importing it.
+export * as process from './process-shim';

@@ -1,0 +1,31 @@
+// What the world outside does to a process: it writes to its input, closes that, and sends signals.
+import { pause } from './pause';
+import { programOf } from './program';
+
+/** Resolves once the program has nothing left to wait for, which is how silence is told from slowness. */
+export async function writeStdin(message: { program: number; text: string; graceMs: number }): Promise<void> {
+  const program = programOf(message.program);
+  program.process.stdin.push(message.text);
+  // A real host does not ask whether a server has finished with a line.
+  if (!program.machine) await program.untilIdle({ graceMs: message.graceMs, ignoresRepeating: true });
+}
+
+export function untilIdle({ program }: { program: number }): Promise<void> {
+  return programOf(program).untilIdle();
+}
+
+/** Gives the code that the process would exit with. A raw server may still be at work on its last lines. */
+export async function closeStdin(message: { program: number }): Promise<number> {
+  const program = programOf(message.program);
+  const process = program.processIfUsed;
+  process?.stdin.push(null);
+  await (program.generation ? pause(0) : program.untilIdle());
+  program.guard(() => process?.emit('exit', process.exitCode ?? 0));
+  return process?.exitCode ?? 0;
+}
+
+/** Resolves when the file's own listeners for the signal have done their work. */
+export async function sendSignal(message: { program: number; signal: string }): Promise<void> {
+  const program = programOf(message.program);
+  if (program.guard(() => program.processIfUsed?.emit(message.signal, message.signal))) await program.untilIdle();
+}

@@ -1,0 +1,28 @@
+// A module that a file may import.
+import type { LibraryName } from '../libraries';
+import type { TestRun } from '../node/test/run';
+import type { Program } from '../program';
+import type { LinkedPairs } from '../sdk/linked-pairs';
+import type { notedMountings } from '../sdk/watched';
+
+/** The SDK's classes and mounting functions: the official ones or their stand-ins. */
+type Parts = Parameters<typeof notedMountings>[1] &
+  Record<'Server' | 'McpServer' | 'StdioServerTransport' | 'WebStandardStreamableHTTPServerTransport', unknown>;
+
+export interface Surroundings {
+  program: Program;
+  globals: Record<string, unknown>;
+  parts: Parts;
+  pairs: LinkedPairs;
+  /** There once the file has imported `node:test`. */
+  tests?: TestRun;
+  /** The exports of the server that a test imports. */
+  counterpart?: object;
+}
+
+export interface Module {
+  needs?: LibraryName[];
+  /** Names that need less. */
+  lighter?: Record<string, LibraryName[]>;
+  create(surroundings: Surroundings): object;
+}

@@ -1,0 +1,57 @@
+// Which SDK a file is written for, and which libraries must be there before it runs.
+import type { Facts, Import, TellingWord } from '../compiler/facts';
+import { SourceError } from '../failure';
+import { library, type LibraryName } from '../libraries';
+import type { Generation } from '../program';
+import { V1 } from './packages';
+import { COUNTERPART, moduleFor, refusal } from './resolve';
+
+interface Setting {
+  official: boolean;
+  onMachine: boolean;
+  hasCounterpart?: boolean;
+}
+
+export function requirementsOf(files: Facts[], { official, onMachine, hasCounterpart }: Setting) {
+  const imports = files
+    .flatMap((file) => file.imports)
+    .filter(({ specifier }) => !(hasCounterpart && COUNTERPART.test(specifier)));
+  const uses = (...words: TellingWord[]) => files.some((file) => words.some((word) => file.words.includes(word)));
+  // A misspelt module is named first, because it could pass for the other generation's.
+  const unknown = imports.find(({ specifier, isCall }) => !isCall && !moduleFor(specifier, 4, onMachine));
+  if (unknown) throw refusal(unknown.specifier, unknown.line);
+
+  const generation = generationOf(imports);
+  const zod: 3 | 4 = generation === 'v1' && files.every((file) => file.zodUses.every(isInZod3)) ? 3 : 4;
+  const libraries = imports.flatMap((one) => librariesFor(one, zod, onMachine));
+  if (generation) libraries.push(zod === 3 ? 'zod3' : 'zod4');
+  if (generation === 'v1') libraries.push('zod3');
+  if (generation && official) libraries.push(generation === 'v1' ? 'sdk1' : 'sdk2', 'node');
+  if (!generation || uses('Buffer', 'console', 'process', 'global', 'globalThis')) libraries.push('node');
+  if (uses('fromJsonSchema', 'elicitInput')) libraries.push('ajv');
+  return { generation, zod, libraries };
+}
+
+/** SDK v1 takes either zod, and `npm install` gives version 4. A file that needs it gets it. */
+function isInZod3(use: string): boolean {
+  const { zod } = library('zod3');
+  if (!use.startsWith('.')) return use in zod;
+  const method = use.slice(1);
+  return Object.values(zod).some((member) => typeof member === 'function' && method in (member.prototype ?? {}));
+}
+
+function generationOf(imports: Import[]): Generation | undefined {
+  const sdk = imports.filter(({ specifier }) => specifier.startsWith('@modelcontextprotocol/'));
+  const [v1, v2] = [true, false].map((old) => sdk.find(({ specifier }) => specifier.startsWith(V1) === old));
+  if (v1 && v2) {
+    const message = `This file mixes SDK generations: '${v1.specifier}' is v1 and '${v2.specifier}' is v2. Import from one of them only.`;
+    throw new SourceError(message, Math.max(v1.line, v2.line));
+  }
+  return v1 ? 'v1' : v2 && 'v2';
+}
+
+function librariesFor({ specifier, names }: Import, zod: 3 | 4, onMachine: boolean): LibraryName[] {
+  const { needs = [], lighter = {} } = moduleFor(specifier, zod, onMachine) ?? {};
+  const isLight = names.length > 0 && names.every((name) => Object.hasOwn(lighter, name));
+  return isLight ? names.flatMap((name) => lighter[name] ?? []) : needs;
+}

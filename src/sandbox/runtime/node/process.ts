@@ -1,0 +1,88 @@
+// A program's `process`. Its streams and its exit are the program's own. The rest is the real one's, or a pretend machine's.
+import type { EventEmitter } from 'events';
+import type { Readable, Writable } from 'stream';
+import type { Program } from '../program';
+import { events } from './events';
+import { withLimits } from './limits';
+import { stream } from './stream';
+
+export type Process = EventEmitter & { stdin: Readable; stdout: Writable; exitCode?: number };
+
+const streamsOf = (program: Program) => (program.machine?.require('node:stream') ?? stream) as typeof stream;
+
+/** `logged` is standard output too, as `console.log` writes it. */
+export function outputStream(program: Program, name: 'stdout' | 'logged' | 'stderr'): Writable {
+  const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
+  const output = new (streamsOf(program).Writable)({
+    decodeStrings: false,
+    write(chunk: string | Uint8Array, _encoding, done) {
+      program.emit(name, { text: typeof chunk === 'string' ? chunk : decoder.decode(chunk, { stream: true }) });
+      done();
+    },
+  });
+  return Object.assign(output, { fd: name === 'stderr' ? 2 : 1 });
+}
+
+function inputStream(program: Program): Readable {
+  const input = new (streamsOf(program).Readable)({ read: () => program.mount({ readsStdin: true }) });
+  const emit = input.emit.bind(input);
+  return Object.assign(input, {
+    fd: 0,
+    ref: () => input,
+    unref: () => input,
+    // A listener that throws must end its own program, in whichever task the stream calls it.
+    emit: (event: string, ...args: unknown[]) => program.guard(() => emit(event, ...args)) === true,
+  });
+}
+
+export function createProcess(program: Program): Process {
+  const { machine } = program;
+  const Emitter = (machine?.require('node:events') ?? events) as typeof events;
+  const own: Process = Object.assign(new Emitter(), {
+    stdin: inputStream(program),
+    stdout: outputStream(program, 'stdout'),
+    stderr: outputStream(program, 'stderr'),
+    argv: ['node', program.file],
+    exit(code = own.exitCode ?? 0) {
+      own.emit('exit', code);
+      program.exit(`The program called process.exit(${code}).`, Number(code));
+    },
+  });
+  if (!machine) return withLimits('process', Object.assign(own, pretendMachine(program)));
+  const real = machine.require('node:process') as object;
+  return new Proxy(own, {
+    has: (target, key) => key in target || key in real,
+    get: (target, key) => Reflect.get(key in target ? target : real, key),
+  });
+}
+
+/** A predictable program gets another machine, so that comparing two runs shows which replies depend on it. */
+function pretendMachine(program: Program) {
+  const { predictable } = program.options;
+  const start = performance.now();
+  const seconds = () => (predictable ? 0 : (performance.now() - start) / 1000);
+  const version = predictable ? '22.0.0' : '24.0.0';
+  const hrtime = ([whole, nanos] = [0, 0]) => {
+    const elapsed = seconds() - (whole ?? 0) - (nanos ?? 0) / 1e9;
+    return [Math.floor(elapsed), Math.floor((elapsed % 1) * 1e9)];
+  };
+  return {
+    env: {},
+    execArgv: [],
+    execPath: 'node',
+    title: 'node',
+    release: { name: 'node' },
+    pid: predictable ? 2 : 100 + program.options.id,
+    ppid: 1,
+    platform: predictable ? 'darwin' : 'linux',
+    arch: predictable ? 'arm64' : 'x64',
+    version: `v${version}`,
+    versions: { node: version },
+    cwd: () => (predictable ? '/home' : '/'),
+    uptime: seconds,
+    hrtime: Object.assign(hrtime, { bigint: () => BigInt(Math.floor(seconds() * 1e9)) }),
+    emitWarning: (warning: unknown) => program.emit('stderr', { text: `Warning: ${String(warning)}\n` }),
+    nextTick: (callback: (...args: unknown[]) => void, ...args: unknown[]) =>
+      queueMicrotask(() => program.guard(() => callback(...args))),
+  };
+}
