@@ -79,5 +79,10 @@ createInterface({ input: process.stdin }).on('line', (line) => {
   if (typeof message?.method !== 'string') {
     return fail(message?.id ?? undefined, -32600, 'Invalid request');
   }
-  handle(message);
+  try {
+    handle(message);
+  } catch (error) {
+    console.error(error);
+    fail(message.id, -32603, 'Internal error');
+  }
 });
