@@ -6,7 +6,7 @@ use std::io::Read;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use crate::doctor::{Examination, Fault, MAX_LOG_BYTES};
+use crate::doctor::{Examination, Fault, MAX_LOG_BYTES, masked_log};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -14,9 +14,16 @@ pub struct Arguments {
     file: PathBuf,
     #[arg(long)]
     json: bool,
+    /// Print the log itself, with its secrets masked and otherwise unchanged, for a bug report
+    #[arg(long, conflicts_with = "json")]
+    masked: bool,
 }
 
-pub fn run(Arguments { file, json }: Arguments) -> anyhow::Result<ExitCode> {
+pub fn run(Arguments { file, json, masked }: Arguments) -> anyhow::Result<ExitCode> {
+    if masked {
+        super::print(masked_log(&read(&file)?).map_err(anyhow::Error::msg)?);
+        return Ok(ExitCode::SUCCESS);
+    }
     let report = read(&file)
         .and_then(|bytes| Examination::new(&bytes).and_then(Examination::finish).map_err(anyhow::Error::msg));
     let report = report.inspect_err(|error| {

@@ -13,7 +13,7 @@ use crate::sandbox::{MAX_SOURCE_BYTES, Sandbox, Source};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The lesson's slug and the task's id, such as first-request/rename
+    /// The lesson's slug and the task's id, such as why-use-an-sdk/language
     #[arg(value_name = "SLUG/TASK")]
     task: String,
     /// Your answer
@@ -44,10 +44,10 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let verdicts = runner.grade_task(&lesson.tasks[index], &source).await;
     for (check, verdict) in authored.manifest.tasks[index].get_ref().checks.iter().zip(&verdicts) {
         let mark = if verdict.holds() { '✓' } else { '✕' };
-        super::print(&format!("{mark} {}\n{}", prose::plain(&check.get_ref().label), shortfall(verdict)));
+        super::print(format!("{mark} {}\n{}", prose::plain(&check.get_ref().label), shortfall(verdict)));
     }
     let passed = verdicts.iter().filter(|verdict| verdict.holds()).count();
-    super::print(&format!("{passed} of {} checks pass (seed {seed})\n", verdicts.len()));
+    super::print(format!("{passed} of {} checks pass (seed {seed})\n", verdicts.len()));
     Ok(if passed == verdicts.len() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 

@@ -3,7 +3,7 @@
 mod check;
 mod doctor;
 mod grade;
-mod lessons;
+pub mod lessons;
 mod open;
 mod places;
 mod serve;
@@ -71,9 +71,9 @@ async fn bind_loopback(port: u16) -> anyhow::Result<tokio::net::TcpListener> {
 }
 
 /// Writes to standard output, whose reader may have gone.
-fn print(text: &str) {
+fn print(text: impl AsRef<[u8]>) {
     let mut stdout = std::io::stdout().lock();
-    stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()).ok();
+    stdout.write_all(text.as_ref()).and_then(|()| stdout.flush()).ok();
 }
 
 /// Text from a client or a log must not be able to steer the terminal.

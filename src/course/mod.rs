@@ -2,6 +2,7 @@
 //!
 //! `docs/authoring.md` describes the format.
 
+pub mod changes;
 mod grading;
 mod lesson;
 pub mod matcher;

@@ -44,6 +44,20 @@ pub fn free_draft_key(records: &Records, name: &str) -> String {
     keys.find(|key| !records.contains_key(key)).unwrap_or_default()
 }
 
+/// A draft that was deleted, reset or replaced is kept under this, until the learner deletes it for good.
+pub const DELETED: &str = "deleted/";
+
+/// Whether a record holds something that the learner made, as opposed to a preference.
+pub fn is_work(key: &str) -> bool {
+    ["answer/", "task/", "draft/"].iter().any(|kind| key.starts_with(kind))
+}
+
+/// `why-use-an-sdk server.ts` for a lesson's draft, and a playground draft's own name.
+pub fn draft_name(key: &str) -> String {
+    let name = key.strip_prefix("draft/").unwrap_or(key);
+    name.strip_prefix("playground/").map_or_else(|| name.replacen('/', " ", 1), str::to_owned)
+}
+
 pub fn is_of_lesson(key: &str, lesson: &str) -> bool {
     key.split('/').nth(1) == Some(lesson)
 }
@@ -78,7 +92,7 @@ pub fn read(key: &str, text: &str) -> Result<Value, Unreadable> {
 fn check(key: &str, record: Value) -> Result<Value, Unreadable> {
     let is_whole = match key.split('/').next() {
         Some("answer" | "task") => record["done"].is_boolean(),
-        Some("draft") => record["text"].is_string(),
+        Some("draft" | "deleted") => record["text"].is_string(),
         _ => true,
     };
     match record["v"].as_u64() {
@@ -112,25 +126,4 @@ pub fn import(text: &str) -> Result<Records, String> {
         }
     });
     checked.collect()
-}
-
-/// The records that an import changes. Finished work stays finished, and a draft that is replaced moves to the playground.
-pub fn merge(present: &Records, imported: Records) -> Records {
-    let mut changes = Records::new();
-    for (key, record) in imported {
-        match present.get(&key) {
-            Some(old) if *old == record || old["done"] == true => continue,
-            Some(old) if old.has("text") && old["text"] != record["text"] => {
-                let name = format!(
-                    "{} before import {}",
-                    key.split('/').skip(1).collect::<Vec<_>>().join(" "),
-                    fingerprint(old["text"].text())
-                );
-                changes.insert(draft_key(PLAYGROUND, &name), old.clone());
-            }
-            _ => {}
-        }
-        changes.insert(key, record);
-    }
-    changes
 }

@@ -1,6 +1,7 @@
 //! A server and a client, joined in memory.
 
 use futures::FutureExt;
+use futures::future::LocalBoxFuture;
 use serde_json::Value;
 use std::cell::{OnceCell, RefCell};
 use std::rc::{Rc, Weak};
@@ -19,11 +20,16 @@ pub struct Audience {
     pub on_notice: Rc<dyn Fn(&Notice)>,
     /// Asked for input by steps that bring no `answers`.
     pub answerer: Answerer,
+    /// Sends the traffic to a server outside the sandbox instead, as the proof of an exported project does.
+    pub outside: Option<Outside>,
 }
+
+/// Starts a server on a transport and links to it. Its standard output goes to the listener.
+pub type Outside = Rc<dyn Fn(Transport, Box<dyn Fn(Notice)>) -> LocalBoxFuture<'static, Link>>;
 
 impl Default for Audience {
     fn default() -> Self {
-        Self { on_exchange: Rc::new(|_| {}), on_notice: Rc::new(|_| {}), answerer: Answerer::silent() }
+        Self { on_exchange: Rc::new(|_| {}), on_notice: Rc::new(|_| {}), answerer: Answerer::silent(), outside: None }
     }
 }
 
@@ -68,11 +74,15 @@ impl Stage {
         let hearing = recorder.clone();
         let deployment = Deployment::start(sandbox, source, setup, move |notice| hearing.hear(notice)).await?;
         let (server, watching) = (deployment.clone(), recorder.clone());
-        let link = match deployment.setup.transport {
-            Transport::Http => {
+        let link = match (&recorder.audience.outside, deployment.setup.transport) {
+            (Some(outside), transport) => {
+                let hearing = recorder.clone();
+                outside(transport, Box::new(move |notice| hearing.hear(notice))).await
+            }
+            (None, Transport::Http) => {
                 Link::Http(Box::new(move |request, trace, replica| server.http(request, trace, replica)))
             }
-            Transport::Stdio => Link::Stdio(Box::new(move |line, trace| {
+            (None, Transport::Stdio) => Link::Stdio(Box::new(move |line, trace| {
                 let server = server.clone();
                 async move { server.write(line, trace).await }.boxed_local()
             })),

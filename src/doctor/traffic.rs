@@ -4,6 +4,7 @@ use serde_json::Value;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use super::mask::Secrets;
 use super::read::{Event, Side};
 use super::rules::{Asked, Conversation, catalogue, http};
 use super::{Findings, Report};
@@ -186,7 +187,7 @@ impl Traffic {
             .receive(Frame::parsed(Value::Null, if text.is_empty() { "(unreadable output)".into() } else { text }));
     }
 
-    pub fn finish(mut self, is_host_log: bool) -> Result<Report, String> {
+    pub fn finish(mut self, is_host_log: bool, secrets: Secrets) -> Result<Report, String> {
         self.close_post();
         if self.exchanges.is_empty() && !is_host_log && !self.has_gaps && self.findings.notes.is_empty() {
             return Err(format!("Nothing here looks like MCP traffic or a host's log. {FULLER_LOG}"));
@@ -215,6 +216,7 @@ impl Traffic {
         let Findings { mut faults, mut notes, .. } = self.findings;
         notes.extend(lack.map(|lack| format!("{lack} {FULLER_LOG}")));
         faults.sort_by_key(|fault| fault.line);
-        Ok(Report { messages: self.messages, faults, notes, exchanges: self.exchanges, owners: self.owners })
+        let (starts, exchanges) = self.exchanges.into_iter().unzip();
+        Ok(Report { messages: self.messages, faults, notes, exchanges, starts, secrets, owners: self.owners })
     }
 }

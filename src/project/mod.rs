@@ -1,31 +1,48 @@
 //! Takes a server out of the workbook: as a link, or as a project on the official SDK.
 
-mod cases;
+mod code;
+mod entries;
+mod readme;
+mod replay;
+mod shape;
 pub mod share;
-
-pub use cases::{Case, record};
+mod tests;
 
 use serde_json::json;
 use std::io::{Cursor, Write};
 use zip::write::SimpleFileOptions;
 
-use crate::server::{Generation, Mounting};
+use crate::sandbox::Sandbox;
+use crate::server::Generation;
+use entries::Entries;
+use shape::Shapes;
+use share::Shared;
 
-/// The template of that name for a generation.
-macro_rules! template {
-    ($generation:expr, $name:literal) => {
-        match $generation {
-            Generation::V1 => include_str!(concat!("templates/v1/", $name, ".in")),
-            Generation::V2 => include_str!(concat!("templates/v2/", $name, ".in")),
-        }
-    };
+/// Each file's path and text.
+pub type Files = Vec<(&'static str, String)>;
+
+/// The project for a draft and its traffic. An error says why there can be none.
+pub async fn export(sandbox: &Sandbox, draft: &Shared) -> Result<Files, String> {
+    let shapes = Shapes::observe(sandbox, &draft.text).await?;
+    let entries = Entries::plan(&shapes, draft)?;
+    let tests = tests::write(sandbox, &shapes, &entries, draft).await?;
+    let name = package_name(&draft.name);
+    let mut files = vec![
+        ("package.json", manifest(&name, &shapes, &entries, &tests)),
+        ("README.md", readme::write(&name, &entries, &tests)),
+        ("tsconfig.json", include_str!("templates/tsconfig.json.in").into()),
+        (".gitignore", "node_modules/\n.env\n".into()),
+    ];
+    files.extend(entries.files);
+    files.extend(tests);
+    Ok(files)
 }
 
-/// A zip of the project, in a folder of this name.
-pub fn export(name: &str, source: &str, mounting: &Mounting, cases: &[Case]) -> Result<Vec<u8>, String> {
+/// The files in a folder of this name.
+pub fn zip(folder: &str, files: &Files) -> Result<Vec<u8>, String> {
     let mut zip = zip::ZipWriter::new(Cursor::new(vec![]));
-    for (path, text) in files(name, source, mounting, cases) {
-        zip.start_file(format!("{name}/{path}"), SimpleFileOptions::default()).map_err(|error| error.to_string())?;
+    for (path, text) in files {
+        zip.start_file(format!("{folder}/{path}"), SimpleFileOptions::default()).map_err(|error| error.to_string())?;
         zip.write_all(text.as_bytes()).map_err(|error| error.to_string())?;
     }
     zip.finish().map(Cursor::into_inner).map_err(|error| error.to_string())
@@ -39,108 +56,36 @@ pub fn package_name(draft: &str) -> String {
     if words.is_empty() { "mcp-server".into() } else { words.join("-") }
 }
 
-fn files(name: &str, source: &str, mounting: &Mounting, cases: &[Case]) -> Vec<(&'static str, String)> {
-    let generation = mounting.generation.unwrap_or_default();
-    let (handle, is_raw) = (Handle::find(source), mounting.generation.is_none());
-    let serves_stdio = is_raw || source.contains("serveStdio(") || source.contains("new StdioServerTransport(");
-    let listens = source.contains(".listen(");
-    let entry = |template: &str| handle.as_ref().map(|handle| template.replace("// FACTORY\n", &handle.import()));
-    let itself = || "// server.ts serves this transport itself.\nimport './server.ts';\n".to_owned();
-    let stdio = if serves_stdio { Some(itself()) } else { entry(template!(generation, "stdio.ts")) };
-    let http = if listens { Some(itself()) } else { entry(template!(generation, "http.ts")) };
-    let tests: String = cases.iter().map(Case::to_test).collect();
-    let test = stdio
-        .is_some()
-        .then(|| format!("{}{}{tests}", template!(generation, "client.ts"), include_str!("templates/answers.ts.in")));
-    let missing =
-        [("stdio.ts", stdio.is_none()), ("http.ts", http.is_none())].into_iter().filter(|(_, is_missing)| *is_missing);
-    let missing: String = missing.map(|(file, _)| format!("\nThere is no `{file}`: it needs `server.ts` to have a named factory on the SDK, such as `createServer`.\n")).collect();
-    let files = [
-        ("package.json", Some(manifest(name, generation))),
-        ("README.md", Some(include_str!("templates/README.md").replace("NAME", name) + &missing)),
-        (
-            "server.ts",
-            Some(source.to_owned() + &handle.as_ref().map(|handle| handle.export(source)).unwrap_or_default()),
-        ),
-        ("stdio.ts", stdio),
-        ("http.ts", http),
-        ("server.test.ts", test),
-    ];
-    files.into_iter().filter_map(|(path, text)| Some((path, text?))).collect()
-}
-
-fn manifest(name: &str, generation: Generation) -> String {
-    let (dependencies, for_tests) = match generation {
-        Generation::V1 => {
-            (json!({ "@modelcontextprotocol/sdk": "1.30.0", "tsx": "4.23.18", "zod": "3.25.76" }), json!({}))
+fn manifest(name: &str, shapes: &Shapes, entries: &Entries, tests: &Files) -> String {
+    let mut dependencies = match shapes.generation() {
+        Some(Generation::V2) => {
+            json!({ "@modelcontextprotocol/node": "2.1.1", "@modelcontextprotocol/server": "2.3.1" })
         }
-        Generation::V2 => (
-            json!({ "@modelcontextprotocol/node": "2.1.1", "@modelcontextprotocol/server": "2.3.1", "tsx": "4.23.18", "zod": "4.6.7" }),
-            json!({ "@modelcontextprotocol/client": "2.3.1" }),
-        ),
+        Some(Generation::V1) => json!({ "@hono/node-server": "2.1.13", "@modelcontextprotocol/sdk": "1.30.0" }),
+        None if entries.http.is_some() => json!({ "@hono/node-server": "2.1.13" }),
+        None => json!({}),
     };
-    let scripts = json!({ "stdio": "tsx stdio.ts", "http": "tsx http.ts", "test": "tsx --test server.test.ts" });
-    let manifest = json!({ "name": name, "private": true, "type": "module", "scripts": scripts, "dependencies": dependencies, "devDependencies": for_tests });
+    dependencies["tsx"] = "4.23.18".into();
+    dependencies["zod"] = if shapes.on_stdio.zod == 3 { "3.25.76" } else { "4.6.7" }.into();
+    let mut for_development = json!({ "@types/node": "22.20.8" });
+    if shapes.generation() == Some(Generation::V2) {
+        for_development["@modelcontextprotocol/client"] = "2.3.1".into();
+    }
+    let test_files: Vec<&str> = tests.iter().map(|(path, _)| *path).filter(|path| path.ends_with(".test.ts")).collect();
+    let mut scripts = json!({ "test": format!("tsx --test {}", test_files.join(" ")) });
+    if entries.has_stdio {
+        scripts["stdio"] = "tsx stdio.ts".into();
+    }
+    if entries.http.is_some() {
+        scripts["http"] = "tsx http.ts".into();
+    }
+    let manifest = json!({
+        "name": name,
+        "private": true,
+        "type": if shapes.on_stdio.is_common_js { "commonjs" } else { "module" },
+        "scripts": scripts,
+        "dependencies": dependencies,
+        "devDependencies": for_development,
+    });
     format!("{manifest:#}\n")
-}
-
-/// The top-level name by which an entry point gets a server out of the learner's file.
-enum Handle {
-    Factory(String),
-    /// One server, so each further one takes a fresh import.
-    Single(String),
-}
-
-impl Handle {
-    fn find(source: &str) -> Option<Self> {
-        let declarations = || source.lines().filter_map(|line| Some((declared_name(line)?, line)));
-        let is_passed = |name: &str| {
-            ["serveStdio(", "createMcpHandler("]
-                .iter()
-                .any(|call| [")", ","].iter().any(|end| source.contains(&format!("{call}{name}{end}"))))
-        };
-        let is_builder = |name: &str| {
-            name.ends_with("Server") && ["create", "build", "make", "get"].iter().any(|verb| name.starts_with(verb))
-        };
-        let factory = declarations().find(|(name, _)| is_builder(name) || is_passed(name)).map(|(name, _)| name);
-        let by_default = source
-            .lines()
-            .any(|line| {
-                ["function", "async", "("].iter().any(|start| line.starts_with(&format!("export default {start}")))
-            })
-            .then_some("default");
-        let single =
-            || declarations().find(|(_, line)| line.contains("= new McpServer(") || line.contains("= new Server("));
-        factory.or(by_default).map(|name| Self::Factory(name.into())).or_else(|| Some(Self::Single(single()?.0.into())))
-    }
-
-    fn export(&self, source: &str) -> String {
-        let (Self::Factory(name) | Self::Single(name)) = self;
-        let exports = |line: &str| {
-            line.starts_with("export ")
-                && (declared_name(line) == Some(name) || (line.starts_with("export {") && line.contains(name.as_str())))
-        };
-        if name == "default" || source.lines().any(exports) {
-            String::new()
-        } else {
-            format!("\nexport {{ {name} }};\n")
-        }
-    }
-
-    fn import(&self) -> String {
-        match self {
-            Self::Factory(name) if name == "createServer" => "import { createServer } from './server.ts';\n".into(),
-            Self::Factory(name) => format!("import {{ {name} as createServer }} from './server.ts';\n"),
-            Self::Single(name) => include_str!("templates/single.ts.in").replace("NAME", name),
-        }
-    }
-}
-
-/// The name that an unindented line declares.
-fn declared_name(line: &str) -> Option<&str> {
-    let line = line.trim_start_matches("export ").trim_start_matches("async ");
-    let rest = ["function ", "const ", "let "].iter().find_map(|keyword| line.strip_prefix(keyword))?;
-    rest.split(|letter: char| !letter.is_alphanumeric() && letter != '_' && letter != '$')
-        .next()
-        .filter(|name| !name.is_empty())
 }

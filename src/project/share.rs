@@ -10,7 +10,8 @@ use crate::protocol::json::{self, Loosely, object};
 pub const MARK: &str = "share=";
 const VERSION: u64 = 1;
 const MAX_BYTES: usize = 2 * 1024 * 1024;
-const MAX_STEPS: usize = 50;
+/// As many as the wire has rows.
+const MAX_STEPS: usize = 500;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Shared {
@@ -23,6 +24,11 @@ pub struct Shared {
 impl Shared {
     pub fn to_fragment(&self) -> Result<String, String> {
         let Self { name, text, setup, steps } = self.clone();
+        if steps.len() > MAX_STEPS {
+            return Err(format!(
+                "A link holds at most {MAX_STEPS} steps. Clear the wire, and send the ones that matter."
+            ));
+        }
         let json = object([("name", name.into()), ("text", text.into()), ("setup", setup), ("steps", steps.into())])
             .to_string();
         if json.len() > MAX_BYTES {

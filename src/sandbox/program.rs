@@ -122,6 +122,8 @@ pub struct Launch {
     pub standalone: bool,
     /// The time and `Math.random` are the same in every process.
     pub predictable: bool,
+    /// What `process.env` holds in the page, or null.
+    pub env: Value,
     /// Programs with the same number can reach one another through `BroadcastChannel`.
     pub cluster: u32,
     /// The file's path, when its author serves it on their own machine. It then gets all of Node.
@@ -174,6 +176,7 @@ impl Program {
         details["guards"] = launch.guards.into();
         details["standalone"] = launch.standalone.into();
         details["predictable"] = launch.predictable.into();
+        details["env"] = launch.env.clone();
         details["cluster"] = launch.cluster.into();
         details["floodLimit"] = FLOOD_LIMITS[usize::from(launch.path.is_some())].into();
         details["path"] = launch.path.clone().into();

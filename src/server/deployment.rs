@@ -34,6 +34,8 @@ pub struct Setup {
     pub standalone: bool,
     /// The time and `Math.random` are the same in every process, so that only real randomness differs.
     pub predictable: bool,
+    /// What `process.env` holds, or null.
+    pub env: Value,
     /// Run on the official SDK, in place of the engine.
     pub official: bool,
     /// Set when the file serves real clients on its author's machine: the port, and the file's path.
@@ -53,6 +55,7 @@ impl Setup {
             bus: is_on("bus"),
             standalone: is_on("standalone"),
             predictable: is_on("predictable"),
+            env: setup["env"].clone(),
             official: is_on("official"),
             for_real: None,
         }
@@ -88,6 +91,7 @@ impl Deployment {
             transport: setup.transport,
             official: setup.official,
             guards: setup.guards,
+            env: setup.env.clone(),
             standalone: setup.standalone,
             predictable: setup.predictable,
             cluster: sandbox.handle().id,

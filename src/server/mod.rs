@@ -38,6 +38,6 @@ mod validation;
 
 pub use deployment::{Deployment, Setup};
 pub use generation::Generation;
-pub use http::issuer::{Token, TokenKind};
+pub use http::issuer::{PRETEND_KEY, Token, TokenKind};
 pub use replica::Mounting;
 pub use stdio::MAX_LINE_BYTES;

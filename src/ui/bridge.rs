@@ -8,10 +8,11 @@ use web_sys::Element;
 use super::App;
 use super::bench::Workspace;
 use super::dom::{self, Job};
+use crate::course::progress::Records;
 use crate::protocol::json::{self, Loosely, object};
 use crate::sandbox::Source;
 
-/// Dispatched on the window when a slot wants the extras, and when the records change.
+/// Dispatched on the window when a slot wants the extras, and when the records, the switches or the wire change.
 pub const ENTERED: &str = "workbook-entered";
 pub const CHANGED: &str = "workbook-changed";
 const NAME: &str = "workbookBridge";
@@ -47,8 +48,9 @@ fn perform(app: App, operation: &str, details: Value) -> Value {
     match operation {
         "records" => return store.records.get_untracked().into(),
         "keys" => return store.records.read_untracked().keys().map(String::as_str).collect(),
+        "record" => return store.peek(details.text()),
         "bench" => {
-            let steps = bench.history.get_value().into();
+            let steps = bench.steps_on_wire().into();
             return object([
                 ("text", bench.text.get_untracked().into()),
                 ("setup", bench.setup.get_untracked()),
@@ -59,22 +61,28 @@ fn perform(app: App, operation: &str, details: Value) -> Value {
             return bench.lesson.read_untracked().files.get(details.text()).map(|source| source.text.as_str()).into();
         }
         "put" => store.put(details["key"].text(), details["record"].clone()),
-        "change" => store.change(
-            details["message"].text(),
-            details["records"].fields().map(|(key, record)| (key.clone(), record.clone())).collect(),
-        ),
+        "change" => return store.change(details["message"].text(), records_in(&details["records"])).into(),
+        "commit" => {
+            return store.commit(&records_in(&details)).inspect_err(|reason| notices.tell(*reason)).is_ok().into();
+        }
+        "rename" => bench.rename(details["key"].plain(), details["name"].plain()),
         "open" => bench.open(Workspace {
             key: details["key"].plain(),
             name: details["name"].plain(),
             original: Source::new(details["text"].text()),
             setup: details["setup"].clone(),
             opening: details["steps"].items().to_vec(),
+            is_shared: details["isShared"] == true,
             ..Workspace::default()
         }),
         "announce" => notices.announce(details.plain()),
         _ => notices.tell(details.plain()),
     }
     Value::Null
+}
+
+fn records_in(json: &Value) -> Records {
+    json.as_object().cloned().unwrap_or_default()
 }
 
 /// Has the extras fill their slot in this page, if it has one.
@@ -101,6 +109,8 @@ pub fn load_extras(app: App, page: &Element) {
     dom::on_click(&waiting, "[data-action=retry]", move |_| load());
     dom::watch(move || {
         app.store.records.track();
+        app.bench.setup.track();
+        app.bench.log.track();
         signal(CHANGED);
     });
 }

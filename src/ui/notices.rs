@@ -1,22 +1,34 @@
 //! What the page says outside its panels: one line for screen readers, a passing message, and a lasting warning.
 
 use leptos::prelude::*;
+use std::rc::Rc;
 
 use super::dom::{button, live};
 use super::store::Store;
-use crate::course::progress::Records;
+
+/// A button on a passing message.
+#[derive(Clone)]
+pub struct Action {
+    label: &'static str,
+    perform: Rc<dyn Fn()>,
+}
+
+impl Action {
+    pub fn new(label: &'static str, perform: impl Fn() + 'static) -> Self {
+        Self { label, perform: Rc::new(perform) }
+    }
+}
 
 #[derive(Clone, Copy)]
 pub struct Notices {
     status: RwSignal<String>,
-    /// A message, and the records that undoing it puts back.
-    toast: RwSignal<Option<(String, Records)>>,
+    toast: RwSignal<Option<(String, Option<Action>)>, LocalStorage>,
     warning: RwSignal<Option<String>>,
 }
 
 impl Notices {
     pub fn new() -> Self {
-        Self { status: RwSignal::default(), toast: RwSignal::default(), warning: RwSignal::default() }
+        Self { status: RwSignal::default(), toast: RwSignal::new_local(None), warning: RwSignal::default() }
     }
 
     pub fn announce(self, text: String) {
@@ -24,12 +36,16 @@ impl Notices {
     }
 
     pub fn tell(self, text: impl Into<String>) {
-        self.offer_undo(text.into(), Records::new());
+        self.show(text.into(), None);
     }
 
-    pub fn offer_undo(self, text: String, records: Records) {
+    pub fn offer(self, text: &str, action: Action) {
+        self.show(text.into(), Some(action));
+    }
+
+    fn show(self, text: String, action: Option<Action>) {
         self.announce(text.clone());
-        self.toast.set(Some((text, records)));
+        self.toast.set(Some((text, action)));
     }
 
     pub fn warn(self, text: &str) {
@@ -48,14 +64,14 @@ impl Notices {
             Some(view! { <div class="notice warning" role="alert"><span>{text}</span>{actions}</div> }.into_any())
         });
         let toast = live(move || {
-            let (text, records) = self.toast.get()?;
-            let undo = (!records.is_empty()).then(|| {
-                button("Undo", "", move || {
-                    records.iter().for_each(|(key, record)| store.put(key, record.clone()));
+            let (text, action) = self.toast.get()?;
+            let action = action.map(|Action { label, perform }| {
+                button(label, "", move || {
                     self.toast.set(None);
+                    perform();
                 })
             });
-            Some(view! { <div class="notice"><span>{text}</span>{undo}{button("Dismiss", "quiet", move || self.toast.set(None))}</div> }.into_any())
+            Some(view! { <div class="notice"><span>{text}</span>{action}{button("Dismiss", "quiet", move || self.toast.set(None))}</div> }.into_any())
         });
         view! {
             <aside class="notices" aria-label="Notices">

@@ -2,11 +2,13 @@
 
 use leptos::prelude::*;
 use serde_json::Value;
-use wasm_bindgen::JsCast;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
 use web_sys::{Storage, StorageEvent};
 
 use super::dom;
-use super::notices::Notices;
+use super::notices::{Action, Notices};
+use crate::course::changes::{self, Undo};
 use crate::course::progress::{self, Records, Unreadable};
 use crate::platform;
 
@@ -19,9 +21,21 @@ const DAMAGED: &str =
 const NEWER: &str =
     "Some saved work comes from a newer version of the workbook, and is left untouched. Reload to update.";
 
+const NO_ROOM: &str = "Nothing was changed, because this browser's storage has no room for it.";
+
+#[wasm_bindgen(js_namespace = workbookHost)]
+extern "C" {
+    /// Resolves to whether the browser promises not to clear the site's storage by itself.
+    #[wasm_bindgen(js_name = persistStorage)]
+    fn persist_storage() -> js_sys::Promise;
+}
+
 #[derive(Clone, Copy)]
 pub struct Store {
     pub records: RwSignal<Records>,
+    /// There is work to keep, and the browser has not promised to keep it.
+    pub needs_backup: RwSignal<bool>,
+    has_asked_to_persist: StoredValue<bool>,
     /// Stored keys that this version must not overwrite.
     protected: StoredValue<Vec<String>>,
     notices: Notices,
@@ -33,7 +47,13 @@ fn storage() -> Option<Storage> {
 
 impl Store {
     pub fn open(notices: Notices) -> Self {
-        let store = Self { records: RwSignal::default(), protected: StoredValue::default(), notices };
+        let store = Self {
+            records: RwSignal::default(),
+            needs_backup: RwSignal::default(),
+            has_asked_to_persist: StoredValue::default(),
+            protected: StoredValue::default(),
+            notices,
+        };
         match storage() {
             Some(storage) => {
                 let names: Vec<String> =
@@ -47,7 +67,29 @@ impl Store {
                 store.load(&name);
             }
         });
+        // The playground makes a draft for whoever visits, and that is nobody's work until it has a `base`.
+        if store.records.read_untracked().iter().any(|(key, record)| progress::is_work(key) && record["base"] != "") {
+            store.ask_to_persist();
+        }
         store
+    }
+
+    /// Safari, for one, clears what a site has stored after a week without a visit.
+    pub fn ask_to_persist(self) {
+        if !std::mem::replace(&mut *self.has_asked_to_persist.write_value(), true) {
+            // Until it answers, which Firefox leaves to the learner, nothing is promised.
+            platform::spawn(async move {
+                let mut asking = JsFuture::from(persist_storage());
+                let answer = match platform::within(1000, &mut asking).await {
+                    Some(answer) => answer,
+                    None => {
+                        self.needs_backup.set(true);
+                        asking.await
+                    }
+                };
+                self.needs_backup.set(answer != Ok(JsValue::TRUE));
+            });
+        }
     }
 
     fn load(self, name: &str) {
@@ -83,27 +125,82 @@ impl Store {
         self.records.with(|records| records.get(key).is_some_and(|record| record["done"] == true))
     }
 
-    /// Saves at once, so that a reload in mid-keystroke loses nothing. Null removes the record.
-    pub fn put(self, key: &str, record: Value) {
-        let name = format!("{PREFIX}{key}");
-        let write = |storage: Storage| {
-            if record.is_null() { storage.remove_item(&name) } else { storage.set_item(&name, &record.to_string()) }
-        };
-        if self.protected.read_value().iter().any(|protected| protected == key) {
-            self.notices.warn(NEWER);
-        } else if storage().is_none_or(|storage| write(storage).is_err()) {
-            self.notices.warn(NOT_SAVED);
-        }
-        self.records.update(|records| {
-            drop(if record.is_null() { records.remove(key) } else { records.insert(key.into(), record) })
-        });
+    fn is_protected(self, key: &str) -> bool {
+        self.protected.read_value().iter().any(|protected| protected == key)
     }
 
-    /// Applies changes, and offers to take them back.
-    pub fn change(self, message: &str, changes: Records) {
-        let before = changes.keys().map(|key| (key.clone(), self.peek(key))).collect();
-        changes.into_iter().for_each(|(key, record)| self.put(&key, record));
-        self.notices.offer_undo(message.into(), before);
+    /// Saves at once, so that a reload in mid-keystroke loses nothing. What cannot be saved is kept in memory.
+    pub fn put(self, key: &str, record: Value) {
+        if self.is_protected(key) {
+            self.notices.warn(NEWER);
+        } else if !storage().is_some_and(|storage| write(&storage, key, Some(&record.to_string()))) {
+            self.notices.warn(NOT_SAVED);
+        }
+        if progress::is_work(key) && record["base"] != "" {
+            self.ask_to_persist();
+        }
+        self.records.write().insert(key.into(), record);
+    }
+
+    /// Makes all of the changes or, with a reason, none. Null removes a record.
+    pub fn commit(self, changes: &Records) -> Result<(), &'static str> {
+        if changes.keys().any(|key| self.is_protected(key)) {
+            return Err(NEWER);
+        }
+        // With no storage at all there is nothing stored to lose, and the page works from memory.
+        if storage().is_some_and(|storage| !write_all(&storage, changes)) {
+            return Err(NO_ROOM);
+        }
+        let mut records = self.records.write();
+        for (key, record) in changes {
+            if record.is_null() {
+                records.shift_remove(key);
+            } else {
+                records.insert(key.clone(), record.clone());
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes changes that the learner can undo. A draft that they remove or replace goes to the deleted drafts.
+    pub fn change(self, message: &str, changes: Records) -> bool {
+        let with_copies = changes::keeping_drafts(&self.records.read_untracked(), changes.clone());
+        let Err(reason) = self.commit_with_undo(message, &with_copies) else { return true };
+        if reason == NO_ROOM && with_copies.len() > changes.len() {
+            let message = message.to_owned();
+            let anyway =
+                move || self.commit_with_undo(&message, &changes).unwrap_or_else(|reason| self.notices.tell(reason));
+            let question = "Nothing was changed, because this browser's storage has no room for a copy of the draft.";
+            self.notices.offer(question, Action::new("Go on with no copy", anyway));
+        } else {
+            self.notices.tell(reason);
+        }
+        false
+    }
+
+    fn commit_with_undo(self, message: &str, changes: &Records) -> Result<(), &'static str> {
+        let undo = Undo::of(&self.records.read_untracked(), changes);
+        self.commit(changes)?;
+        if changes.is_empty() {
+            self.notices.tell(message);
+        } else {
+            self.notices.offer(message, Action::new("Undo", move || self.undo(&undo)));
+        }
+        Ok(())
+    }
+
+    fn undo(self, undo: &Undo) {
+        let reversal = undo.reversal(&self.records.read_untracked());
+        match self.commit(&reversal.changes) {
+            Err(reason) => {
+                let undo = undo.clone();
+                self.notices.offer(reason, Action::new("Undo", move || self.undo(&undo)));
+            }
+            Ok(()) if reversal.meets_newer_work => {
+                self.notices.tell("What you have done since is kept. Any draft that it replaced is in the playground.");
+            }
+            Ok(()) => {}
+        }
     }
 
     pub fn reset(self, message: &str, is_affected: &dyn Fn(&str) -> bool) {
@@ -118,13 +215,43 @@ impl Store {
     }
 
     pub fn import(self, text: Result<String, String>) {
-        match text.and_then(|text| progress::import(&text)) {
-            Ok(imported) => {
-                let message =
-                    format!("Imported {} records. A draft that was replaced is now in the playground.", imported.len());
-                self.change(&message, self.records.with_untracked(|present| progress::merge(present, imported)));
-            }
-            Err(problem) => self.notices.tell(problem),
+        let imported = match text.and_then(|text| progress::import(&text)) {
+            Ok(imported) => imported,
+            Err(problem) => return self.notices.tell(problem),
+        };
+        let import = changes::import(&self.records.read_untracked(), imported);
+        let taken = match import.taken {
+            0 => "This browser already has all that the file holds.".into(),
+            1 => "Imported 1 record.".into(),
+            count => format!("Imported {count} records."),
+        };
+        let displaced =
+            if import.displaced > 0 { " Each draft that was replaced is now in the playground." } else { "" };
+        if self.change(&(taken + displaced), import.changes) {
+            self.ask_to_persist();
         }
     }
+}
+
+fn write(storage: &Storage, key: &str, text: Option<&str>) -> bool {
+    let name = format!("{PREFIX}{key}");
+    match text {
+        Some(text) => storage.set_item(&name, text).is_ok(),
+        None => storage.remove_item(&name).is_ok(),
+    }
+}
+
+/// New records go first and removals last, so that nothing is given up before its replacement is stored.
+fn write_all(storage: &Storage, changes: &Records) -> bool {
+    let stored = |key: &str| storage.get_item(&format!("{PREFIX}{key}")).ok().flatten();
+    let mut writes: Vec<_> = changes.iter().map(|(key, record)| (key, stored(key), record)).collect();
+    writes.sort_by_key(|(_, old, record)| (record.is_null(), old.is_some()));
+    let failed = writes.iter().position(|(key, _, record)| {
+        let text = (!record.is_null()).then(|| record.to_string());
+        !write(storage, key, text.as_deref())
+    });
+    // Backwards, so that there is room at each step. If one fails even so, the copies made before it stay.
+    let mut done = writes[..failed.unwrap_or(0)].iter().rev();
+    done.all(|(key, old, _)| write(storage, key, old.as_deref()));
+    failed.is_none()
 }

@@ -114,11 +114,11 @@ test('saved code that hangs does not lock the learner out @main', async ({ page,
 });
 
 test('a failed download is named, loses nothing, and is tried again', async ({ page, bench }) => {
-  await page.route(/(editor|sucrase|extras)\.js/, (route) => route.abort());
+  await page.route(/(editor|compiler|extras)\.js/, (route) => route.abort());
   await page.goto(LESSON);
   await expect(bench.wire).toContainText('Hello, Ada!');
   await bench.editor.fill(answering("'plain'"));
-  await expect(bench.problem).toContainText('Could not download sucrase.js');
+  await expect(bench.problem).toContainText('Could not download compiler.js');
   await page.getByRole('link', { name: 'Log doctor' }).click();
   await expect(bench.notices).toContainText("Could not download this page's tools");
   await page.unrouteAll();

@@ -4,7 +4,7 @@ use mcp_workbook::doctor::{Examination, Report};
 use mcp_workbook::protocol::json::Loosely;
 use serde_json::{Value, json};
 
-fn examine(bytes: impl AsRef<[u8]>) -> Report {
+pub fn examine(bytes: impl AsRef<[u8]>) -> Report {
     Examination::new(bytes.as_ref()).and_then(Examination::finish).unwrap()
 }
 
@@ -147,18 +147,4 @@ fn each_rule_finds_its_fault() {
             report.faults
         );
     }
-}
-
-#[test]
-fn tokens_are_masked_everywhere() {
-    let log = r#"curl 'http://localhost/mcp?api_key=SECRETa' -H 'Authorization: Bearer SECRETb' -H 'Cookie: a=1; b=SECRETc' --json '{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"x","arguments":{"password":"SECRETd two","note":"sk-SECRETeeeeeeeeeeeee","maxTokens":5},"_meta":{"progressToken":"kept"}}}'"#;
-    let har = json!({ "log": { "entries": [{ "request": { "method": "POST", "url": "http://localhost/mcp", "headers": [{ "name": "X-Api-Key", "value": "SECRETf" }] } }] } });
-    let report = examine(format!("{log}\n{har:#}"));
-    let shown: String = report
-        .exchanges
-        .iter()
-        .flat_map(|(_, exchange)| exchange.sent.as_ref())
-        .map(|sent| sent.to_command())
-        .collect();
-    assert!(!shown.contains("SECRET") && shown.contains("kept") && shown.matches("MASKED").count() == 6, "{shown}");
 }

@@ -1,6 +1,7 @@
 //! What a learner has stored must open in every later release. These samples are never to be changed.
 
-use mcp_workbook::course::progress::{self, Records, Unreadable};
+use mcp_workbook::course::changes;
+use mcp_workbook::course::progress::{self, Unreadable};
 use mcp_workbook::project::share::Shared;
 use serde_json::json;
 
@@ -31,14 +32,9 @@ fn damaged_and_newer_records_are_told_apart() {
 }
 
 #[test]
-fn an_import_loses_neither_finished_work_nor_a_draft() {
-    let records = |is_done, text| {
-        Records::from_iter([
-            ("answer/a/q".into(), progress::answer("x", is_done, false)),
-            ("draft/a/f".into(), progress::draft(text, "")),
-        ])
-    };
-    let changes = progress::merge(&records(true, "newer"), records(false, "older"));
-    assert!(!changes.contains_key("answer/a/q") && changes["draft/a/f"]["text"] == "older");
-    assert!(changes.iter().any(|(key, record)| key.starts_with("draft/playground/") && record["text"] == "newer"));
+fn deleted_and_renamed_drafts_of_version_1_open_whole() {
+    let records = progress::import(include_str!("../stored/progress-1-deleted.json")).unwrap();
+    assert_eq!(records["draft/playground/mine"]["was"], "draft/playground/v2.ts");
+    let (key, changes) = changes::restore(&records, "deleted/0a1b2c3d4e5f").unwrap();
+    assert_eq!((key.as_str(), &changes[&key]["text"]), ("draft/first-request/server.ts", &json!("// reset\n")));
 }

@@ -18,7 +18,7 @@ class ChannelBus implements ServerEventBus {
 
   constructor() {
     this.#inbox.addEventListener('message', (message) => {
-      for (const listener of [...this.#listeners]) listener((message as MessageEvent).data);
+      for (const listener of this.#listeners) listener((message as MessageEvent).data);
     });
   }
 

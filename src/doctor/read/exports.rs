@@ -125,7 +125,7 @@ fn har_entry(entry: &Value, request_line: usize, response_line: usize, sink: Sin
     let decoded = (response["content"]["encoding"] == "base64")
         .then(|| base64::prelude::BASE64_STANDARD.decode(content).ok())
         .flatten();
-    let content = decoded.map_or(content.into(), |bytes| super::super::mask::secrets(&String::from_utf8_lossy(&bytes)));
+    let content = decoded.map_or(content.into(), |bytes| String::from_utf8_lossy(&bytes).into_owned());
     let bodies = if is_stream { sse::Reader::default().push(&(content + "\n\n")) } else { vec![content] };
     for text in bodies.into_iter().filter(|text| !text.is_empty()) {
         sink(Event::Body {

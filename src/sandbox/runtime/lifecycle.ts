@@ -2,10 +2,15 @@
 import { pause } from './pause';
 import { programOf } from './program';
 
+/** A pipe hands over a longer line in pieces. */
+const PIPE_BYTES = 65_536;
+
 /** Resolves once the program has nothing left to wait for, which is how silence is told from slowness. */
 export async function writeStdin(message: { program: number; text: string; graceMs: number }): Promise<void> {
   const program = programOf(message.program);
-  program.process.stdin.push(message.text);
+  const bytes = new TextEncoder().encode(message.text);
+  for (let start = 0; start < bytes.length; start += PIPE_BYTES)
+    program.process.stdin.push(bytes.subarray(start, start + PIPE_BYTES));
   // A real host does not ask whether a server has finished with a line.
   if (!program.machine) await program.untilIdle({ graceMs: message.graceMs, ignoresRepeating: true });
 }

@@ -31,6 +31,8 @@ export interface ProgramOptions {
   standalone: boolean;
   /** The time and `Math.random` are the same in every process. */
   predictable: boolean;
+  /** What `process.env` holds in the page. */
+  env?: Record<string, string> | null;
   /** The most messages and console lines allowed in five seconds. */
   floodLimit: number;
   /** The file's path, when its author serves it on their own machine. It then gets all of Node. */

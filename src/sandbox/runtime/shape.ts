@@ -8,15 +8,17 @@ export function describeShape(message: { program: number; text: string }) {
   const program = programOf(message.program);
   const { mounts } = program;
   const { compile, redirectImports } = library('compiler');
-  const { isModule, isCommonJs } = compile(message.text);
+  const { isModule, isCommonJs, words } = compile(message.text);
   const mounting = ['@modelcontextprotocol/server', '@modelcontextprotocol/server/stdio'];
   return {
-    generation: program.generation,
     zod: program.zod,
     isModule,
     isCommonJs,
     stdio: stdioOf(program),
     http: httpOf(program),
+    mentionsListen: words.includes('listen'),
+    makesServer: mounts.factory !== undefined || mounts.servers.length > 0,
+    handsOverFactory: (mounts.stdio ?? mounts.handler) !== undefined,
     factory: mounts.factory && { variable: variableOf(program, mounts.factory) },
     server: variableOf(program, mounts.servers.at(-1)),
     startedLate: mounts.startedLate === true,
@@ -34,9 +36,9 @@ function httpOf(program: Program) {
   const { listener, listenHost, nodeHandler, handler } = program.mounts;
   const fetcher = fetcherOf(program);
   if (listener) return { kind: 'listens', host: listenHost };
-  if (fetcher) return { kind: 'fetch', variable: variableOf(program, fetcher) };
-  if (nodeHandler) return { kind: 'nodeHandler', variable: variableOf(program, nodeHandler.made) };
-  return handler && { kind: 'fetch', variable: variableOf(program, handler.made) };
+  if (fetcher && fetcher !== handler?.made) return { kind: 'fetch', variable: variableOf(program, fetcher) };
+  if (nodeHandler && !fetcher) return { kind: 'nodeHandler', variable: variableOf(program, nodeHandler.made) };
+  return handler && { kind: 'handler', variable: variableOf(program, handler.made) };
 }
 
 /** The export or the top-level variable that holds a value. */

@@ -9,7 +9,7 @@ use crate::protocol::json::{self, Loosely, object};
 pub const ISSUER: &str = "https://auth.example";
 /// The address that tokens are issued for.
 pub const RESOURCE: &str = "http://localhost:3000/mcp";
-const KEY: &str = "workbook-pretend-issuer-key";
+pub const PRETEND_KEY: &str = "workbook-pretend-issuer-key";
 const LIFETIME_SECONDS: i64 = 3600;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -59,13 +59,13 @@ impl Token {
         }
         let signed =
             format!("{}.{}", BASE64.encode(r#"{"alg":"HS256","typ":"JWT"}"#), BASE64.encode(claims.to_string()));
-        format!("{signed}.{}", signature(&signed, if self.kind == TokenKind::Forged { "a guess" } else { KEY }))
+        format!("{signed}.{}", signature(&signed, if self.kind == TokenKind::Forged { "a guess" } else { PRETEND_KEY }))
     }
 }
 
 /// The claims of a token that this issuer signed.
 pub fn verify(token: &str) -> Option<Value> {
-    let (signed, _) = token.rsplit_once('.').filter(|(signed, given)| signature(signed, KEY) == *given)?;
+    let (signed, _) = token.rsplit_once('.').filter(|(signed, given)| signature(signed, PRETEND_KEY) == *given)?;
     json::parse(&String::from_utf8(BASE64.decode(signed.split_once('.')?.1).ok()?).ok()?).ok()
 }
 

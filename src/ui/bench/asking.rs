@@ -32,11 +32,7 @@ impl Bench {
             let pending = questions.remove(0);
             let answer = with_defaults(&pending.question, answer);
             // Kept with the step, so that a comparison or an export can answer the same.
-            self.history.update_value(|history| {
-                if let Some(step) = history.last_mut() {
-                    step["answers"] = [step["answers"].items(), std::slice::from_ref(&answer)].concat().into()
-                }
-            });
+            self.history.write_value().note_answer(&answer);
             pending.answer.send(answer).ok();
         }
     }

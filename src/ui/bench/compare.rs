@@ -86,7 +86,7 @@ async fn wire(app: App, official: bool) -> Result<Vec<Rc<Exchange>>, String> {
             noted.borrow_mut().push(exchange.clone());
         }
     };
-    let (mut lesson, mut steps) = ((*lesson).clone(), bench.history.get_value());
+    let (mut lesson, mut steps) = ((*lesson).clone(), bench.steps_on_wire());
     lesson.files.insert(String::new(), bench.server_source());
     steps.iter_mut().for_each(|step| drop(step.remove("expect")));
     let (role, vary) = bench.workspace.with_untracked(|workspace| (workspace.role, workspace.vary.clone()));

@@ -4,6 +4,7 @@ mod asking;
 mod compare;
 mod editor;
 mod fields;
+mod history;
 mod layers;
 mod request;
 mod running;
@@ -39,6 +40,8 @@ pub struct Workspace {
     pub setup: Value,
     pub vary: Value,
     pub opening: Vec<Value>,
+    /// The opening came in a share link, so the wire shows that and nothing more.
+    pub is_shared: bool,
     /// The id of the task that it belongs to.
     pub task: Option<String>,
 }
@@ -84,12 +87,11 @@ pub struct Bench {
     pub setup: RwSignal<Value>,
     pub log: Log,
     pub sheet: RwSignal<Sheet>,
-    /// The steps sent to this file, through all its edits.
-    pub history: StoredValue<Vec<Value>>,
     /// How the open task stands, in a few words.
     pub task_status: RwSignal<String>,
     /// True once a first reply has come, which is when the rest may be downloaded.
     pub is_warm: RwSignal<bool>,
+    history: Local<history::History>,
     store: Store,
     notices: Notices,
     sandbox: Local<Sandbox>,
@@ -118,7 +120,7 @@ impl Bench {
             setup: RwSignal::default(),
             log: Log::new(MAX_ROWS, MAX_WIRE_BYTES),
             sheet: RwSignal::new(Sheet::Closed),
-            history: StoredValue::default(),
+            history: StoredValue::new_local(history::History::default()),
             task_status: RwSignal::default(),
             is_warm: RwSignal::default(),
             store,
@@ -139,6 +141,10 @@ impl Bench {
         // The draft can also change from outside: a reset, an undo, an import or another tab.
         dom::watch(move || {
             store.records.track();
+            // A playground draft has no original to go back to. Its panel follows it, or opens another.
+            if bench.is_playground() && store.peek(&bench.workspace.read_untracked().key).is_null() {
+                return;
+            }
             let saved = bench.saved_text();
             if saved != *bench.text.read_untracked() {
                 bench.text.set(saved);
@@ -151,6 +157,33 @@ impl Bench {
     fn saved_text(self) -> String {
         let workspace = self.workspace.read_untracked();
         self.store.peek(&workspace.key)["text"].as_str().unwrap_or(&workspace.original.text).into()
+    }
+
+    fn is_playground(self) -> bool {
+        self.lesson.read_untracked().slug == progress::PLAYGROUND
+    }
+
+    /// The steps whose rows are on the wire now.
+    pub fn steps_on_wire(self) -> Vec<Value> {
+        self.history.read_value().steps(|exchange| self.log.number_of(exchange).is_some(), self.clock_ms())
+    }
+
+    fn clock_ms(self) -> f64 {
+        self.sandbox.read_value().clock_offset_ms()
+    }
+
+    /// What has been cleared does not come back with the next edit.
+    fn clear_wire(self) {
+        self.log.clear();
+        let workspace = self.workspace.read_untracked();
+        if *self.last_steps.read_untracked() != workspace.opening || workspace.is_shared {
+            self.last_steps.set(if workspace.is_shared { vec![] } else { workspace.opening.clone() });
+        }
+    }
+
+    /// Gives the open draft another key and name, and leaves its server and wire as they are.
+    pub fn rename(self, key: String, name: String) {
+        self.workspace.update(|workspace| (workspace.key, workspace.name) = (key, name));
     }
 
     pub fn stage(self) -> Option<Rc<Stage>> {
@@ -168,6 +201,7 @@ impl Bench {
 
     pub fn open(self, workspace: Workspace) {
         self.switch_to(workspace);
+        self.sandbox.read_value().set_clock_offset_ms(0.0);
         self.log.clear();
         self.restart();
     }
@@ -178,7 +212,7 @@ impl Bench {
         self.last_steps.set(workspace.opening.clone());
         self.workspace.set(workspace);
         self.text.set(self.saved_text());
-        self.history.set_value(vec![]);
+        self.history.set_value(history::History::default());
         self.task_status.set(String::new());
         self.tools.set(Value::Null);
     }
@@ -191,6 +225,9 @@ impl Bench {
         let mut record =
             Some(self.store.peek(&key)).filter(Value::is_object).unwrap_or_else(|| progress::draft("", &base));
         record["text"] = text.as_str().into();
+        if record["base"] == "" {
+            record["base"] = base.into();
+        }
         self.text.set(text);
         self.reload();
         self.store.put(&key, record);
@@ -234,7 +271,7 @@ pub fn view(app: App) -> AnyView {
             {switches::view(app)}
             {layers::view(bench)}
             <div class="making">{editor::view(bench)}{composer.view()}</div>
-            <div class="seeing">{asking::view(bench)}{wire::view(bench.log, actions)}</div>
+            <div class="seeing">{asking::view(bench)}{wire::view(bench.log, actions, move || bench.clear_wire())}</div>
         </div>
     }
     .into_any()

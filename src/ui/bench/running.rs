@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use super::{Bench, Health};
 use crate::client::Exchange;
-use crate::course::{Audience, Role, Stage};
+use crate::course::{Audience, Role, Stage, progress};
 use crate::platform;
 use crate::protocol::json::{Loosely, clip, object};
 use crate::sandbox::{Failure, Notice, Source};
@@ -42,11 +42,17 @@ enum Feed {
 pub struct Watcher {
     feed: Cell<Feed>,
     held: RefCell<Vec<Rc<Exchange>>>,
+    /// The next `tools/list` only fills the form, and stays off the wire.
+    hides_listing: Cell<bool>,
 }
 
 impl Watcher {
     pub fn live() -> Rc<Self> {
-        Rc::new(Self { feed: Feed::Live.into(), held: RefCell::default() })
+        Self::new(Feed::Live)
+    }
+
+    fn new(feed: Feed) -> Rc<Self> {
+        Rc::new(Self { feed: feed.into(), held: RefCell::default(), hides_listing: Cell::default() })
     }
 }
 
@@ -72,10 +78,20 @@ impl Bench {
     }
 
     pub(super) fn server_source(self) -> Source {
-        let counterpart = self
-            .workspace
-            .with_untracked(|workspace| (workspace.role != Role::Server).then(|| workspace.counterpart.clone()));
-        counterpart.unwrap_or_else(|| self.source())
+        let workspace = self.workspace.read_untracked();
+        match workspace.role {
+            Role::Server => self.source(),
+            Role::Test => self.edited_server().unwrap_or_else(|| workspace.counterpart.clone()),
+            Role::Request | Role::Client => workspace.counterpart.clone(),
+        }
+    }
+
+    /// The lesson's first file, if the learner has changed it. On the bench their test runs against that.
+    pub(super) fn edited_server(self) -> Option<Source> {
+        let lesson = self.lesson.read_untracked();
+        let name = lesson.bench.first()?;
+        let draft = self.store.peek(&progress::draft_key(&lesson.slug, name));
+        draft["text"].as_str().filter(|text| *text != lesson.files[name].text).map(Source::new)
     }
 
     pub(super) async fn launch(
@@ -91,6 +107,16 @@ impl Bench {
                 && exchange.reply()["result"].has("tools")
             {
                 self.tools.set(exchange.reply()["result"]["tools"].clone());
+            }
+            if exchange.sent.is_some()
+                && exchange.ending().is_none()
+                && exchange.head().is_none()
+                && exchange.received().is_empty()
+            {
+                self.history.write_value().note(exchange);
+            }
+            if watcher.hides_listing.get() && exchange.method() == "tools/list" {
+                return watcher.hides_listing.set(exchange.ending().is_none());
             }
             match watcher.feed.get() {
                 Feed::Held if watcher.held.borrow().iter().any(|held| Rc::ptr_eq(held, exchange)) => {}
@@ -111,6 +137,7 @@ impl Bench {
             on_exchange: Rc::new(on_exchange),
             on_notice: Rc::new(move |notice| self.hear(notice)),
             answerer: self.answerer(),
+            outside: None,
         };
         Stage::start(&self.sandbox.get_value(), source, setup, audience).await
     }
@@ -156,7 +183,7 @@ impl Bench {
     fn load(self, is_first: bool) {
         self.loading.set_value(Loading::Busy);
         self.job.start(async move {
-            let watcher = Rc::new(Watcher { feed: Feed::Held.into(), held: RefCell::default() });
+            let watcher = Watcher::new(Feed::Held);
             let launched = loop {
                 self.console.set(vec![]);
                 let launched = self.launch(self.server_source(), &self.setup.get_untracked(), &watcher).await;
@@ -180,6 +207,12 @@ impl Bench {
         self.health.set(Health::Running);
         let steps =
             if is_first || self.replays_on_edit.get_untracked() { self.steps_to_replay(&stage) } else { vec![] };
+        let has_added_listing = steps.len() > self.last_steps.read_untracked().len();
+        watcher.hides_listing.set(has_added_listing && is_first && self.workspace.read_untracked().is_shared);
+        // Steps that move the clock start from the present each time.
+        if steps.iter().any(|step| step.has("advance")) {
+            self.sandbox.read_value().set_clock_offset_ms(0.0);
+        }
         let mut performing = std::pin::pin!(self.perform(stage.clone(), &steps, watcher));
         let early = platform::within(HOLD_MS, performing.as_mut()).await;
         self.loading.set_value(Loading::Idle);
@@ -187,13 +220,11 @@ impl Bench {
             return;
         }
         self.adopt(Some(stage));
-        if self.history.read_value().is_empty() {
-            self.history.set_value(steps.clone());
-        }
         let (held, followed) =
             (watcher.held.take(), untrack(|| self.log.current()).filter(|row| row.is_replay && !is_first));
         if !held.is_empty() {
-            self.log.replace_replay(&held);
+            // The playground's wire can be shared, so it holds only what this code and these switches gave.
+            self.log.replace_replay(&held, !self.is_playground());
         }
         watcher.feed.set(Feed::Replay);
         self.is_animated.set_value(is_first);

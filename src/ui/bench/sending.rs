@@ -12,7 +12,8 @@ use crate::course::{Scenario, Scope, Stage};
 use crate::platform::{self, Task};
 use crate::protocol::json::Loosely;
 
-const MAX_HISTORY: usize = 50;
+/// Beyond this many at once, the oldest is given up.
+const MAX_SENDING: usize = 50;
 
 impl Bench {
     /// The steps become what is replayed after an edit.
@@ -23,7 +24,8 @@ impl Bench {
         }
         let mut sending = self.sending.write_value();
         sending.push(Task::start(self.send_when_ready(steps)));
-        keep_latest(&mut sending);
+        let excess = sending.len().saturating_sub(MAX_SENDING);
+        sending.drain(..excess);
     }
 
     async fn send_when_ready(self, steps: Vec<Value>) {
@@ -38,10 +40,6 @@ impl Bench {
         if *stage.deployment.source() == self.server_source() {
             self.health.set(Health::Running);
         }
-        self.history.update_value(|history| {
-            history.extend(steps.iter().cloned());
-            keep_latest(history);
-        });
         let Some(last) = self.perform(stage, &steps, &Watcher::live()).await else { return };
         if untrack(|| self.log.current()).is_none_or(|row| !Rc::ptr_eq(&row.exchange, &last)) {
             self.exhibit(&last);
@@ -70,6 +68,7 @@ impl Bench {
                     let next = self.launch(other.unwrap_or_else(|| self.server_source()), &setup, watcher).await?;
                     earlier.push(std::mem::replace(&mut stage, next));
                 }
+                self.history.write_value().begin(step, self.clock_ms());
                 stage.perform(step, &mut scope, Some((role, &source))).await
             };
             match performing.await {
@@ -125,12 +124,9 @@ impl Bench {
 
     pub(super) fn cancel(self, exchange: &Rc<Exchange>) {
         if let Some(stage) = self.stage() {
+            self.history.write_value().note_cancellation(exchange, self.clock_ms());
             stage.client.cancel(exchange);
         }
         self.questions.set(vec![]);
     }
-}
-
-fn keep_latest<Item>(items: &mut Vec<Item>) {
-    items.drain(..items.len().saturating_sub(MAX_HISTORY));
 }

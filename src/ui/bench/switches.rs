@@ -78,6 +78,7 @@ fn control(app: App, name: &str) -> AnyView {
             });
             let announce = button("Announce a change", "", move || {
                 if let Some(stage) = bench.stage() {
+                    bench.history.write_value().begin(&object([("announce", "tools".into())]), bench.clock_ms());
                     stage.deployment.announce(&object([("kind", "tools_list_changed".into())]), 1);
                 }
                 bench
@@ -89,6 +90,7 @@ fn control(app: App, name: &str) -> AnyView {
         "clock" => button("Clock +10 min", "", move || {
             let sandbox = bench.sandbox.get_value();
             sandbox.set_clock_offset_ms(sandbox.clock_offset_ms() + 600_000.0);
+            bench.setup.notify();
             bench.notices.tell(format!(
                 "The server's clock is now {} minutes ahead.",
                 sandbox.clock_offset_ms() as u64 / 60_000
@@ -127,7 +129,9 @@ fn answering(bench: Bench) -> AnyView {
     let text = bench.stage.with(|stage| {
         let stage = stage.as_ref()?;
         if bench.workspace.read().role == Role::Test {
-            return Some("The official SDK v1, in memory".into());
+            let edits =
+                bench.edited_server().map(|_| ", with your edits to the server. The checks use the lesson's own");
+            return Some(format!("The official SDK v1, in memory{}", edits.unwrap_or_default()));
         }
         let mounting = &stage.deployment.mounting;
         let server = mounting

@@ -40,6 +40,7 @@ const workbookHost = {
     return response.text();
   },
   createEditor: async (...args: unknown[]) => (await importAsset('editor.js')).createEditor(...args),
+  persistStorage: async () => (await navigator.storage.persisted?.()) || navigator.storage.persist(),
   // Without it the course still works, only not offline.
   cacheCourse: () => void navigator.serviceWorker?.register(siteUrl('service-worker.js')).catch(() => {}),
 };

@@ -101,6 +101,7 @@ impl Card {
             setup: first.setup.clone(),
             vary: first.vary.clone(),
             opening: first.steps.clone(),
+            is_shared: false,
             task: Some(task.id.clone()),
         });
         self.app.bench.sheet.set(Sheet::Code);
@@ -174,11 +175,10 @@ impl Card {
             let (text, base) = (self.file(&task.solution).text, progress::fingerprint(&self.file(&task.starter).text));
             let shown = markup("solution", format!("<pre tabindex=\"0\">{}</pre>", escape(&text)));
             let adopt = button("Put it in the editor", "", move || {
-                self.app.store.change(
-                    "The solution has replaced your draft.",
-                    [(self.keys().1, progress::draft(&text, &base))].into_iter().collect(),
-                );
-                self.open();
+                let changes = [(self.keys().1, progress::draft(&text, &base))].into_iter().collect();
+                if self.app.store.change("The solution has replaced your draft.", changes) {
+                    self.open();
+                }
             });
             (shown, adopt)
         });

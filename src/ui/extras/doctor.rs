@@ -7,7 +7,8 @@ use wasm_bindgen::JsCast;
 
 use super::super::dom::{self, Job, button, escape, group, live, markup, with_code};
 use super::super::wire::{self, Log, Row};
-use crate::doctor::{Examination, Fault, MAX_LOG_BYTES, Report, mask};
+use crate::doctor::mask::Secrets;
+use crate::doctor::{Examination, Fault, MAX_LOG_BYTES, Report, masked_log};
 use crate::platform;
 use crate::trace::Layer;
 
@@ -17,6 +18,7 @@ const SLICE_MS: f64 = 25.0;
 const MAX_SHOWN_CHARACTERS: usize = 100_000;
 const MAX_ROWS: usize = 500_000;
 const FAULTS_AT_FIRST: usize = 25;
+const READ_IT: &str = "Read it before you post it: a secret that nothing marks as one is not found.";
 
 #[derive(Clone, PartialEq)]
 enum State {
@@ -30,6 +32,8 @@ enum State {
 struct Desk {
     state: RwSignal<State>,
     report: RwSignal<Option<Rc<Report>>, LocalStorage>,
+    /// The log that was given last, as it was given.
+    original: StoredValue<Vec<u8>>,
     log: Log,
     job: Job,
 }
@@ -38,11 +42,14 @@ pub fn view() -> AnyView {
     let desk = Desk {
         state: RwSignal::new(State::Empty),
         report: RwSignal::new_local(None),
+        original: StoredValue::default(),
         log: Log::new(MAX_ROWS, usize::MAX),
         job: Job::new(),
     };
     let area = NodeRef::<Textarea>::new();
-    let typed = move || area.get_untracked().map(|area| area.value()).unwrap_or_default();
+    // The box shows masks, and the doctor judges what they stand for.
+    let in_box = StoredValue::<Secrets>::default();
+    let typed = move || area.get_untracked().map(|area| in_box.read_value().unmask(&area.value())).unwrap_or_default();
     let examine_text = move |text: String| desk.examine(async move { Ok(text.into_bytes()) });
     let paste = move |event: web_sys::ClipboardEvent| {
         let pasted = event
@@ -62,20 +69,24 @@ pub fn view() -> AnyView {
             area.set_value("");
         }
         desk.job.stop();
+        desk.original.set_value(vec![]);
+        in_box.set_value(Secrets::default());
         desk.state.set(State::Empty);
     };
     let edited = move || {
-        let masked = mask::secrets(&typed());
+        let original = typed();
+        let masked = in_box.write_value().mask(&original);
         if let Some(area) = area.get_untracked().filter(|area| area.value() != masked) {
             area.set_value(&masked);
         }
-        if masked.is_empty() { clear() } else { examine_text(masked) }
+        if original.is_empty() { clear() } else { examine_text(original) }
     };
     let tools = vec![
         button("Diagnose", "primary", move || examine_text(typed())),
         super::file_picker("Choose a file", move |file| {
             desk.examine(async move { dom::read_file(&file, MAX_LOG_BYTES).await })
         }),
+        button("Copy masked log", "", move || desk.copy_masked()),
         button("Clear", "quiet", clear),
     ];
     let outcome = live(move || {
@@ -100,8 +111,33 @@ impl Desk {
         self.job.start(async move {
             self.report.set(None);
             self.log.clear();
-            let outcome = async { self.work(Examination::new(&bytes.await?)?).await }.await;
+            let examining = async {
+                self.original.set_value(vec![]);
+                self.original.set_value(bytes.await?);
+                let examination = Examination::new(&self.original.read_value())?;
+                self.work(examination).await
+            };
+            let outcome = examining.await;
             self.state.set(outcome.map_or_else(State::Refused, |()| State::Done));
+        });
+    }
+
+    /// For a bug report.
+    fn copy_masked(self) {
+        let masked = masked_log(&self.original.read_value());
+        platform::spawn(async move {
+            let message = match masked {
+                Err(problem) => problem,
+                Ok(log) if log.is_empty() => "Paste a log or choose a file first.".into(),
+                Ok(log) if dom::copy(&String::from_utf8_lossy(&log)).await => {
+                    format!("The log is copied, with its secrets masked. {READ_IT}")
+                }
+                Ok(log) => {
+                    dom::download("masked.log", &log);
+                    format!("The browser refused the clipboard, so the masked log is saved as a file. {READ_IT}")
+                }
+            };
+            super::super::bridge::call("tell", message.into());
         });
     }
 
@@ -117,13 +153,14 @@ impl Desk {
         while let Some(done) = examination.step() {
             breathe(0.9 * done).await;
         }
-        let report = examination.finish()?;
-        for rows in report.exchanges.chunks(1000) {
-            self.log.extend(
-                rows.iter().map(|(line, exchange)| Row::new(exchange.clone(), format!("line {line}"))).collect(),
-            );
+        let mut report = examination.finish()?;
+        let mut rows =
+            report.take_wire().map(|(line, exchange)| Row::new(Rc::new(exchange), format!("line {line}"))).peekable();
+        while rows.peek().is_some() {
+            self.log.extend(rows.by_ref().take(1000).collect());
             breathe(0.95).await;
         }
+        drop(rows);
         self.log.select(report.faults.first().map_or(1, |fault| row_at(&report, fault.line)));
         self.report.set(Some(Rc::new(report)));
         Ok(())
@@ -153,7 +190,7 @@ impl Desk {
                     .into_any(),
             )
         });
-        view! { <div class="diagnosis"><div><h2>{heading}</h2>{cards}{notes}</div>{wire::view(self.log, |_| vec![])}</div> }.into_any()
+        view! { <div class="diagnosis"><div><h2>{heading}</h2>{cards}{notes}</div>{wire::view(self.log, |_| vec![], move || self.log.clear())}</div> }.into_any()
     }
 
     fn card(self, Fault { line, layer, cause, fix, rule, spec, lesson, guess }: &Fault, row: u32) -> AnyView {
@@ -171,6 +208,5 @@ impl Desk {
 
 /// The number of the row that holds a line's message.
 fn row_at(report: &Report, line: usize) -> u32 {
-    let nearest = report.exchanges.partition_point(|(start, _)| *start <= line).max(1);
-    report.owners.get(&line).map_or(nearest, |index| index + 1) as u32
+    report.exchange_at(line) as u32 + 1
 }

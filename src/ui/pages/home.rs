@@ -5,7 +5,7 @@ use web_sys::Element;
 use super::super::App;
 use super::super::dom::{self, Job};
 use super::tally;
-use crate::course::progress::{self, MAX_EXPORT_BYTES, PLACE, PLAYGROUND, THEME};
+use crate::course::progress::{self, DELETED, MAX_EXPORT_BYTES, PLACE, PLAYGROUND, THEME};
 
 pub fn enter(app: App, page: &Element) {
     let (lessons, resume) = (dom::find_all(page, "[data-slug]"), dom::find(page, "[data-resume]"));
@@ -26,7 +26,7 @@ pub fn enter(app: App, page: &Element) {
     dom::on_click(page, "[data-action=export]", move |_| app.store.export());
     dom::on_click(page, "[data-action=reset-all]", move |_| {
         app.store.reset("Every lesson is back at its start. Playground drafts are kept.", &|key| {
-            key != THEME && !progress::is_of_lesson(key, PLAYGROUND)
+            key != THEME && !key.starts_with(DELETED) && !progress::is_of_lesson(key, PLAYGROUND)
         });
     });
     let job = Job::new();

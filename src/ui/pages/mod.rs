@@ -31,6 +31,10 @@ pub fn enter(app: App, router: Router, page: Element) {
         let is_dark = app.store.peek(THEME)["value"].as_str().map_or(prefers_dark, |theme| theme == "dark");
         app.store.put(THEME, progress::preference(if is_dark { "light" } else { "dark" }));
     });
+    dom::on_click(&page, "[data-action=backup]", move |_| app.store.export());
+    if let Some(offer) = dom::find(&page, ".backup") {
+        dom::watch(move || dom::set_hidden(&offer, !app.store.needs_backup.get()));
+    }
     let theme = Memo::new(move |_| app.store.get(THEME)["value"].as_str().unwrap_or_default().to_owned());
     dom::watch(move || dom::set(&dom::root(), "data-theme", &theme.read()));
 }

@@ -89,6 +89,11 @@ impl Log {
         self.rows.with(|rows| rows.binary_search_by_key(&number, |row| row.number).ok().map(|at| rows[at].clone()))
     }
 
+    /// Makes the effect that calls this run again whenever the rows change.
+    pub fn track(self) {
+        self.rows.track();
+    }
+
     pub fn current(self) -> Option<Row> {
         self.row(self.selected.get()?)
     }
@@ -131,13 +136,13 @@ impl Log {
         }
     }
 
-    /// Puts these in place of the last replay. Each is compared with the latest earlier request like it.
-    pub fn replace_replay(self, exchanges: &[Rc<Exchange>]) {
+    /// Puts these in place of the last replay, or of all rows. Each is compared with the latest earlier request like it.
+    pub fn replace_replay(self, exchanges: &[Rc<Exchange>], keeps_others: bool) {
         let rows = self.rows.read_untracked().iter().rev().take(50).filter(|row| row.tag.is_empty()).cloned().collect();
         self.unmatched.set_value(rows);
         let mut replayed: Vec<Row> = exchanges.iter().rev().map(|exchange| self.replayed(exchange)).collect();
         replayed.reverse();
-        self.rows.write().retain(|row| !row.is_replay);
+        self.rows.write().retain(|row| keeps_others && !row.is_replay);
         self.extend(replayed);
     }
 

@@ -23,7 +23,7 @@ const ROWS_IN_VIEW: usize = 32;
 const OVERSCAN: usize = 8;
 
 /// `actions` makes further buttons for the row with that number.
-pub fn view(log: Log, actions: impl Fn(u32) -> Vec<AnyView> + Send + 'static) -> AnyView {
+pub fn view(log: Log, actions: impl Fn(u32) -> Vec<AnyView> + Send + 'static, clear: impl Fn() + 'static) -> AnyView {
     let (filter, is_sequence) = (RwSignal::new(String::new()), RwSignal::new(false));
     let shown = Memo::new(move |_| log.numbers(&filter.read().to_ascii_lowercase()));
     let sequence = live(move || {
@@ -36,7 +36,7 @@ pub fn view(log: Log, actions: impl Fn(u32) -> Vec<AnyView> + Send + 'static) ->
                 <h2>"Wire"</h2>
                 <input type="search" placeholder="Filter" aria-label="Filter the wire" on:input=move |event| filter.set(event_target_value(&event)) />
                 {toggle("Sequence", move || is_sequence.get(), move || is_sequence.update(|is_on| *is_on = !*is_on))}
-                {button("Clear", "quiet", move || log.clear())}
+                {button("Clear", "quiet", clear)}
             </header>
             {sequence}
             <div class="log" role="log" aria-label="Wire" aria-live="off" hidden=move || is_sequence.get()>

@@ -6,7 +6,7 @@ export function on(emitter: EventEmitter, event: string, options: { close?: stri
   const queue: unknown[][] = [];
   let ending: { error?: unknown } | undefined;
   let wake = () => {};
-  const onEvent = (...args: unknown[]) => (queue.push(args), wake());
+  const onEvent = (...args: unknown[]) => ending ?? (queue.push(args), wake());
   const onClose = () => ((ending ??= {}), wake());
   const onError = (error: unknown) => ((ending ??= { error }), wake());
   const listeners = [[event, onEvent], ['error', onError], ...(options.close ?? []).map((name) => [name, onClose])];

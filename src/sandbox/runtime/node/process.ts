@@ -67,7 +67,7 @@ function pretendMachine(program: Program) {
     return [Math.floor(elapsed), Math.floor((elapsed % 1) * 1e9)];
   };
   return {
-    env: {},
+    env: { ...program.options.env },
     execArgv: [],
     execPath: 'node',
     title: 'node',

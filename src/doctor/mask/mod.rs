@@ -1,0 +1,203 @@
+//! Masks the secrets in what the doctor shows, prints or copies. The log itself is judged as it is.
+//!
+//! It works on bytes, so that a log which is not valid UTF-8 comes out otherwise unchanged.
+
+mod named;
+mod names;
+mod scan;
+mod values;
+
+use std::collections::BTreeMap;
+use std::ops::{Bound, Range};
+
+use crate::client::{Exchange, Frame, Outgoing};
+use crate::protocol::Headers;
+use crate::transport::http::{Head, Request};
+use scan::Found;
+
+pub const MASK: &str = "MASKED-";
+const MASK_DIGITS: usize = 4;
+/// A secret of this length is masked wherever it stands, also where nothing names it.
+const MIN_ECHO_BYTES: usize = 8;
+/// In a diagnosis, which quotes values without their names, a shorter one is too.
+const MIN_QUOTED_BYTES: usize = 3;
+const OPENING_SLOTS: usize = 1 << 18;
+
+/// The secrets of one log. Equal secrets get equal masks, so a reader can still tell two tokens apart.
+#[derive(Clone, Default)]
+pub struct Secrets {
+    numbers: BTreeMap<Vec<u8>, usize>,
+    last_number: usize,
+    /// Whether a known secret may begin with some three bytes, by their hash. Most words are ruled out here.
+    openings: Vec<bool>,
+}
+
+impl Secrets {
+    /// Notes the secrets in a piece of the log.
+    pub fn learn(&mut self, text: &[u8]) {
+        let found = scan::find(text);
+        self.note(text, &found);
+    }
+
+    pub fn mask_bytes(&mut self, text: &[u8]) -> Vec<u8> {
+        self.mask_down_to(text, MIN_ECHO_BYTES)
+    }
+
+    pub fn mask(&mut self, text: &str) -> String {
+        String::from_utf8_lossy(&self.mask_bytes(text.as_bytes())).into_owned()
+    }
+
+    /// For a sentence that quotes the log, perhaps only the start of a value.
+    pub fn mask_quotations(&mut self, sentence: &str) -> String {
+        String::from_utf8_lossy(&self.mask_down_to(sentence.as_bytes(), MIN_QUOTED_BYTES)).into_owned()
+    }
+
+    /// Puts the secrets back into masked text that a person has gone on editing.
+    pub fn unmask(&self, text: &str) -> String {
+        let by_number: BTreeMap<usize, &Vec<u8>> =
+            self.numbers.iter().map(|(secret, number)| (*number, secret)).collect();
+        let mut pieces = text.split(MASK);
+        let mut original = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            match mask_number(piece.as_bytes()).and_then(|number| by_number.get(&number)) {
+                Some(secret) => original += &format!("{}{}", String::from_utf8_lossy(secret), &piece[MASK_DIGITS..]),
+                None => original += &format!("{MASK}{piece}"),
+            }
+        }
+        original
+    }
+
+    /// A copy that is safe to show.
+    pub fn mask_exchange(&mut self, exchange: &Exchange) -> Exchange {
+        let sent = exchange.sent.as_ref().map(|Outgoing { http, body }| {
+            let http = http.as_ref().map(|request| Request {
+                path: self.mask(&request.path),
+                headers: self.mask_headers(&request.headers),
+                ..request.clone()
+            });
+            Outgoing { http, body: self.mask_frame(body) }
+        });
+        let masked = Exchange::new(sent);
+        if let Some(Head { status, headers }) = &*exchange.head() {
+            masked.set_head(Head { status: *status, headers: self.mask_headers(headers) });
+        }
+        exchange.received().iter().for_each(|frame| masked.receive(self.mask_frame(frame)));
+        exchange.ending().into_iter().for_each(|ending| masked.end(ending));
+        masked
+    }
+
+    fn mask_frame(&mut self, frame: &Frame) -> Frame {
+        let text = self.mask(&frame.text);
+        if text == frame.text { frame.clone() } else { Frame { moment: frame.moment, ..Frame::new(text) } }
+    }
+
+    fn mask_headers(&mut self, Headers(headers): &Headers) -> Headers {
+        let mask_header = |(name, value): &(String, String)| {
+            let line = self.mask(&format!("{name}: {value}"));
+            (name.clone(), line.split_once(": ").unwrap_or_default().1.into())
+        };
+        Headers(headers.iter().map(mask_header).collect())
+    }
+
+    fn note(&mut self, text: &[u8], found: &[Found]) {
+        // A log that was masked before keeps its numbers.
+        let taken = memchr::memmem::find_iter(text, MASK).filter_map(|at| mask_number(&text[at + MASK.len()..]));
+        self.last_number = taken.fold(self.last_number, usize::max);
+        for found in found {
+            match found {
+                Found::Secret(range) => self.add(&text[range.clone()]),
+                Found::Encoded(_, encoded) => self.learn(&encoded.decoded),
+            }
+        }
+    }
+
+    fn add(&mut self, secret: &[u8]) {
+        if self.numbers.contains_key(secret) {
+            return;
+        }
+        self.last_number += 1;
+        self.numbers.insert(secret.into(), self.last_number);
+        self.openings.resize(OPENING_SLOTS, false);
+        if let Some(slot) = opening_slot(secret) {
+            self.openings[slot] = true;
+        }
+    }
+
+    fn mask_down_to(&mut self, text: &[u8], min_echo_bytes: usize) -> Vec<u8> {
+        let found = scan::find(text);
+        self.note(text, &found);
+        let (mut masked, mut copied) = (Vec::with_capacity(text.len()), 0);
+        for found in found {
+            let (Found::Secret(range) | Found::Encoded(range, _)) = &found;
+            self.copy_without_echoes(text, copied..range.start, min_echo_bytes, &mut masked);
+            match &found {
+                Found::Secret(_) => masked.extend(mask_of(self.numbers[&text[range.clone()]])),
+                Found::Encoded(_, encoded) => masked.extend(encoded.encode(&self.mask_bytes(&encoded.decoded))),
+            }
+            copied = range.end;
+        }
+        self.copy_without_echoes(text, copied..text.len(), min_echo_bytes, &mut masked);
+        masked
+    }
+
+    fn copy_without_echoes(
+        &self,
+        text: &[u8],
+        Range { start, end }: Range<usize>,
+        min_bytes: usize,
+        masked: &mut Vec<u8>,
+    ) {
+        let (mut copied, mut at) = (start, start);
+        while at < end && !self.numbers.is_empty() {
+            // The letter of an escape such as `\n` is no part of a word.
+            let starts_word = match text[..at] {
+                [.., b'\\'] => false,
+                [] | [.., b'\\', _] => true,
+                [.., before] => !before.is_ascii_alphanumeric(),
+            };
+            let echo = if starts_word { self.echo_at(&text[at..end], min_bytes) } else { None };
+            match echo {
+                Some((length, number)) => {
+                    masked.extend(&text[copied..at]);
+                    masked.extend(mask_of(number));
+                    at += length;
+                    copied = at;
+                }
+                None => at += 1,
+            }
+        }
+        masked.extend(&text[copied..end]);
+    }
+
+    /// The length and number of the known secret that `text` starts with: whole, or cut off by an ellipsis.
+    fn echo_at(&self, text: &[u8], min_bytes: usize) -> Option<(usize, usize)> {
+        if !self.openings[opening_slot(text)?] {
+            return None;
+        }
+        let before = self.numbers.range::<[u8], _>((Bound::Unbounded, Bound::Included(text))).next_back();
+        let after = self.numbers.range::<[u8], _>((Bound::Excluded(text), Bound::Unbounded)).next();
+        before.into_iter().chain(after).find_map(|(secret, number)| {
+            let length = secret.iter().zip(text).take_while(|(one, other)| one == other).count();
+            let rest = &text[length..];
+            let is_whole = length == secret.len() && !rest.first().is_some_and(u8::is_ascii_alphanumeric);
+            let is_cut = rest.starts_with("…".as_bytes()) || rest.starts_with(b"...");
+            // A password such as `postgres` is also a word of the log, which must stay readable.
+            let is_distinct = min_bytes < MIN_ECHO_BYTES || !values::is_plain_word(secret);
+            ((is_whole || is_cut) && length >= min_bytes && is_distinct).then_some((length, *number))
+        })
+    }
+}
+
+fn mask_of(number: usize) -> Vec<u8> {
+    format!("{MASK}{number:0MASK_DIGITS$}").into()
+}
+
+fn mask_number(after_mask: &[u8]) -> Option<usize> {
+    let digits = after_mask.get(..MASK_DIGITS).filter(|digits| digits.iter().all(u8::is_ascii_digit))?;
+    std::str::from_utf8(digits).ok()?.parse().ok()
+}
+
+fn opening_slot(text: &[u8]) -> Option<usize> {
+    let opening = text.get(..MIN_QUOTED_BYTES)?;
+    Some(opening.iter().fold(0, |hash, byte| hash * 61 + usize::from(*byte)) % OPENING_SLOTS)
+}

@@ -1,0 +1,238 @@
+//! Finds the secrets in a text, in one pass.
+//!
+//! A secret never takes in a quotation mark that closes it or a line break, so masking leaves JSON and line numbers whole.
+//! Whether something is a secret is decided on a bounded look ahead, and what is taken is not read again, so the time is linear.
+
+use base64::Engine;
+use base64::engine::GeneralPurpose;
+use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD};
+use std::ops::Range;
+
+use super::names::{self, SECRET_PATHS};
+use super::values::{self, Quote, bare, gap, is_placeholder, looks_random, run};
+
+pub(super) const LOOK_AHEAD: usize = 256;
+const MIN_KEY_BYTES: usize = 16;
+/// A private key whose last line is missing is taken to end within this.
+const MAX_PRIVATE_KEY_BYTES: usize = 8 * 1024;
+/// What ends a value in a query, a connection string or a call.
+pub(super) const ENDS: &[u8] = b"\"'`\\&;,)]}<";
+
+pub enum Found {
+    Secret(Range<usize>),
+    /// JSON in base64, as a HAR file keeps a body, with a secret in it.
+    Encoded(Range<usize>, Encoded),
+}
+
+pub struct Encoded {
+    pub decoded: Vec<u8>,
+    encoding: &'static GeneralPurpose,
+}
+
+impl Encoded {
+    pub fn encode(&self, bytes: &[u8]) -> Vec<u8> {
+        self.encoding.encode(bytes).into()
+    }
+}
+
+/// In order, and without overlap.
+pub fn find(text: &[u8]) -> Vec<Found> {
+    Scanner::scan(text, true)
+}
+
+pub(super) struct Scanner<'a> {
+    pub text: &'a [u8],
+    pub at: usize,
+    /// Between double quotes, counted from the start of the line.
+    pub is_in_string: bool,
+    private_key_until: usize,
+    decodes: bool,
+    found: Vec<Found>,
+}
+
+impl<'a> Scanner<'a> {
+    fn scan(text: &'a [u8], decodes: bool) -> Vec<Found> {
+        let mut scanner = Self { text, at: 0, is_in_string: false, private_key_until: 0, decodes, found: vec![] };
+        while let Some(byte) = text.get(scanner.at) {
+            if byte.is_ascii_alphanumeric() || b"-_".contains(byte) {
+                scanner.word();
+            } else if let Some(length) = values::colour_code(scanner.rest()) {
+                scanner.at += length;
+            } else {
+                // The letter of an escape such as `\n` is no part of the next word.
+                let is_escape = matches!(scanner.rest(), [b'\\', b'n' | b'r' | b't', ..]);
+                scanner.advance_to(scanner.at + if is_escape { 2 } else { 1 });
+            }
+        }
+        scanner.found
+    }
+
+    pub fn rest(&self) -> &'a [u8] {
+        &self.text[self.at..]
+    }
+
+    pub fn ahead(&self, from: usize) -> &'a [u8] {
+        &self.text[from..self.text.len().min(from + LOOK_AHEAD)]
+    }
+
+    /// Whether `to` lies in a string, going by the quotes between here and there.
+    fn is_in_string_at(&self, to: usize) -> bool {
+        (self.at..to).fold(self.is_in_string, |is_in_string, at| match self.text[at] {
+            b'\n' => false,
+            b'"' if self.text[..at].iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 0 => !is_in_string,
+            _ => is_in_string,
+        })
+    }
+
+    pub fn advance_to(&mut self, to: usize) {
+        self.is_in_string = self.is_in_string_at(to);
+        self.at = to;
+    }
+
+    pub fn take(&mut self, start: usize, length: usize) {
+        self.advance_to(start + length);
+        if !is_placeholder(&self.text[start..self.at]) {
+            self.found.push(Found::Secret(start..self.at));
+        }
+    }
+
+    fn word(&mut self) {
+        if self.private_key() || self.unnamed_secret() {
+            return;
+        }
+        let start = self.at;
+        self.at += run(self.rest(), b"-_");
+        let word = &self.text[start..self.at];
+        if self.rest().starts_with(b"://") {
+            self.address();
+        } else if word.eq_ignore_ascii_case(b"bearer") || word == b"Basic" {
+            self.after_scheme(word == b"Basic");
+        } else if word == b"-u" || word == b"--user" {
+            self.after_user_flag();
+        } else if self.rest().first().is_some_and(|next| b":=\"'\\ \r\n\x1b\xc2".contains(next))
+            && let Some(name) = names::classify(word)
+        {
+            self.after_name(start, name);
+        }
+    }
+
+    fn private_key(&mut self) -> bool {
+        if self.rest().starts_with(b"-----") {
+            let marker = &self.ahead(self.at)[..run(self.ahead(self.at), b"- ")];
+            let is_private =
+                marker.starts_with(b"-----BEGIN") && memchr::memmem::find(marker, b"PRIVATE KEY").is_some();
+            self.private_key_until = if is_private { self.at + MAX_PRIVATE_KEY_BYTES } else { 0 };
+            return false;
+        }
+        if self.at >= self.private_key_until || self.rest()[0] == b'-' || self.rest()[0] == b'_' {
+            return false;
+        }
+        let length = run(self.rest(), b"+/=");
+        let after = self.ahead(self.at + length);
+        let is_last_line =
+            after[after.iter().take_while(|byte| b"\\nr\r\n ".contains(byte)).count()..].starts_with(b"-----END");
+        if length >= MIN_KEY_BYTES || is_last_line {
+            self.take(self.at, length);
+        }
+        length >= MIN_KEY_BYTES || is_last_line
+    }
+
+    fn unnamed_secret(&mut self) -> bool {
+        if self.rest().starts_with(b"eyJ") {
+            self.json_in_base64();
+            return true;
+        }
+        let Some(prefix) = names::key_prefix(self.rest()) else { return false };
+        let body = self.ahead(self.at + prefix);
+        let body = &body[..run(body, b"-_.")];
+        let is_key = prefix + body.len() >= MIN_KEY_BYTES
+            && (looks_random(body) || body.iter().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit()));
+        if is_key {
+            let length = run(self.rest(), b"-_.");
+            self.take(self.at, length - usize::from(self.rest()[length - 1] == b'.'));
+        }
+        is_key
+    }
+
+    /// With a signature it is a JWT. Without one it is content, which may hold a secret.
+    fn json_in_base64(&mut self) {
+        let (start, length) = (self.at, run(self.rest(), b"-_+/=."));
+        let encoded = &self.rest()[..length];
+        let encoded = encoded.strip_suffix(b".").unwrap_or(encoded);
+        if encoded.iter().filter(|byte| **byte == b'.').count() >= 2 {
+            return self.take(start, encoded.len());
+        }
+        self.at += encoded.len();
+        let decode =
+            |encoding: &'static GeneralPurpose| Some(Encoded { decoded: encoding.decode(encoded).ok()?, encoding });
+        if self.decodes
+            && let Some(content) = decode(&BASE64_STANDARD).or_else(|| decode(&BASE64_URL_SAFE_NO_PAD))
+            && !Scanner::scan(&content.decoded, false).is_empty()
+        {
+            self.found.push(Found::Encoded(start..self.at, content));
+        }
+    }
+
+    /// `scheme://user:PASSWORD@host`, `scheme://TOKEN@host`, or a hook whose path is its key.
+    fn address(&mut self) {
+        let start = self.at + "://".len();
+        let address = &self.ahead(start)[..bare(self.ahead(start), b"\"'`\\<>")];
+        if let Some(known) = SECRET_PATHS.iter().find(|known| address.starts_with(known.as_bytes())) {
+            return self.take(start + known.len(), run(&self.text[start + known.len()..], b"-_/:=%+"));
+        }
+        let host_end = address.iter().position(|byte| b"/?#".contains(byte)).unwrap_or(address.len());
+        let colon = address[..host_end].iter().position(|byte| *byte == b':');
+        // A password may hold an unescaped `/`, so the `@` can lie beyond what looks like the host.
+        let is_port = colon.is_some_and(|colon| address[colon + 1..host_end].iter().all(u8::is_ascii_digit));
+        let reach = if colon.is_none() || is_port || address.starts_with(b"[") || address[..host_end].contains(&b'@') {
+            host_end
+        } else {
+            address.len()
+        };
+        let Some(at_sign) = address[..reach].iter().rposition(|byte| *byte == b'@') else { return };
+        match colon.filter(|colon| *colon < at_sign) {
+            Some(colon) => self.take(start + colon + 1, at_sign - colon - 1),
+            None if looks_random(&address[..at_sign]) => self.take(start, at_sign),
+            None => {}
+        }
+    }
+
+    /// `Bearer` also begins a challenge, and both schemes are words of English.
+    fn after_scheme(&mut self, is_basic: bool) {
+        let start = self.at + gap(self.ahead(self.at), false);
+        let value = &self.ahead(start)[..bare(self.ahead(start), ENDS)];
+        let is_parameter = value
+            .iter()
+            .position(|byte| *byte == b'=')
+            .is_some_and(|equals| value[..equals].iter().all(|byte| byte.is_ascii_lowercase() || *byte == b'_'));
+        let is_secret = match is_basic {
+            true => BASE64_STANDARD.decode(value).is_ok_and(|decoded| decoded.is_ascii() && decoded.contains(&b':')),
+            false => {
+                !is_parameter && (looks_random(value) || (value.len() >= 6 && value.iter().any(u8::is_ascii_digit)))
+            }
+        };
+        if is_secret && start > self.at {
+            self.take(start, bare(&self.text[start..], ENDS));
+        }
+    }
+
+    /// curl's `-u user:PASSWORD`. Docker's `-u 1000:1000` is no such thing.
+    fn after_user_flag(&mut self) {
+        let mut start = self.at + self.ahead(self.at).iter().take_while(|byte| b" =".contains(byte)).count();
+        let quote = Quote::at(self.ahead(start));
+        start += quote.map_or(0, Quote::len);
+        let user = run(self.ahead(start), b"-_.@+");
+        if start == self.at || self.text.get(start + user) != Some(&b':') {
+            return;
+        }
+        let is_number = user > 0 && self.text[start..start + user].iter().all(u8::is_ascii_digit);
+        let password = start + user + 1;
+        if !is_number && !self.text[password..].starts_with(b"//") {
+            self.take(password, self.extent(&self.text[password..], quote, b"\"'`\\"));
+        }
+    }
+
+    pub fn extent(&self, text: &[u8], quote: Option<Quote>, ends: &[u8]) -> usize {
+        quote.map_or_else(|| bare(text, ends), |quote| quote.inside(text, self.is_in_string))
+    }
+}

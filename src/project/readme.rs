@@ -1,0 +1,93 @@
+//! The exported README, which says only what is true of this project.
+
+use super::Files;
+use super::entries::{Entries, Gate, Mounting};
+
+pub fn write(name: &str, entries: &Entries, tests: &Files) -> String {
+    let mut commands = vec!["npm install", "npm test         # repeats the requests that were on the wire"];
+    if entries.http.is_some() {
+        commands.push("npm run http     # serves HTTP, on the port in PORT if that is set");
+    }
+    let mut sections = vec![
+        format!(
+            "# {name}\n\nAn MCP server, exported from MCP Workbook. It needs Node 20 or later. {}",
+            about_server(entries)
+        ),
+        format!("```sh\n{}\n```", commands.join("\n")),
+        about_tests(tests),
+    ];
+    if entries.has_stdio {
+        sections.push(include_str!("templates/readme-host.md").trim_end().replace("NAME", name));
+    }
+    if let Some(mounting) = &entries.http {
+        sections.push(format!("## Over HTTP\n\n{}", about_http(mounting)));
+    }
+    if entries.has_unreached_listen {
+        sections.push(
+            "`server.ts` has a `listen` that did not run in the workbook, so `http.ts` does not use it, nor any check in front of it. \
+            To serve that way, start `npx tsx server.ts` with the setting or the argument that the file looks for."
+                .into(),
+        );
+    }
+    sections.join("\n\n") + "\n"
+}
+
+fn about_server(entries: &Entries) -> String {
+    let mut text = "Your code is in `server.ts`.".to_owned();
+    if entries.is_redirected {
+        text += " It now imports the SDK through `mounts.ts`, so that both transports can use its factory.";
+    }
+    if !entries.exported.is_empty() {
+        text += &format!(" A last line exports `{}`.", entries.exported.join("` and `"));
+    }
+    text
+}
+
+fn about_tests(tests: &Files) -> String {
+    let described = tests.iter().filter_map(|(path, _)| match *path {
+        "server.test.ts" => Some("`server.test.ts` sends requests through the official client."),
+        "wire.test.ts" => Some("`wire.test.ts` sends requests byte for byte."),
+        _ => None,
+    });
+    let rest = "A reply that depends on the time, on chance or on the machine is checked only for its kind. \
+        A request that a test cannot repeat is listed as a to-do, with the reason.";
+    described.chain([rest]).collect::<Vec<_>>().join(" ")
+}
+
+fn about_http(mounting: &Mounting) -> String {
+    const LOOPBACK: &str = "It listens on 127.0.0.1, unless `HOST` names another address.";
+    match mounting {
+        Mounting::Own { host } => {
+            let address = match host {
+                Some(host) => {
+                    format!("It listens on `{host}`, as `server.ts` says, unless `HOST` names another address.")
+                }
+                None => LOOPBACK.into(),
+            };
+            format!(
+                "`server.ts` does its own mounting, so paths, Host, Origin and tokens are checked only as it checks them. {address}"
+            )
+        }
+        Mounting::Guarded { gate } => {
+            let tokens =
+                gate.as_ref().map_or("It does not check tokens: add that before you expose it.".into(), about_gate);
+            format!(
+                "The endpoint is `http://127.0.0.1:3000/mcp`. {LOOPBACK} `http.ts` refuses a Host or an Origin that is not local. {tokens}"
+            )
+        }
+    }
+}
+
+fn about_gate(Gate { checks_audience }: &Gate) -> String {
+    let audience = match checks_audience {
+        true => "",
+        false => {
+            " The Audience switch was off, so a token for another server gets in: set `CHECKS_AUDIENCE` before you expose it."
+        }
+    };
+    format!(
+        "`gate.ts` is the bench's token gate. It refuses every token until `TOKEN_KEY` holds your issuer's key. \
+        `TOKEN_ISSUER` names the issuer, and `RESOURCE` this server's public URL. \
+        The tests use the workbook's pretend key, which is public.{audience}"
+    )
+}

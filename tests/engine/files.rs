@@ -1,0 +1,155 @@
+//! In the page a file does what it does on Node, or a message says that this is the workbook's limit.
+
+use mcp_workbook::protocol::json::{self, Loosely};
+use serde_json::{Value, json};
+
+use crate::support::{GREETER, holds, holds_on_both, run_on};
+
+/// The greeter, with this expression for its text and these lines at its end.
+fn answering(expression: &str, lines: &str) -> String {
+    GREETER.replace("`Hello, ${name}!`", expression) + lines
+}
+
+fn greeting(expect: Value) -> Value {
+    json!([{ "call": "greet", "args": { "name": "Ada" }, "expect": expect }])
+}
+
+#[test]
+fn each_reported_file_gives_what_it_gives_on_node() {
+    for (name, expected) in json::parse(include_str!("../files/expected.json")).unwrap().fields() {
+        let expect = if expected.has("code") { json!({ "error": expected }) } else { expected.clone() };
+        let steps = json!([
+            { "name": "list", "method": "tools/list" },
+            { "call": "{{list.result.tools.0.name}}", "args": { "box": "a@b.example", "to": "a@b.example" }, "expect": expect },
+        ]);
+        for transport in ["stdio", "http"] {
+            holds(
+                &std::fs::read_to_string(format!("tests/files/{name}")).unwrap(),
+                json!({ "transport": transport }),
+                steps.clone(),
+            );
+        }
+    }
+}
+
+#[test]
+fn namespaces_nest_merge_and_keep_their_lines() {
+    let lines = "declare namespace Ambient { namespace Inner { const x: 1; } }
+        namespace Types { export type Id = string; }
+        function Shop() {}
+        export namespace Shop { export namespace Till { export let sales: number = 0; export function ring() { sales++; } } }";
+    holds(&answering("(Shop.Till.ring(), `${Shop.Till.sales}`)", lines), json!({}), greeting(json!({ "text": "1" })));
+}
+
+#[test]
+fn a_result_is_validated_before_it_becomes_json() {
+    for value in ["new Date()", "new URL('https://a.example')", "Promise.resolve('a')", "Buffer.from('a')"] {
+        holds_on_both(&answering(value, ""), json!({}), greeting(json!({ "error": { "code": -32602 } })));
+    }
+    let dated = GREETER.replace("content: [", "structuredContent: { at: new Date(0) }, content: [");
+    holds_on_both(
+        &dated,
+        json!({}),
+        greeting(json!({ "result": { "structuredContent": { "at": "1970-01-01T00:00:00.000Z" } } })),
+    );
+}
+
+#[test]
+fn a_servers_own_validator_judges_an_answer() {
+    let validator = "version: '0.1.0' }, { jsonSchemaValidator: { getValidator: () => () => ({ valid: false, errorMessage: 'Never' }) } }";
+    let file = answering(
+        "(await server.server.elicitInput({ message: '', requestedSchema: { type: 'object', properties: {} } })).action",
+        "",
+    );
+    let mut steps = greeting(json!({ "text": { "HAS": "Never" } }));
+    steps[0]["answers"] = json!([{ "action": "accept", "content": {} }]);
+    holds_on_both(
+        &file.replace("version: '0.1.0' }", validator),
+        json!({ "transport": "stdio", "era": "legacy" }),
+        steps,
+    );
+}
+
+#[test]
+fn a_shared_instance_stays_modern() {
+    let file = GREETER.replace("export function createServer", "function make")
+        + "const one = make(); export const createServer = () => one;";
+    let steps = json!([{ "method": "server/discover" }, { "method": "initialize", "era": "legacy", "expect": { "error": { "code": -32601 } } }]);
+    holds_on_both(&file, json!({}), steps);
+}
+
+#[test]
+fn a_call_ends_unanswered_when_the_process_does() {
+    let file = answering("await new Promise(() => setTimeout(() => { throw new Error('late'); }))", "");
+    for transport in ["stdio", "http"] {
+        holds(
+            &file,
+            json!({ "transport": transport }),
+            greeting(json!({ "replies": 0, "crashed": true, "timedOut": false })),
+        );
+    }
+}
+
+#[test]
+fn a_long_reply_may_be_logged() {
+    let file = "for await (const line of (await import('node:readline')).createInterface(process.stdin))
+        console.log(JSON.stringify({ jsonrpc: '2.0', id: JSON.parse(line).id, result: { text: 'x'.repeat(1_200_000) } }));";
+    holds(
+        file,
+        json!({ "transport": "stdio" }),
+        json!([{ "method": "ping", "expect": { "result": { "text": { "COUNT": 1_200_000 } } } }]),
+    );
+}
+
+#[test]
+fn what_the_page_lacks_is_named_as_its_limit() {
+    let says = |text: &str| json!({ "text": { "ALL": [{ "HAS": text }, { "HAS": "limit" }] } });
+    holds(
+        &answering("crypto.createSign('a')", "import crypto from 'node:crypto';"),
+        json!({}),
+        greeting(says("crypto.createSign")),
+    );
+    holds(&answering("process.memoryUsage()", ""), json!({}), greeting(says("process.memoryUsage")));
+    holds(&answering("server.experimental", ""), json!({}), greeting(says("experimental")));
+    holds(&answering("await fetch('https://a.example')", ""), json!({}), greeting(says("no network")));
+    let ignored =
+        GREETER.replace("return server", "server.server.fallbackRequestHandler = async () => ({}); return server");
+    holds(
+        &ignored,
+        json!({}),
+        greeting(json!({ "console": { "HAS": "limit: the engine never calls `fallbackRequestHandler`" } })),
+    );
+}
+
+#[test]
+fn a_refusal_names_the_line_and_the_way_on() {
+    let refusals = [
+        ("import axios from 'axios'; axios();", "npx tsx"),
+        ("import fs from 'node:fs'; fs();", "mcp-workbook serve"),
+        ("const os = require('os');", "mcp-workbook serve"),
+        ("import { a } from './helper.js'; a();", "paste that code"),
+        (
+            "import { a } from '@modelcontextprotocol/server/stido'; a();",
+            "Did you mean '@modelcontextprotocol/server/stdio'",
+        ),
+        (
+            "import { a } from '@modelcontextprotocol/sdk/server/mcp'; a();",
+            "Did you mean '@modelcontextprotocol/sdk/server/mcp.js'",
+        ),
+        ("import { a } from '@modelcontextprotocol/sdk/server/sse.js'; a();", "that is its limit"),
+        ("import { McpSever } from '@modelcontextprotocol/server'; McpSever();", "no export named McpSever"),
+        ("@sealed class A {}", "decorators"),
+        ("from mcp.server import MCPServer", "looks like Python"),
+    ];
+    for (line, words) in refusals {
+        let failure =
+            run_on(false, &format!("{GREETER}{line}"), &json!({}), &json!([{ "method": "ping" }])).failure.unwrap();
+        assert!(
+            failure.line == Some(GREETER.lines().count() as u32 + 1) && failure.message.contains(words),
+            "{line}: {failure}"
+        );
+    }
+    let stuck =
+        run_on(false, &format!("{GREETER}await new Promise(() => {{}});"), &json!({}), &json!([{ "method": "ping" }]));
+    assert!(stuck.failure.unwrap().message.contains("never comes"));
+}

@@ -1,0 +1,185 @@
+//! Masking hides the secrets that people paste, and changes neither a diagnosis nor anything else.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use mcp_workbook::doctor::mask::Secrets;
+use mcp_workbook::doctor::masked_log;
+use mcp_workbook::protocol::json::{self, Loosely};
+use serde_json::{Value, json};
+
+use crate::doctor::{captures, examine};
+use crate::support::rounds;
+
+const SECRETS: [&str; 3] = ["Zq8vX2mK9pL4wN7rT5yB", "9f86d081884c7d659a2feaa0c55ad015", "kQzWmXbRtYpLnVcHdJsG"];
+
+fn mask(text: &str) -> String {
+    Secrets::default().mask(text)
+}
+
+fn lines(kind: &str) -> Vec<String> {
+    let files = [include_str!("../secrets/reported.json"), include_str!("../secrets/more.json")];
+    let marker = |word: &str| format!("-----{word} PRIVATE KEY-----");
+    let fill = |line: &Value| {
+        line.text().replace("{{begin private key}}", &marker("BEGIN")).replace("{{end private key}}", &marker("END"))
+    };
+    files
+        .iter()
+        .flat_map(|file| json::parse(file).unwrap()[kind].items().iter().map(fill).collect::<Vec<_>>())
+        .collect()
+}
+
+/// A line as it stands, inside a JSON string, and inside two.
+fn nestings(line: &str) -> [String; 3] {
+    let once = json!({ "msg": line }).to_string();
+    [line.into(), once.clone(), json!({ "log": once }).to_string()]
+}
+
+#[test]
+fn each_kind_of_secret_is_hidden_at_any_depth_of_json() {
+    let mut readable = vec![];
+    for (line, secret) in lines("hide").iter().flat_map(|line| SECRETS.map(|secret| (line, secret))) {
+        for (depth, text) in nestings(&line.replace("{{secret}}", secret)).iter().enumerate() {
+            let masked = mask(text);
+            assert!(depth == 0 || json::parse(&masked).is_ok(), "{masked}");
+            assert_eq!(masked.lines().count(), text.lines().count());
+            if masked.contains(&secret[..8]) || masked.contains(&secret[12..]) {
+                readable.push(masked);
+            }
+        }
+    }
+    assert!(readable.is_empty(), "{}", readable.join("\n"));
+}
+
+#[test]
+fn what_is_no_secret_stays() {
+    let texts: Vec<String> = lines("keep").iter().flat_map(|line| nestings(line)).collect();
+    let changed: Vec<String> = texts.iter().map(|text| mask(text)).filter(|masked| !texts.contains(masked)).collect();
+    assert!(changed.is_empty(), "{}", changed.join("\n"));
+}
+
+#[test]
+fn only_the_secret_changes_and_equal_secrets_get_equal_masks() {
+    let log = b"\xef\xbb\xbfAuthorization: ApiKey hunter2hunter2\r\ncaf\xe9 said hunter2hunter2, \x1b[1mTOKEN\x1b[0m=other1\r\n";
+    let masked = b"\xef\xbb\xbfAuthorization: ApiKey MASKED-0001\r\ncaf\xe9 said MASKED-0001, \x1b[1mTOKEN\x1b[0m=MASKED-0002\r\n";
+    assert_eq!(masked_log(log).unwrap(), masked);
+    assert_eq!(masked_log(masked).unwrap(), masked);
+}
+
+#[test]
+fn a_body_in_base64_is_masked_inside() {
+    let body = |token: &str| {
+        json!({ "text": BASE64_STANDARD.encode(json!({ "access_token": token }).to_string()) }).to_string()
+    };
+    assert_eq!(mask(&body(SECRETS[0])), body("MASKED-0001"));
+}
+
+#[test]
+fn a_diagnosis_is_of_the_original_and_a_masked_log_gets_the_same() {
+    let faulty_lines = |log: &[u8]| examine(log).faults.iter().map(|fault| fault.line).collect::<Vec<_>>();
+    for (name, expected) in [
+        ("healthy-empty-token.jsonl", vec![]),
+        ("healthy-password-prompt.jsonl", vec![]),
+        ("one-line-with-empty-token.har", vec![1]),
+    ] {
+        let log = std::fs::read(format!("tests/secrets/{name}")).unwrap();
+        assert_eq!((faulty_lines(&log), masked_log(&log).unwrap()), (expected, log.clone()), "{name}");
+    }
+    for (name, log, _) in captures() {
+        assert_eq!(faulty_lines(&masked_log(log.as_bytes()).unwrap()), faulty_lines(log.as_bytes()), "{name}");
+    }
+}
+
+#[test]
+fn a_fault_that_quotes_a_secret_is_found_and_does_not_show_it() {
+    for password in ["p@ss w0rd".to_owned(), SECRETS[0].repeat(5)] {
+        let schema = json!({ "type": "object", "properties": { "password": { "enum": ["other"] } } });
+        let log = [
+            json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/list" }),
+            json!({ "jsonrpc": "2.0", "id": 1, "result": { "tools": [{ "name": "t", "inputSchema": schema }] } }),
+            json!({ "jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": { "name": "t", "arguments": { "password": password } } }),
+        ];
+        let mut report = examine(log.map(|message| format!("{message}\n")).concat());
+        let cause = report.faults.iter().find(|fault| fault.line == 3).unwrap().cause.clone();
+        let wire: String =
+            report.take_wire().flat_map(|(_, exchange)| exchange.sent).map(|sent| sent.to_command()).collect();
+        assert!(cause.contains("MASKED") && wire.contains("MASKED") && !(cause + &wire).contains(&password[..4]));
+    }
+}
+
+#[test]
+fn the_wire_hides_secrets_in_paths_headers_and_bodies() {
+    let log = r#"curl 'http://localhost/mcp?api_key=SECRETa' -H 'Authorization: Bearer SECRETb' -H 'Cookie: b=SECRETc' --json '{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"x","arguments":{"password":"SECRETd two","note":"sk-SECRET1eeeeeeeeeeee","maxTokens":5},"_meta":{"progressToken":"kept"}}}'"#;
+    let har = json!({ "log": { "entries": [{ "request": { "method": "POST", "url": "http://localhost/mcp", "headers": [{ "name": "X-Api-Key", "value": "SECRETf" }] } }] } });
+    let shown: String = examine(format!("{log}\n{har:#}"))
+        .take_wire()
+        .flat_map(|(_, exchange)| exchange.sent)
+        .map(|sent| sent.to_command())
+        .collect();
+    assert!(!shown.contains("SECRET") && shown.contains("kept") && shown.matches("MASKED").count() == 6, "{shown}");
+}
+
+#[test]
+fn masking_keeps_json_valid_and_can_be_undone() {
+    const PIECES: [&str; 30] = [
+        "password",
+        "token",
+        "Authorization",
+        "Cookie",
+        "--api-key",
+        "Bearer",
+        "key",
+        "value",
+        "-u",
+        "https://",
+        "sk-",
+        "eyJ",
+        "Zq8vX2mK9pL4wN7r",
+        "a",
+        ":",
+        ": ",
+        "=",
+        " ",
+        "\"",
+        "'",
+        "\\",
+        "\n",
+        ",",
+        ";",
+        "@",
+        "}",
+        "é",
+        "&",
+        "-----BEGIN PRIVATE KEY-----",
+        "`",
+    ];
+    for seed in 0..rounds(5000) {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut text = || (0..random.usize(..9)).map(|_| PIECES[random.usize(..PIECES.len())]).collect::<String>();
+        let original =
+            json!({ text(): text(), text(): [text(), text()], "z": json!({ text(): text() }).to_string() }).to_string();
+        let mut secrets = Secrets::default();
+        let masked = secrets.mask(&original);
+        assert!(json::parse(&masked).is_ok(), "seed {seed}:\n{original}\n{masked}");
+        assert_eq!(secrets.unmask(&masked), original, "seed {seed}");
+    }
+}
+
+/// A quadratic pass over these would take hours, so ending at all shows that it is linear.
+#[test]
+fn repeated_near_misses_do_not_slow_it_down() {
+    for piece in [
+        "cookie={a1} ",
+        "key=",
+        "token='",
+        "a://",
+        "Bearer ",
+        "sk-",
+        "eyJ",
+        "-----BEGIN PRIVATE KEY-----",
+        "Cookie: a=b; ",
+        "\\",
+    ] {
+        let log = piece.repeat(500_000 / piece.len());
+        assert_eq!(mask(&log).lines().count(), 1);
+    }
+}

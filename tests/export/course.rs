@@ -1,0 +1,87 @@
+//! Exports each SDK server solution in the course, and sends it its task's checks.
+
+use futures::StreamExt;
+use mcp_workbook::cli::lessons::{self, Authored};
+use mcp_workbook::course::{Role, Scenario, Scope, Task};
+use mcp_workbook::platform;
+use mcp_workbook::protocol::json::Loosely;
+use serde_json::Value;
+use std::path::Path;
+
+use crate::project::Project;
+
+/// What only the bench can do to a server, or see of it.
+const STEP_CONTROLS: [&str; 8] = ["advance", "announce", "wait", "open", "timeout", "replica", "server", "setup"];
+const SETUP_CONTROLS: [&str; 3] = ["replicas", "bus", "predictable"];
+const BENCH_SIGHTS: [&str; 3] = ["console", "crashed", "silent"];
+
+fn needs_the_bench(scenario: &Scenario) -> bool {
+    let is_controlled = |step: &Value| {
+        STEP_CONTROLS.iter().any(|key| step.has(key)) || BENCH_SIGHTS.iter().any(|key| step["expect"].has(key))
+    };
+    scenario.steps.iter().any(is_controlled) || SETUP_CONTROLS.iter().any(|key| scenario.setup.has(key))
+}
+
+/// The first check's requests, as the wire would hold them.
+fn traffic(scenario: &Scenario) -> Vec<Value> {
+    let scope = Scope::new(1, scenario.vary.clone());
+    scenario.steps.iter().filter(|step| !step.has("server")).filter_map(|step| scope.expand(step).ok()).collect()
+}
+
+/// The number of checks that it was sent, and what went wrong.
+async fn prove(name: String, text: &str, task: &Task) -> (usize, Vec<String>) {
+    let (mut sent, mut faults) = (0, vec![]);
+    for (index, scenario) in task.checks.iter().map(|check| &check.scenario).enumerate() {
+        let is_sent = scenario.server == task.starter && !needs_the_bench(scenario);
+        if index > 0 && !is_sent {
+            continue;
+        }
+        let steps = if index == 0 { traffic(scenario) } else { vec![] };
+        let project =
+            Project::export(text, &scenario.setup, &steps).await.unwrap_or_else(|reason| panic!("{name}: {reason}"));
+        if index == 0
+            && let Err(printed) = project.test().await
+        {
+            faults.push(format!("{name}: npm test fails\n{printed}"));
+        }
+        if is_sent {
+            sent += 1;
+            faults.extend(
+                project
+                    .run(scenario)
+                    .await
+                    .complaint()
+                    .map(|complaint| format!("{name}, check {}: {complaint}", index + 1)),
+            );
+        }
+    }
+    (sent, faults)
+}
+
+#[test]
+fn every_exported_solution_passes_its_own_tests_and_its_tasks_checks() {
+    let folders = lessons::folders(Path::new("lessons")).unwrap();
+    let course: Vec<Authored> = folders.iter().map(|folder| Authored::load(folder).ok().unwrap()).collect();
+    let wanted = std::env::var("TASK").unwrap_or_default();
+    let solutions = course.iter().flat_map(|Authored { lesson, .. }| {
+        lesson
+            .tasks
+            .iter()
+            .map(|task| (format!("{}/{}", lesson.slug, task.id), lesson.files[&task.solution].text.as_str(), task))
+    });
+    let solutions = solutions.filter(|(name, text, task)| {
+        task.role == Role::Server && text.contains("@modelcontextprotocol/") && name.contains(&wanted)
+    });
+    let proofs = futures::stream::iter(solutions).map(|(name, text, task)| prove(name, text, task));
+    let outcomes: Vec<_> = platform::block_on(proofs.buffer_unordered(3).collect());
+
+    let sent: usize = outcomes.iter().map(|(sent, _)| sent).sum();
+    let faults: Vec<&str> = outcomes.iter().flat_map(|(_, faults)| faults).map(String::as_str).collect();
+    println!("{} solutions, {sent} checks", outcomes.len());
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+    assert!(
+        !wanted.is_empty() || (outcomes.len() >= 67 && sent >= 150),
+        "only {} solutions and {sent} checks",
+        outcomes.len()
+    );
+}
