@@ -17,7 +17,7 @@ pub struct Arguments {
     #[arg(value_name = "SLUG/TASK")]
     task: String,
     /// Your answer
-    file: PathBuf,
+    file: Option<PathBuf>,
     /// The folder of lessons [default: ./lessons if it holds any, or else the program's own]
     #[arg(long, value_name = "DIR")]
     lessons: Option<PathBuf>,
@@ -28,13 +28,10 @@ pub struct Arguments {
 
 pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let (authored, index) = find_task(&arguments)?;
-    let source = Source::new(super::read_text(&arguments.file)?.replace("\r\n", "\n"));
-    ensure!(
-        source.text.len() <= MAX_SOURCE_BYTES,
-        "{} is over 1 MiB, the most that is graded",
-        arguments.file.display()
-    );
-    ensure!(!source.text.contains('\0'), "{} is not a text file", arguments.file.display());
+    let file = arguments.file.as_ref().context("name the file that holds your answer")?;
+    let source = Source::new(super::read_text(file)?.replace("\r\n", "\n"));
+    ensure!(source.text.len() <= MAX_SOURCE_BYTES, "{} is over 1 MiB, the most that is graded", file.display());
+    ensure!(!source.text.contains('\0'), "{} is not a text file", file.display());
     let (sandbox, lesson) = (Sandbox::new(PATIENCE_MS), &authored.lesson);
     // Without Node every check would fail, and the answer would get the blame.
     sandbox.prepare(&[]).await.map_err(|failure| anyhow!("{failure}"))?;

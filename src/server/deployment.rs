@@ -185,11 +185,11 @@ impl Deployment {
         replica.program.unless_it_exits(replica.serve(incoming)).await.unwrap_or(Ok(()))
     }
 
-    /// Performs one of the sandbox's operations on the first process.
+    /// Performs one of the sandbox's operations on the first process. If that ends meanwhile, the error says how.
     pub async fn ask(&self, operation: &str, details: Value) -> Result<Value, Failure> {
         let replica = self.replicas.borrow()[0].clone();
         let answer = replica.program.unless_it_exits(replica.program.ask(operation, details)).await;
-        answer.unwrap_or_else(|| Err(replica.program.ending().unwrap_or_else(|| String::new().into())))
+        replica.program.ending().map(Err).or(answer).unwrap_or(Ok(Value::Null))
     }
 
     /// Publishes a change on one replica, counted from 1, as a call of `handler.notify` there would.

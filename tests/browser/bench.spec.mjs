@@ -1,4 +1,5 @@
 // Following a request, editing the tool, and sending anything.
+import { readFileSync } from 'node:fs';
 import { answering, expect, GREETER, LESSON, test } from './support.mjs';
 
 test.beforeEach(({ bench }) => bench.open());
@@ -179,4 +180,17 @@ test('a change is marked even when the replay is slow', async ({ bench }) => {
   const slowly = 'for (const start = Date.now(); Date.now() - start < 300; );\nreturn server;';
   await bench.write(GREETER.replace('Hello,', 'Hi,').replace('return server;', slowly));
   await expect(bench.wire.locator('.json mark')).toContainText('Hi, Ada!');
+});
+
+test("a learner's test meets their own edits to the server", async ({ page, bench }) => {
+  await bench.open('/lessons/test-through-a-client/');
+  const task = page.locator('[data-task=result]');
+  await task.getByRole('button', { name: 'Solution' }).click();
+  await task.getByRole('button', { name: 'Put it in the editor' }).click();
+  await expect(task).toHaveAttribute('data-state', 'done');
+  await bench.press('server.ts');
+  await bench.write(readFileSync('lessons/11-test-through-a-client/server.ts', 'utf8').replace("'shipped'", "'lost'"));
+  await task.getByRole('button', { name: 'Start' }).click();
+  await expect(page.getByRole('group', { name: 'Console' })).toContainText(/✕[^]*lost/);
+  await expect(page.locator('.answering')).toContainText('with your edits');
 });

@@ -2,6 +2,8 @@
 import { spawn } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { freePort, run, untilListening } from '../node/support.mjs';
 import { answering, benchOf, expect, test } from './support.mjs';
 
@@ -67,52 +69,64 @@ test('a share link carries code and requests, and overwrites nothing @main', asy
   await expect(visitor.rows.last()).toContainText('my own work');
 });
 
-const CONNECTED = `import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
-import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
-const mine = new McpServer({ name: 'top', version: '1' });
-mine.registerTool('greet', {}, async () => ({ content: [{ type: 'text', text: 'Hello, Ada!' }] }));
-await mine.connect(new StdioServerTransport());`;
+test('an exported project installs, and each way that its README gives works', async ({ page, bench }, info) => {
+  await bench.open('/playground/');
+  await bench.write(readFileSync('lessons/09-why-use-an-sdk/sdk.ts', 'utf8'));
+  await page.getByLabel('Method').selectOption('tools/call deploy');
+  await page.getByLabel('target').fill('staging');
+  await bench.press('Send');
+  await page.getByLabel('sure').selectOption('true');
+  await bench.press('Accept');
+  const [download] = await Promise.all([page.waitForEvent('download'), bench.press('Export project')]);
+  await run(['unzip', '-q', await download.path(), '-d', info.outputPath()]);
+  const cwd = join(info.outputPath(), 'v2');
+  expect((await run(['npm', 'install', '--no-audit', '--prefer-offline'], { cwd })).code).toBe(0);
+  expect(await run(['npm', 'test'], { cwd })).toMatchObject({ code: 0, stdout: expect.stringMatching(/pass 3/) });
 
-for (const [name, source] of [
-  ['v2', readFileSync('lessons/09-why-use-an-sdk/sdk.ts', 'utf8')],
-  ['v1', readFileSync('lessons/pages/playground/v1.ts', 'utf8')],
-  ['connected', CONNECTED],
-]) {
-  test(`an exported ${name} project installs, passes its tests and guards its port`, async ({ page, bench }, info) => {
-    await bench.open('/playground/');
-    await bench.write(source);
-    if (name === 'v2') {
-      await page.getByLabel('Method').selectOption('tools/call deploy');
-      await page.getByLabel('target').fill('staging');
-      await bench.press('Send');
-      await page.getByLabel('sure').selectOption('true');
-      await bench.press('Accept');
-    }
-    const [download] = await Promise.all([page.waitForEvent('download'), bench.press('Export project')]);
-    await run(['unzip', '-q', await download.path(), '-d', info.outputPath()]);
-    const cwd = join(info.outputPath(), 'v2');
-    expect((await run(['npm', 'install', '--no-audit', '--prefer-offline'], { cwd })).code).toBe(0);
-    const { code, stdout } = await run(['npm', 'test'], { cwd });
-    expect([code, stdout]).toEqual([0, expect.stringMatching(name === 'v2' ? /pass 3/ : /pass 2/)]);
+  const [, config] = /```json\n([^]*?)```/.exec(readFileSync(join(cwd, 'README.md'), 'utf8'));
+  const client = new Client({ name: 'host', version: '1' });
+  await client.connect(
+    new StdioClientTransport({ ...JSON.parse(config.replaceAll('/path/to/v2', cwd)).mcpServers.v2, cwd: '/' }),
+  );
+  expect((await client.listTools()).tools).not.toEqual([]);
+  await client.close();
 
-    const port = await freePort();
-    const server = spawn(process.execPath, ['--import', 'tsx', 'http.ts'], {
-      cwd,
-      env: { ...process.env, PORT: String(port) },
-    });
-    try {
-      await untilListening(port, server);
-      const params = { protocolVersion: '2025-11-25', capabilities: {}, clientInfo: { name: 'test', version: '1' } };
-      const headers = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
-      const body = JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'initialize', params });
-      const from = async (origin) =>
-        (await fetch(`http://127.0.0.1:${port}/mcp`, { method: 'POST', headers: { ...headers, origin }, body })).status;
-      expect([await from(`http://localhost:${port}`), await from('https://other.example')]).toEqual([200, 403]);
-    } finally {
-      server.kill();
-    }
-  });
-}
+  const port = await freePort();
+  const server = spawn('npm', ['run', 'http'], { cwd, env: { ...process.env, PORT: String(port) }, detached: true });
+  try {
+    await untilListening(port, server);
+    const params = { protocolVersion: '2025-11-25', capabilities: {}, clientInfo: { name: 'test', version: '1' } };
+    const headers = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
+    const body = JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'initialize', params });
+    const from = async (origin) =>
+      (await fetch(`http://127.0.0.1:${port}/mcp`, { method: 'POST', headers: { ...headers, origin }, body })).status;
+    expect([await from(`http://localhost:${port}`), await from('https://other.example')]).toEqual([200, 403]);
+  } finally {
+    process.kill(-server.pid);
+  }
+});
+
+test('the doctor judges what was pasted, shows it masked, and copies it masked', async ({ page, context, bench }) => {
+  await context.grantPermissions(['clipboard-read', 'clipboard-write']);
+  await page.goto('/doctor/');
+  const log = page.getByRole('textbox', { name: 'Log' });
+  const schema = { type: 'object', properties: { password: { type: 'string', enum: ['other'] } } };
+  const messages = [
+    { id: 1, method: 'tools/list' },
+    { id: 1, result: { tools: [{ name: 't', inputSchema: schema }] } },
+    { id: 2, method: 'tools/call', params: { name: 't', arguments: { password: 'hunter2' } } },
+  ];
+  const original = messages.map((message) => `${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`).join('');
+  await log.fill(original);
+  await log.press('Enter');
+  await bench.press('Diagnose');
+  await expect(page.locator('[data-fault="3"]').filter({ hasText: 'may not be' })).toContainText('MASKED');
+  await bench.press('Copy masked log');
+  await expect(bench.notices).toContainText('is copied');
+  const masked = `${original.replace('hunter2', 'MASKED-0001')}\n`;
+  expect([await log.inputValue(), await page.evaluate(() => navigator.clipboard.readText())]).toEqual([masked, masked]);
+  expect(await page.content()).not.toContain('hunter2');
+});
 
 test('the doctor explains a fault, shows it on the wire, and sends nothing anywhere @main', async ({ page, bench }) => {
   await page.goto('/doctor/');

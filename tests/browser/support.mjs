@@ -1,16 +1,9 @@
 // The page as a learner meets it. Every test also fails on an error that reaches the page's console.
-import { readdirSync, readFileSync } from 'node:fs';
 import { test as base, expect } from '@playwright/test';
+import { LESSON } from './course-files.mjs';
 
 export { expect };
-export const LESSON = '/lessons/why-use-an-sdk/';
-export const GREETER = readFileSync('lessons/09-why-use-an-sdk/server.ts', 'utf8');
-export const SLUGS = readdirSync('lessons')
-  .filter((name) => /^\d/.test(name))
-  .map((name) => name.replace(/^\d+-/, ''));
-
-/** The greeter, with this expression for its text. */
-export const answering = (expression) => GREETER.replace('`Hello, ${name}!`', () => expression);
+export * from './course-files.mjs';
 
 export function benchOf(page) {
   const editor = page.getByRole('textbox', { name: /Server code|Client code|Test code|Your request/ }).first();

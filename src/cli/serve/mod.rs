@@ -63,7 +63,10 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
             _ = terminated.recv() => "SIGTERM",
             _ = tokio::signal::ctrl_c() => "SIGINT",
         };
-        platform::within(SIGNAL_GRACE_MS, deployment.ask("signal", object([("signal", name.into())]))).await;
+        match platform::within(SIGNAL_GRACE_MS, deployment.ask("signal", object([("signal", name.into())]))).await {
+            Some(Err(Failure { kind: FailureKind::Exit(code), .. })) => code,
+            _ => 0,
+        }
     };
     let exited = async {
         let code = exits.recv().await.unwrap_or(1);
@@ -74,7 +77,7 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let code = tokio::select! {
         code = exited => code,
         code = serving => code?,
-        () = signalled => 0,
+        code = signalled => code,
     };
     Ok(ExitCode::from(code))
 }

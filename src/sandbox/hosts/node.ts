@@ -1,5 +1,6 @@
 // The CLI's child process. Its standard input is a socket to Rust, one message a line in each direction.
 // Learner code runs in a thread, so that this one can still exit with its parent during an endless loop.
+import { writeSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
 import { isMainThread, parentPort, Worker, workerData } from 'node:worker_threads';
@@ -33,7 +34,16 @@ function relay(): void {
       if (worker) return worker.postMessage(line);
       const handover: Handover = { runtime: JSON.parse(line), unread };
       // This script came as the last of Node's arguments.
-      worker = new Worker(process.execArgv.at(-1) ?? '', { eval: true, execArgv: [], workerData: handover });
+      worker = new Worker(process.execArgv.at(-1) ?? '', {
+        eval: true,
+        execArgv: [],
+        workerData: handover,
+        stdout: true,
+        stderr: true,
+      });
+      // Not through `process.stdout`, which would make the descriptor that Rust shares non-blocking.
+      worker.stdout.on('data', (bytes: Buffer) => writeSync(1, bytes));
+      worker.stderr.on('data', (bytes: Buffer) => writeSync(2, bytes));
       worker.on('message', forward).on('exit', leave);
     })
     .on('close', leave)

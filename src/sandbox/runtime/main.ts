@@ -66,9 +66,13 @@ export function start(port: Port, machine?: Machine): Program['uncaught'] {
   };
 }
 
-/** An error from within a library names no program. It may be the last word of one that has ended, so it ends no other. */
+/**
+ * An error from within a library may be the last word of a program that has ended, so it ends no other.
+ * But some say nothing of where they are from: a thrown string, or any error in WebKit.
+ */
 function ownerOf(thrown: unknown): Program | undefined {
   const place = locate(thrown);
   if (place) return programs.get(place.program);
-  return Program.latest?.machine || !(thrown instanceof Error) ? Program.latest : undefined;
+  const isFromLibrary = thrown instanceof Error && /:\d+:\d+/.test(thrown.stack ?? '');
+  return Program.latest?.machine || !isFromLibrary ? Program.latest : undefined;
 }

@@ -1,0 +1,110 @@
+// A share link and an export hold what the wire shows, and nothing else.
+import { readFileSync } from 'node:fs';
+import { inflateSync } from 'node:zlib';
+import { run } from '../node/support.mjs';
+import { answering, benchOf, expect, test } from './support.mjs';
+
+test.beforeEach(({ bench }) => bench.open('/playground/'));
+
+async function greet(page, bench, name) {
+  await page.getByRole('form', { name: 'Request' }).getByLabel('name').fill(name);
+  const before = await bench.rows.count();
+  await bench.press('Send');
+  await expect(bench.rows).toHaveCount(before + 1);
+  await expect(bench.rows.last()).not.toContainText('waiting');
+}
+
+async function share(page, bench) {
+  await bench.press('Share');
+  return page.getByLabel('Share link').inputValue();
+}
+
+const contentOf = (link) => inflateSync(Buffer.from(link.split('share=1.')[1], 'base64url')).toString();
+const traffic = (bench) =>
+  bench.rows.evaluateAll((rows) =>
+    rows.map((row) => [...row.querySelectorAll('.label, .verdict')].map((part) => part.textContent).join(' ')),
+  );
+
+async function expectTheSameForAVisitor({ page, bench, browser }) {
+  const link = await share(page, bench);
+  const other = await (await browser.newContext({ serviceWorkers: 'block' })).newPage();
+  await other.goto(link);
+  await expect.poll(() => traffic(benchOf(other))).toEqual(await traffic(bench));
+  return other;
+}
+
+test('what was cleared is in neither the link nor the export, even after an edit', async ({ page, bench, browser }) => {
+  await greet(page, bench, 'hunter2');
+  await bench.press('Clear');
+  await greet(page, bench, 'Grace');
+  await expectTheSameForAVisitor({ page, bench, browser });
+  await greet(page, bench, 'hunter2');
+  await bench.press('Clear');
+  await bench.write(answering("'Hi, ' + name"));
+  await expect(bench.rows.last()).toContainText('Hi, Ada');
+  expect(contentOf(await share(page, bench))).not.toMatch(/hunter2|Grace/);
+  const [download] = await Promise.all([page.waitForEvent('download'), bench.press('Export project')]);
+  const { stdout } = await run(['unzip', '-p', await download.path()]);
+  expect([stdout.includes('Hi, Ada'), /hunter2|Grace/.test(stdout)]).toEqual([true, false]);
+});
+
+test('calls from before an edit leave the wire and the link, and the link field goes too', async ({
+  page,
+  bench,
+  browser,
+}) => {
+  await greet(page, bench, 'Earlier');
+  await greet(page, bench, 'Later');
+  await share(page, bench);
+  await bench.write(answering("'Hi, ' + name"));
+  await expect(bench.rows.last()).toContainText('Hi, Later');
+  await expect(page.getByLabel('Share link')).toBeHidden();
+  await expectTheSameForAVisitor({ page, bench, browser });
+  expect(contentOf(await share(page, bench))).not.toContain('Earlier');
+});
+
+test('the traffic is the same after a rename, and after a change of drafts', async ({ page, bench, browser }) => {
+  await greet(page, bench, 'Grace');
+  await page.getByLabel('Name of this draft').fill('mine');
+  await page.keyboard.press('Enter');
+  await expect(bench.rows.last()).toContainText('Hello, Grace!');
+  await expectTheSameForAVisitor({ page, bench, browser });
+  await bench.press('SDK v1');
+  await expect(page.locator('.answering')).toContainText('v1');
+  await expect(bench.rows.last()).toContainText('Hello, Ada!');
+  await expectTheSameForAVisitor({ page, bench, browser });
+});
+
+test('the token and the clock go with the link', async ({ page, bench, browser }) => {
+  await bench.write(`${answering('`${Math.round((Date.now() - start) / 600_000)} turns`')}const start = Date.now();`);
+  await bench.press('Token gate');
+  await expect(bench.rows.last()).toContainText('401');
+  await expectTheSameForAVisitor({ page, bench, browser });
+  await page.getByLabel("The client's token").selectOption('valid');
+  await expect(bench.rows.last()).toContainText('0 turns');
+  await bench.press('Clock +10 min');
+  await greet(page, bench, 'Grace');
+  await expect(bench.rows.last()).toContainText('1 turns');
+  const other = await expectTheSameForAVisitor({ page, bench, browser });
+  await expect(other.getByRole('button', { name: 'Token gate' })).toHaveAttribute('aria-pressed', 'true');
+});
+
+test('an answer and a cancellation go with the link', async ({ page, bench, browser }) => {
+  await bench.write(readFileSync('lessons/09-why-use-an-sdk/sdk.ts', 'utf8'));
+  await page.getByLabel('Method').selectOption('tools/call deploy');
+  await page.getByLabel('target').fill('staging');
+  await bench.press('Send');
+  await page.getByLabel('sure').selectOption('true');
+  await bench.press('Accept');
+  await expect(bench.rows.last()).toContainText('✓');
+  await expectTheSameForAVisitor({ page, bench, browser });
+
+  await bench.press('SDK v2');
+  await bench.write(answering("name === 'Slow' ? await new Promise(() => {}) : 'quick'"));
+  await expect(bench.rows.last()).toContainText('quick');
+  await page.getByRole('form', { name: 'Request' }).getByLabel('name').fill('Slow');
+  await bench.press('Send');
+  await bench.press('Cancel');
+  await expect(bench.rows.last()).toContainText('cancelled');
+  await expectTheSameForAVisitor({ page, bench, browser });
+});

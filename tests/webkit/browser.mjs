@@ -1,0 +1,90 @@
+// Drives WebKitGTK over WebDriver, because Playwright cannot drive a stock WebKit.
+import { spawn } from 'node:child_process';
+import { By, Builder, error } from 'selenium-webdriver';
+import { freePort, PROGRAM, untilListening } from '../node/support.mjs';
+
+const PATIENCE_MS = 60_000;
+
+async function startOnFreePort(command) {
+  const port = await freePort();
+  const [program, ...args] = command(port);
+  const child = spawn(program, args, { stdio: 'ignore', detached: true });
+  const stop = () => process.kill(-child.pid);
+  await untilListening(port, child);
+  return { url: `http://127.0.0.1:${port}`, stop };
+}
+
+/** A new browser with empty storage, and the course to go with it, until the test ends. */
+export async function openBrowser(t) {
+  const site = await startOnFreePort((port) => [PROGRAM, 'open', '--port', String(port)]);
+  const service = await startOnFreePort((port) => [
+    'xvfb-run',
+    '-a',
+    '-s',
+    '-screen 0 1440x1000x24',
+    'WebKitWebDriver',
+    `--port=${port}`,
+  ]);
+  const driver = await new Builder().usingServer(service.url).withCapabilities({ browserName: 'MiniBrowser' }).build();
+  t.after(async () => {
+    await driver.quit();
+    for (const started of [service, site]) started.stop();
+  });
+  await driver.manage().window().setRect({ width: 1440, height: 1000 });
+
+  /** Tries again until `attempt` gives something. The page may replace an element at any time. */
+  const until = (attempt, what) =>
+    driver.wait(
+      () => attempt().catch((thrown) => (thrown instanceof error.WebDriverError ? undefined : Promise.reject(thrown))),
+      PATIENCE_MS,
+      what,
+      50,
+    );
+  const textOf = (selector) =>
+    driver.executeScript((all) => [...document.querySelectorAll(all)].at(-1)?.textContent ?? '', selector);
+
+  return {
+    driver,
+    textOf,
+    async open(path) {
+      await driver.get(new URL(path, site.url).href);
+      await until(() => driver.findElement(By.css('.cm-editor, .doctor textarea')), `${path} to be ready`);
+    },
+    /** Waits until the last element that fits the selector holds the text. */
+    async sees(selector, text) {
+      await until(async () => (await textOf(selector)).includes(text)).catch(async () => {
+        throw new Error(`${selector} should hold "${text}", but holds "${await textOf(selector)}"`);
+      });
+    },
+    press: (name, within = 'body') =>
+      until(async () => {
+        const button = await driver
+          .findElement(By.css(within))
+          .findElement(By.xpath(`.//button[normalize-space()="${name}"]`));
+        await driver.executeScript(
+          (element) => element.scrollIntoView({ block: 'center', behavior: 'instant' }),
+          button,
+        );
+        await button.click();
+        return true;
+      }, `the button ${name}`),
+    /** Replaces the text as a paste would. */
+    write: (text, selector = '.cm-content') =>
+      driver.executeScript(
+        (field, pasted) => {
+          const target = document.querySelector(field);
+          target.focus();
+          if (target.matches('textarea')) {
+            target.value = pasted;
+            return target.dispatchEvent(new Event('input', { bubbles: true }));
+          }
+          target.dispatchEvent(new KeyboardEvent('keydown', { key: 'a', ctrlKey: true, bubbles: true }));
+          const clipboardData = new DataTransfer();
+          clipboardData.setData('text/plain', pasted);
+          target.dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true }));
+        },
+        selector,
+        text,
+      ),
+  };
+}
