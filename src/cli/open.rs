@@ -25,7 +25,7 @@ pub struct Arguments {
 
 pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let site = places::site(arguments.site.as_deref())?;
-    anyhow::ensure!(site::is_site(&site), "{} holds no built site. Run scripts/build first", site.display());
+    anyhow::ensure!(site.join("index.html").exists(), "{} holds no built site. Run scripts/build first", site.display());
     let _watching = arguments.watch.map(|lessons| Task::start(watch(last_change(&lessons), lessons, site.clone())));
     let listener = super::bind_loopback(arguments.port).await?;
     println!("MCP Workbook is at http://{}/", listener.local_addr()?);

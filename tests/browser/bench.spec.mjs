@@ -133,6 +133,8 @@ test('the official SDK gives the same wire @main', async ({ page, bench }) => {
   await expect(page.getByRole('dialog')).toContainText('same 3 messages. Differences: 0');
   await bench.press('Close');
   await bench.write(answering('String(Math.random())'));
+  await bench.press('A good call');
+  await expect(bench.rows.last()).toContainText('✓ 0.');
   await bench.press('Compare with the real SDK');
   await expect(page.getByRole('dialog').locator('mark')).toHaveCount(2);
 });
