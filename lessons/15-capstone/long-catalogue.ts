@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { McpServer, ProtocolError } from '@modelcontextprotocol/server';
 
-// A page may have any size, even none, and a cursor says nothing of its position.
+// A page may have any size, even none, and a cursor is any string, even an empty one.
 const SIZES = [1, 4, 0, 2, 5, 1, 1, 3, 2, 1, 4, 2];
-const cursors = SIZES.map(() => `${randomUUID()}+/=`);
+const cursors = SIZES.map((_, page) => (page === 7 ? '' : `${randomUUID()}+/=`));
 const inputSchema = { type: 'object' as const };
 
 export function createServer() {

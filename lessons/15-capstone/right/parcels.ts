@@ -3,7 +3,9 @@ import { z } from 'zod';
 
 // Stands in for the carrier's API. Leave it as it is.
 async function askCarrier(parcel: string) {
+  const start = Date.now();
   await new Promise((resolve) => setTimeout(resolve, 200));
+  console.error(`The carrier took ${((Date.now() - start) / 1000).toFixed(1)} s`);
   return `${parcel} is on its way`;
 }
 

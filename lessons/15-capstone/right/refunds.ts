@@ -11,6 +11,7 @@ const BENCH_KEY = 'c1f07be2a94d4e6b8d3a5f19e7c2b0846a1d9f3e5b7c4a20';
 const codec = createRequestStateCodec<string>({
   key: new TextEncoder().encode(BENCH_KEY),
   ttlSeconds: 120,
+  bind: (ctx) => JSON.stringify([ctx.http?.authInfo?.extra?.sub]),
 });
 const say = (text: string) => ({ content: [{ type: 'text' as const, text }] });
 
@@ -31,7 +32,7 @@ export function createServer() {
         message: `Refund ${order}?`,
         requestedSchema: z.object({ sure: z.boolean() }),
       });
-      const requestState = await codec.mint(order);
+      const requestState = await codec.mint(order, ctx);
       return inputRequired({ inputRequests: { confirm }, requestState });
     },
   );
