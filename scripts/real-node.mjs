@@ -5,7 +5,8 @@ import { builtinModules, createRequire } from 'node:module';
 
 const require = createRequire(import.meta.url);
 const PORTED = `assert assert/strict buffer console crypto events http path perf_hooks process querystring readline
-  readline/promises stream stream/consumers stream/web test timers url util`.split(/\s+/);
+  readline/promises stream stream/consumers stream/promises stream/web string_decoder
+  path/posix test timers timers/promises url util`.split(/\s+/);
 
 const asDefinitions = (facts) =>
   Object.fromEntries(Object.entries(facts).map(([name, fact]) => [name, JSON.stringify(fact)]));

@@ -12,7 +12,7 @@ use crate::platform;
 use crate::sandbox::{FailureKind, Sandbox, Source};
 
 const PATIENCE_MS: u32 = 8000;
-const LESSONS_AT_ONCE: usize = 3;
+const LESSONS_AT_ONCE: usize = 5;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -43,9 +43,7 @@ struct Report {
 
 pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let root = places::lessons(arguments.folder.as_deref())?;
-    let mut folders = lessons::folders(&root)?;
-    folders.retain(|folder| arguments.lesson.as_ref().is_none_or(|slug| *slug == lessons::slug_of(folder)));
-    anyhow::ensure!(!folders.is_empty(), "found no such lesson in {}", root.display());
+    let folders = lessons::chosen_folders(&root, arguments.lesson.as_deref())?;
     let seed = arguments.seed.unwrap_or_else(|| platform::random().into());
     let reports: Vec<Report> = futures::stream::iter(&folders)
         .map(|folder| check(folder, &arguments, seed))
@@ -214,7 +212,7 @@ impl Prover<'_> {
                     if must_run
                         && performances.is_empty()
                         && task.role == Role::Server
-                        && failure.kind != FailureKind::NotStarted =>
+                        && failure.kind != FailureKind::BadStart =>
                 {
                     self.fault(at, format!("{name} does not even load, so it proves nothing: {failure}"));
                 }

@@ -6,6 +6,7 @@ use std::io::Read;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use crate::doctor::mask::Secrets;
 use crate::doctor::{Examination, Fault, MAX_LOG_BYTES, masked_log};
 
 #[derive(clap::Args)]
@@ -21,7 +22,7 @@ pub struct Arguments {
 
 pub fn run(Arguments { file, json, masked }: Arguments) -> anyhow::Result<ExitCode> {
     if masked {
-        super::print(masked_log(&read(&file)?).map_err(anyhow::Error::msg)?);
+        super::print(masked_log(&read(&file)?, Secrets::default()).map_err(anyhow::Error::msg)?);
         return Ok(ExitCode::SUCCESS);
     }
     let report = read(&file)

@@ -70,10 +70,7 @@ fn shortfall(verdict: &Verdict) -> String {
     if verdict.holds() {
         return String::new();
     }
-    let mut rows = vec![];
-    if !verdict.setup.is_null() {
-        rows.push(("With", verdict.setup.to_string()));
-    }
+    let mut rows: Vec<_> = verdict.setup_in_words().map(|setup| ("With", setup)).into_iter().collect();
     if let Some(exchange) = verdict.exhibit() {
         let arguments = exchange.request()["params"].get("arguments").map(Loosely::plain).unwrap_or_default();
         rows.extend([("Sent", format!("{} {arguments}", exchange.label())), ("Reply", exchange.verdict().1)]);

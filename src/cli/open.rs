@@ -25,7 +25,17 @@ pub struct Arguments {
 
 pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let site = places::site(arguments.site.as_deref())?;
-    anyhow::ensure!(site.join("index.html").exists(), "{} holds no built site. Run scripts/build first", site.display());
+    anyhow::ensure!(
+        site.join("index.html").exists(),
+        "{} holds no built site. Run scripts/build first",
+        site.display()
+    );
+    // Watching rewrites the site, which must not be the installed one unless that was asked for.
+    let is_chosen = arguments.site.is_some() || site.is_relative();
+    anyhow::ensure!(
+        arguments.watch.is_none() || is_chosen,
+        "--watch rewrites a site of your own. Run `mcp-workbook site` here first"
+    );
     let _watching = arguments.watch.map(|lessons| Task::start(watch(last_change(&lessons), lessons, site.clone())));
     let listener = super::bind_loopback(arguments.port).await?;
     println!("MCP Workbook is at http://{}/", listener.local_addr()?);

@@ -27,10 +27,8 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         "{} is not empty",
         out.display()
     );
-    let mut folders = lessons::folders(&places::lessons(arguments.lessons.as_deref())?)?;
-    folders.retain(|folder| arguments.lesson.as_ref().is_none_or(|slug| *slug == lessons::slug_of(folder)));
-    ensure!(!folders.is_empty(), "found no such lesson");
-    for folder in folders {
+    let root = places::lessons(arguments.lessons.as_deref())?;
+    for folder in lessons::chosen_folders(&root, arguments.lesson.as_deref())? {
         let authored = Authored::load(&folder).map_err(|problem| anyhow!("{problem}"))?;
         let lesson_out = out.join(&authored.lesson.slug);
         std::fs::create_dir_all(&lesson_out)?;

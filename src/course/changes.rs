@@ -30,8 +30,13 @@ impl Undo {
     }
 
     pub fn reversal(&self, present: &Records) -> Reversal {
-        let (untouched, newer): (Vec<_>, Vec<_>) =
-            self.before.iter().partition(|(key, _)| *held(present, key) == self.after[*key]);
+        // When its last draft is deleted, the playground makes a starter, perhaps under the same name.
+        let is_starter = |record: &Value| record["base"] == progress::UNTOUCHED && !record.has("steps");
+        let is_untouched = |key: &str| {
+            let (now, left) = (held(present, key), &self.after[key]);
+            now == left || (left.is_null() && is_starter(now))
+        };
+        let (untouched, newer): (Vec<_>, Vec<_>) = self.before.iter().partition(|(key, _)| is_untouched(key));
         // Text that cannot go back to its place stays where the change put it.
         let is_only_copy = |key: &str| {
             self.after[key].has("text")
@@ -40,7 +45,7 @@ impl Undo {
         let changes = untouched.iter().filter(|(key, _)| !is_only_copy(key));
         Reversal {
             changes: changes.map(|(key, record)| ((*key).clone(), (*record).clone())).collect(),
-            meets_newer_work: newer.iter().any(|(key, _)| progress::is_work(key)),
+            meets_newer_work: newer.iter().any(|(key, _)| progress::is_work(key, held(present, key))),
         }
     }
 }

@@ -58,6 +58,13 @@ impl Verdict {
         self.failure.clone().or_else(thrown)
     }
 
+    /// `era = legacy`, for a check that failed only in one of its further setups.
+    pub fn setup_in_words(&self) -> Option<String> {
+        let settings: Vec<String> =
+            self.setup.fields().map(|(key, value)| format!("{key} = {}", value.plain())).collect();
+        (!settings.is_empty()).then(|| settings.join(", "))
+    }
+
     /// The steps' own requests, and what the server said unasked.
     pub fn traffic(&self) -> Vec<Rc<Exchange>> {
         let both =
@@ -68,7 +75,7 @@ impl Verdict {
     pub fn complaint(&self) -> Option<String> {
         let miss = self.miss.as_ref().map(|(index, miss)| format!("step {}, {miss}", index + 1));
         let complaint = miss.or(self.failure.as_ref().map(Failure::to_string))?;
-        Some(if self.setup.is_null() { complaint } else { format!("with {}, {complaint}", self.setup) })
+        Some(self.setup_in_words().map(|setup| format!("with {setup}, {complaint}")).unwrap_or(complaint))
     }
 }
 

@@ -47,9 +47,12 @@ pub fn free_draft_key(records: &Records, name: &str) -> String {
 /// A draft that was deleted, reset or replaced is kept under this, until the learner deletes it for good.
 pub const DELETED: &str = "deleted/";
 
-/// Whether a record holds something that the learner made, as opposed to a preference.
-pub fn is_work(key: &str) -> bool {
-    ["answer/", "task/", "draft/"].iter().any(|kind| key.starts_with(kind))
+/// The `base` of a draft that the playground made by itself, until the learner changes it.
+pub const UNTOUCHED: &str = "";
+
+/// Whether a record holds something that the learner made, as opposed to a preference or an untouched draft.
+pub fn is_work(key: &str, record: &Value) -> bool {
+    ["answer/", "task/", "draft/"].iter().any(|kind| key.starts_with(kind)) && record["base"] != UNTOUCHED
 }
 
 /// `why-use-an-sdk server.ts` for a lesson's draft, and a playground draft's own name.

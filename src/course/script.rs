@@ -66,7 +66,7 @@ pub async fn run(
             performance.thrown.replace(Some(failure.clone()));
             object([("threw", failure.to_string().into()), ("passed", false.into())])
         }
-        Some(Ok(ended)) => report(ended, &stage.recorder),
+        Some(Ok(ended)) => report(ended, &stage.recorder, performance),
     };
     outcome["timedOut"] = ended.is_none().into();
     outcome["requests"] = rounds.iter().map(|round| observation::of(std::slice::from_ref(round), &[])).collect();
@@ -74,7 +74,7 @@ pub async fn run(
     Ok(())
 }
 
-fn report(ended: &Value, recorder: &Recorder) -> Value {
+fn report(ended: &Value, recorder: &Recorder, performance: &Performance) -> Value {
     let tests = ended["tests"].items();
     for test in tests {
         let (mark, detail) = match test["state"].text() {
@@ -85,7 +85,9 @@ fn report(ended: &Value, recorder: &Recorder) -> Value {
         recorder.hear(Notice::Stderr(format!("{mark} {}{detail}\n", test["name"].text())));
     }
     let failed = tests.iter().find(|test| test["state"] == "failed");
-    let threw = failed.map(|test| Failure::from_json(&test["failure"]).to_string());
+    let failure = failed.map(|test| Failure::from_json(&test["failure"]));
+    let threw = failure.as_ref().map(Failure::to_string);
+    performance.thrown.replace(failure);
     let passed = failed.is_none() && tests.iter().any(|test| test["state"] == "passed" && test["isSuite"] == false);
     object([
         ("returned", ended["returned"].clone()),

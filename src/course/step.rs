@@ -54,6 +54,11 @@ pub fn restarts(step: &Value) -> bool {
     ["server", "setup", "restart"].iter().any(|key| step.has(key))
 }
 
+/// Whether a step puts something on the wire.
+pub fn sends(step: &Value) -> bool {
+    ["call", "method", "notify", "raw", "verb", "bytes", "yours"].iter().any(|key| step.has(key))
+}
+
 /// Everything that one step caused.
 #[derive(Default)]
 pub struct Performance {
@@ -133,9 +138,7 @@ impl Stage {
             }
             Some((role, source)) => script::run(self, role, source, &step, &performance).await?,
             None if step.has("bytes") => self.send_bytes(step["bytes"].text(), &step, &order, &performance).await?,
-            None if ["call", "method", "notify", "raw", "verb"].iter().any(|key| step.has(key)) => {
-                self.send(&step, &order, &performance).await
-            }
+            None if sends(&step) && !step.has("yours") => self.send(&step, &order, &performance).await,
             None => {}
         }
         if let Some(name) = step["name"].as_str() {

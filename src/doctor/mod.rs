@@ -65,11 +65,11 @@ impl Report {
 }
 
 /// The log with its secrets masked, and otherwise unchanged. UTF-16 becomes UTF-8.
-pub fn masked_log(bytes: &[u8]) -> Result<Vec<u8>, String> {
+pub fn masked_log(bytes: &[u8], mut known: Secrets) -> Result<Vec<u8>, String> {
     check_size_and_kind(bytes)?;
     Ok(match encoding_rs::Encoding::for_bom(bytes).filter(|(encoding, _)| *encoding != encoding_rs::UTF_8) {
-        Some((encoding, _)) => Secrets::default().mask(&encoding.decode(bytes).0).into(),
-        None => Secrets::default().mask_bytes(bytes),
+        Some((encoding, _)) => known.mask(&encoding.decode(bytes).0).into(),
+        None => known.mask_bytes(bytes),
     })
 }
 
@@ -112,6 +112,11 @@ impl Examination {
             traffic: Traffic::default(),
             secrets: Secrets::default(),
         })
+    }
+
+    /// Also masks secrets that the log itself no longer marks.
+    pub fn knowing(self, secrets: Secrets) -> Self {
+        Self { secrets, ..self }
     }
 
     /// Does a little of the work. Returns the fraction that is done, or `None` when all of it is.

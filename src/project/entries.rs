@@ -47,7 +47,7 @@ impl Entries {
         let is_common_js = shapes.on_stdio.is_common_js;
         let mut planner = Planner { generation: shapes.generation(), is_common_js, entries: &mut entries };
         let stdio = planner.stdio(&shapes.on_stdio)?;
-        let http = planner.http(&shapes.on_http, &Setup::from_json(&draft.setup))?;
+        let http = planner.http(shapes, &Setup::from_json(&draft.setup))?;
 
         let mut server = if entries.is_redirected { shapes.on_stdio.redirected.clone() } else { draft.text.clone() };
         let names = entries.exported.join(", ");
@@ -94,12 +94,17 @@ impl Planner<'_> {
     }
 
     /// `None` for a raw server that serves only stdio.
-    fn http(&mut self, shape: &Shape, bench: &Setup) -> Result<Option<String>, String> {
+    fn http(&mut self, shapes: &Shapes, bench: &Setup) -> Result<Option<String>, String> {
+        let shape = &shapes.on_http;
         let mut code = Code::default();
         let mut checks = String::new();
         let mounting = match &shape.http {
             Some(OwnHttp::Listens { host }) => {
-                run_server(code.add(template!("http/own-listener")));
+                code.add(template!("http/own-listener"));
+                if !listens(&shapes.on_stdio) {
+                    code.add("// server.ts listens only if PORT is set.\nprocess.env.PORT ??= '3000';");
+                }
+                run_server(&mut code);
                 Mounting::Own { host: host.clone() }
             }
             Some(OwnHttp::NodeHandler(Held { variable })) => {

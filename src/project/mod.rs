@@ -6,13 +6,13 @@ mod readme;
 mod replay;
 mod shape;
 pub mod share;
-mod tests;
+mod test_writer;
 
-use serde_json::json;
+use serde_json::{Value, json};
 use std::io::{Cursor, Write};
 use zip::write::SimpleFileOptions;
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Failure, Sandbox};
 use crate::server::Generation;
 use entries::Entries;
 use shape::Shapes;
@@ -22,10 +22,12 @@ use share::Shared;
 pub type Files = Vec<(&'static str, String)>;
 
 /// The project for a draft and its traffic. An error says why there can be none.
-pub async fn export(sandbox: &Sandbox, draft: &Shared) -> Result<Files, String> {
+///
+/// `outcomes` has, for each step, the `status` and `reply` that the wire showed. No test expects anything else.
+pub async fn export(sandbox: &Sandbox, draft: &Shared, outcomes: &[Value]) -> Result<Files, String> {
     let shapes = Shapes::observe(sandbox, &draft.text).await?;
     let entries = Entries::plan(&shapes, draft)?;
-    let tests = tests::write(sandbox, &shapes, &entries, draft).await?;
+    let tests = test_writer::write(sandbox, &shapes, &entries, draft, outcomes).await?;
     let name = package_name(&draft.name);
     let mut files = vec![
         ("package.json", manifest(&name, &shapes, &entries, &tests)),
@@ -36,6 +38,10 @@ pub async fn export(sandbox: &Sandbox, draft: &Shared) -> Result<Files, String> 
     files.extend(entries.files);
     files.extend(tests);
     Ok(files)
+}
+
+fn unrunnable(failure: Failure) -> String {
+    format!("The file must run before it can be exported: {failure}")
 }
 
 /// The files in a folder of this name.

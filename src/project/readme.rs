@@ -49,7 +49,7 @@ fn about_tests(tests: &Files) -> String {
         "wire.test.ts" => Some("`wire.test.ts` sends requests byte for byte."),
         _ => None,
     });
-    let rest = "A reply that depends on the time, on chance or on the machine is checked only for its kind. \
+    let rest = "A reply that was seen to depend on the time, on chance or on the machine is checked only for its kind. \
         A request that a test cannot repeat is listed as a to-do, with the reason.";
     described.chain([rest]).collect::<Vec<_>>().join(" ")
 }
@@ -65,7 +65,7 @@ fn about_http(mounting: &Mounting) -> String {
                 None => LOOPBACK.into(),
             };
             format!(
-                "`server.ts` does its own mounting, so paths, Host, Origin and tokens are checked only as it checks them. {address}"
+                "`server.ts` does its own mounting, so paths, Host, Origin and tokens are checked only as it checks them. {address} With no `PORT`, the port is the one that `server.ts` names, or else 3000."
             )
         }
         Mounting::Guarded { gate } => {

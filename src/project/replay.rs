@@ -19,8 +19,20 @@ pub struct Seen {
     /// The step's own requests.
     pub rounds: Vec<Rc<Exchange>>,
     pub used_network: bool,
+    pub has_crashed: bool,
     /// The server has drawn a random number, in this step or before it.
     pub used_chance: bool,
+}
+
+impl Seen {
+    pub fn status(&self) -> Option<u16> {
+        self.rounds.last()?.status()
+    }
+
+    /// The last reply, or null.
+    pub fn reply(&self) -> Value {
+        self.rounds.last().map(|last| last.reply().clone()).unwrap_or_default()
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -42,7 +54,7 @@ impl Replayer<'_> {
         setup["predictable"] = (draw == Draw::Elsewhere).into();
         self.sandbox.set_clock_offset_ms(if draw == Draw::Elsewhere { ANOTHER_TIME_MS } else { 0.0 });
         let started = Stage::start(self.sandbox, Source::new(self.text), &setup, audience).await;
-        started.map_err(|failure| format!("The file must run before it can be exported: {failure}"))
+        started.map_err(super::unrunnable)
     }
 
     /// Performs the steps in order, on a new server.
@@ -76,6 +88,7 @@ fn audience_for(current: &Rc<RefCell<Seen>>) -> Audience {
     let on_notice = move |notice: &Notice| match notice {
         Notice::UsedNetwork => for_notices.borrow_mut().used_network = true,
         Notice::UsedChance => for_notices.borrow_mut().used_chance = true,
+        Notice::Broken(_) => for_notices.borrow_mut().has_crashed = true,
         _ => {}
     };
     Audience { on_exchange: Rc::new(on_exchange), on_notice: Rc::new(on_notice), ..Audience::default() }

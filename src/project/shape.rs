@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::unrunnable;
 use crate::sandbox::{Sandbox, Source};
 use crate::server::{Deployment, Generation, Setup};
 
@@ -103,7 +104,6 @@ impl Shapes {
 
 impl Shape {
     async fn observe(sandbox: &Sandbox, text: &str, env: Value) -> Result<Self, String> {
-        let unrunnable = |failure| format!("The file must run before it can be exported: {failure}");
         let setup = Setup { env, ..Setup::default() };
         let deployment = Deployment::start(sandbox, Source::new(text), setup, |_| {}).await.map_err(unrunnable)?;
         let shape = deployment.ask("shape", json!({ "text": text })).await.map_err(unrunnable)?;

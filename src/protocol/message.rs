@@ -21,6 +21,13 @@ pub struct Flaw {
     pub reason: String,
 }
 
+/// Whether logged text holds a line of JSON-RPC. A raw server may well send its replies with `console.log`.
+pub fn holds_message(text: &str) -> bool {
+    text.lines()
+        .filter_map(|line| super::json::parse(line).ok())
+        .any(|json| json.has("jsonrpc") || json[0].has("jsonrpc"))
+}
+
 impl Kind {
     /// What the value seems meant to be, valid or not.
     pub fn intended(value: &Value) -> Option<Self> {

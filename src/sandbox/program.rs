@@ -58,8 +58,8 @@ pub struct Failure {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum FailureKind {
     Error,
-    /// The file loads, but had to start serving by itself and did not.
-    NotStarted,
+    /// The file loads, but starts serving twice, or not at all where it had to.
+    BadStart,
     /// The code never paused, and was stopped.
     Hang,
     /// The process ended, as it would on Node, with this code.
@@ -72,7 +72,7 @@ impl Failure {
         let kind = match (failure["exitCode"].as_i64(), failure["kind"].text()) {
             (Some(code), _) => FailureKind::Exit(code as u8),
             (None, "hang") => FailureKind::Hang,
-            (None, "not-started") => FailureKind::NotStarted,
+            (None, "bad-start") => FailureKind::BadStart,
             (None, _) => FailureKind::Error,
         };
         Self { message: failure["message"].plain(), line, kind }
@@ -120,7 +120,7 @@ pub struct Launch {
     pub guards: bool,
     /// The file must start serving by itself.
     pub standalone: bool,
-    /// The time and `Math.random` are the same in every process.
+    /// Run on a second pretend machine, whose time and `Math.random` are the same in every process.
     pub predictable: bool,
     /// What `process.env` holds in the page, or null.
     pub env: Value,

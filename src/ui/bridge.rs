@@ -2,12 +2,14 @@
 
 use leptos::prelude::*;
 use serde_json::Value;
+use std::rc::Rc;
 use wasm_bindgen::prelude::*;
 use web_sys::Element;
 
 use super::App;
 use super::bench::Workspace;
 use super::dom::{self, Job};
+use crate::client::Exchange;
 use crate::course::progress::Records;
 use crate::protocol::json::{self, Loosely, object};
 use crate::sandbox::Source;
@@ -48,6 +50,12 @@ fn perform(app: App, operation: &str, details: Value) -> Value {
     match operation {
         "records" => return store.records.get_untracked().into(),
         "keys" => return store.records.read_untracked().keys().map(String::as_str).collect(),
+        "outcomes" => {
+            let outcome = |exchange: Rc<Exchange>| {
+                object([("status", exchange.status().into()), ("reply", exchange.reply().clone())])
+            };
+            return bench.shown_on_wire().into_iter().map(|shown| shown.exchange.map(outcome)).collect();
+        }
         "record" => return store.peek(details.text()),
         "bench" => {
             let steps = bench.steps_on_wire().into();

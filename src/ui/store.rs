@@ -67,8 +67,7 @@ impl Store {
                 store.load(&name);
             }
         });
-        // The playground makes a draft for whoever visits, and that is nobody's work until it has a `base`.
-        if store.records.read_untracked().iter().any(|(key, record)| progress::is_work(key) && record["base"] != "") {
+        if store.records.read_untracked().iter().any(|(key, record)| progress::is_work(key, record)) {
             store.ask_to_persist();
         }
         store
@@ -136,7 +135,7 @@ impl Store {
         } else if !storage().is_some_and(|storage| write(&storage, key, Some(&record.to_string()))) {
             self.notices.warn(NOT_SAVED);
         }
-        if progress::is_work(key) && record["base"] != "" {
+        if progress::is_work(key, &record) {
             self.ask_to_persist();
         }
         self.records.write().insert(key.into(), record);

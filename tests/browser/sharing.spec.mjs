@@ -48,18 +48,20 @@ test('what was cleared is in neither the link nor the export, even after an edit
   expect([stdout.includes('Hi, Ada'), /hunter2|Grace/.test(stdout)]).toEqual([true, false]);
 });
 
-test('calls from before an edit leave the wire and the link, and the link field goes too', async ({
-  page,
-  bench,
-  browser,
-}) => {
+test('an edit sends the whole wire again, but not calls to tools that have gone', async ({ page, bench, browser }) => {
   await greet(page, bench, 'Earlier');
-  await greet(page, bench, 'Later');
   await share(page, bench);
   await bench.write(answering("'Hi, ' + name"));
-  await expect(bench.rows.last()).toContainText('Hi, Later');
+  await expect(bench.rows).toHaveText([/tools.list/, /Hi, Ada/, /Hi, Earlier/]);
   await expect(page.getByLabel('Share link')).toBeHidden();
   await expectTheSameForAVisitor({ page, bench, browser });
+
+  const waver = answering("'Waved at ' + name").replace("'greet'", "'wave'");
+  await bench.write(waver);
+  await page.getByLabel('Method').selectOption('tools/call wave');
+  await greet(page, bench, 'Later');
+  await bench.write(`${waver}// edited`);
+  await expect(bench.rows).toHaveText([/tools.list/, /Waved at Later/]);
   expect(contentOf(await share(page, bench))).not.toContain('Earlier');
 });
 

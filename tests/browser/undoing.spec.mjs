@@ -89,6 +89,15 @@ test('each deleted draft can be restored, after a reload too', async ({ page, be
   await expect(drafts(page)).toHaveText(['raw.mjs', 'v1.ts', 'v2.ts']);
 });
 
+test('deleting the only draft can be undone', async ({ bench }) => {
+  await bench.open('/playground/');
+  await bench.write(answering("'the only one'"));
+  await bench.press('Delete');
+  await expect(bench.rows.last()).toContainText('Hello, Ada!');
+  await bench.press('Undo');
+  await expect(bench.rows.last()).toContainText('the only one');
+});
+
 test('another tab follows a rename', async ({ page, context, bench }) => {
   await bench.open('/playground/');
   const otherPage = await context.newPage();

@@ -20,7 +20,7 @@ fn an_import_loses_neither_finished_work_nor_a_draft() {
     let records = |is_done, text| {
         Records::from_iter([
             ("answer/a/q".into(), progress::answer("x", is_done, false)),
-            ("draft/a/f".into(), progress::draft(text, "")),
+            ("draft/a/f".into(), progress::draft(text, "base")),
         ])
     };
     let import = changes::import(&records(true, "newer"), records(false, "older"));
@@ -31,11 +31,12 @@ fn an_import_loses_neither_finished_work_nor_a_draft() {
 
 #[test]
 fn an_undo_puts_back_what_is_untouched_and_leaves_newer_work() {
-    let mut records = Records::from_iter(["f", "g"].map(|name| (format!("draft/a/{name}"), progress::draft(name, ""))));
+    let mut records =
+        Records::from_iter(["f", "g"].map(|name| (format!("draft/a/{name}"), progress::draft(name, "base"))));
     let reset = changes::keeping_drafts(&records, records.keys().map(|key| (key.clone(), Value::Null)).collect());
     let undo = Undo::of(&records, &reset);
     apply(&mut records, &reset);
-    apply(&mut records, &one("draft/a/f", progress::draft("newer", "")));
+    apply(&mut records, &one("draft/a/f", progress::draft("newer", "base")));
     let reversal = undo.reversal(&records);
     apply(&mut records, &reversal.changes);
     assert!(
@@ -57,7 +58,7 @@ fn the_last_text_typed_into_each_draft_is_always_somewhere() {
                     // Typing over a draft is the learner's own doing.
                     typed.retain(|text| records.get(&key).is_none_or(|record| record["text"] != *text));
                     typed.push(format!("typed {turn}").into());
-                    records.insert(key, progress::draft(&format!("typed {turn}"), ""));
+                    records.insert(key, progress::draft(&format!("typed {turn}"), "base"));
                     continue;
                 }
                 1 => {
@@ -66,7 +67,7 @@ fn the_last_text_typed_into_each_draft_is_always_somewhere() {
                     Records::new()
                 }
                 2 => one(&key, Value::Null),
-                3 => changes::import(&records, one(&key, progress::draft(&format!("imported {turn}"), ""))).changes,
+                3 => changes::import(&records, one(&key, progress::draft(&format!("imported {turn}"), "base"))).changes,
                 _ => {
                     let deleted = records.keys().find(|key| key.starts_with(progress::DELETED));
                     deleted

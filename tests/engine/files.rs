@@ -91,6 +91,12 @@ fn a_call_ends_unanswered_when_the_process_does() {
 }
 
 #[test]
+fn a_factory_is_served_while_an_interval_runs_and_nothing_listens() {
+    let lines = "import http from 'node:http'; setInterval(() => {}, 60_000); if (process.env.PORT) http.createServer().listen(1);";
+    holds(&answering("name", lines), json!({}), greeting(json!({ "text": "Ada" })));
+}
+
+#[test]
 fn a_long_reply_may_be_logged() {
     let file = "for await (const line of (await import('node:readline')).createInterface(process.stdin))
         console.log(JSON.stringify({ jsonrpc: '2.0', id: JSON.parse(line).id, result: { text: 'x'.repeat(1_200_000) } }));";

@@ -3,7 +3,6 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use mcp_workbook::doctor::mask::Secrets;
-use mcp_workbook::doctor::masked_log;
 use mcp_workbook::protocol::json::{self, Loosely};
 use serde_json::{Value, json};
 
@@ -14,6 +13,10 @@ const SECRETS: [&str; 3] = ["Zq8vX2mK9pL4wN7rT5yB", "9f86d081884c7d659a2feaa0c55
 
 fn mask(text: &str) -> String {
     Secrets::default().mask(text)
+}
+
+fn masked_log(log: &[u8]) -> Result<Vec<u8>, String> {
+    mcp_workbook::doctor::masked_log(log, Secrets::default())
 }
 
 fn lines(kind: &str) -> Vec<String> {
@@ -71,6 +74,9 @@ fn a_body_in_base64_is_masked_inside() {
         json!({ "text": BASE64_STANDARD.encode(json!({ "access_token": token }).to_string()) }).to_string()
     };
     assert_eq!(mask(&body(SECRETS[0])), body("MASKED-0001"));
+    let echo =
+        |token: &str| format!("TOKEN={token} {}", BASE64_STANDARD.encode(format!("event: message\ndata: got {token}")));
+    assert_eq!(mask(&echo(SECRETS[0])), echo("MASKED-0001"));
 }
 
 #[test]

@@ -16,6 +16,7 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::rc::Rc;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicU16, Ordering};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{Child, Command};
 
@@ -29,8 +30,13 @@ pub struct Project {
 
 impl Project {
     pub async fn export(text: &str, setup: &Value, steps: &[Value]) -> Result<Self, String> {
+        Self::export_seen(text, setup, steps, &[]).await
+    }
+
+    /// `outcomes` is what the wire showed for each step.
+    pub async fn export_seen(text: &str, setup: &Value, steps: &[Value], outcomes: &[Value]) -> Result<Self, String> {
         let draft = Shared { name: "mine".into(), text: text.into(), setup: setup.clone(), steps: steps.to_vec() };
-        let files = project::export(&Sandbox::new(PATIENCE_MS), &draft).await?;
+        let files = project::export(&Sandbox::new(PATIENCE_MS), &draft, outcomes).await?;
         let project = Self { folder: tempfile::tempdir().unwrap(), text: text.into() };
         files.iter().for_each(|(path, text)| std::fs::write(project.path().join(path), text).unwrap());
         std::os::unix::fs::symlink(shared_install(&project.read("package.json")), project.path().join("node_modules"))
@@ -110,8 +116,11 @@ fn node(folder: &Path, entry: &str) -> Command {
     command
 }
 
+/// Each is given out once, and lies below the ports that the system hands to other programs.
 pub fn free_port() -> u16 {
-    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+    static NEXT: AtomicU16 = AtomicU16::new(21_000);
+    let ports = std::iter::repeat_with(|| NEXT.fetch_add(1, Ordering::Relaxed));
+    ports.into_iter().find(|port| std::net::TcpListener::bind(("127.0.0.1", *port)).is_ok()).unwrap()
 }
 
 async fn start_http(folder: &Path, port: u16) -> Child {

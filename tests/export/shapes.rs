@@ -158,6 +158,34 @@ fn tests_expect_only_what_will_be_the_same() {
 }
 
 #[test]
+fn no_test_expects_what_the_wire_did_not_show() {
+    let counter = answering("++count") + "let count = 0;";
+    let shown = |count: &str| json!({ "status": 200, "reply": { "result": { "content": [{ "type": "text", "text": count }] } } });
+    platform::block_on(async {
+        // Two earlier calls were cleared.
+        let project =
+            Project::export_seen(&counter, &json!({ "era": "legacy" }), &[echo()], &[shown("3")]).await.unwrap();
+        passes(&project, 0, 1).await;
+        let with_progress = json!({ "call": "echo", "args": { "word": "hi" }, "progress": true });
+        let steps = [echo(), with_progress, echo()];
+        let project = Project::export_seen(&counter, &json!({ "era": "legacy" }), &steps, &["1", "2", "3"].map(shown))
+            .await
+            .unwrap();
+        passes(&project, 3, 0).await;
+    });
+}
+
+#[test]
+fn tests_pass_for_a_file_that_exits_or_is_not_strict() {
+    let sloppy = file(COMMON_JS, "count = 0; serveStdio(FACTORY);");
+    platform::block_on(async {
+        passes(&Project::export(&sloppy, &Value::Null, &[echo()]).await.unwrap(), 1, 0).await;
+        let steps = [echo(), json!({ "method": "tools/list" })];
+        passes(&Project::export(&answering("process.exit(1)"), &Value::Null, &steps).await.unwrap(), 1, 1).await;
+    });
+}
+
+#[test]
 fn tests_fail_when_the_server_changes() {
     let raw = std::fs::read_to_string("lessons/pages/playground/raw.mjs").unwrap();
     let greeting = json!({ "call": "greet", "args": { "name": "Ada" } });

@@ -27,7 +27,7 @@ const cipher = crypto.createCipheriv('aes-256-gcm', key, iv).setAAD(Buffer.from(
 const sealed = cipher.update('secret', 'utf8', 'hex') + cipher.final('hex');
 const open = (tag) => {
   const decipher = crypto.createDecipheriv('aes-256-gcm', key, iv).setAAD(Buffer.from('ada')).setAuthTag(tag);
-  return Buffer.concat([decipher.update(sealed, 'hex'), decipher.final()]).toString();
+  return [decipher.update(sealed, 'hex', 'utf8'), decipher.final('utf8')];
 };
 console.log(
   sealed,

@@ -40,3 +40,14 @@ console.log(
 console.log(url.fileURLToPath(url.pathToFileURL('/a b/c#.ts')), process.argv.length, typeof process.hrtime.bigint());
 await assert.rejects(async () => assert.match('a', /b/), { code: 'ERR_ASSERTION' });
 assert.throws(() => assert.deepStrictEqual({ a: 1 }, { a: '1' }), assert.AssertionError);
+const whole = { a: 1, list: [1, { b: 2, c: 3 }, 4] };
+for (const part of [{ a: 1 }, { list: [{ b: 2 }, 4] }, { list: [4, 1] }, { a: '1' }, { z: undefined }, { list: {} }]) {
+  console.log(
+    await Promise.resolve()
+      .then(() => assert.partialDeepStrictEqual(whole, part))
+      .then(
+        () => 'in',
+        () => 'not in',
+      ),
+  );
+}

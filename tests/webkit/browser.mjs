@@ -5,31 +5,26 @@ import { freePort, PROGRAM, untilListening } from '../node/support.mjs';
 
 const PATIENCE_MS = 60_000;
 
-async function startOnFreePort(command) {
+/** Gives the address of a program that it has started. `stops` gets the way to end it. */
+async function startOnFreePort(stops, command) {
   const port = await freePort();
   const [program, ...args] = command(port);
-  const child = spawn(program, args, { stdio: 'ignore', detached: true });
-  const stop = () => process.kill(-child.pid);
+  const child = spawn(program, args, { stdio: 'ignore' });
+  stops.push(() => child.kill());
   await untilListening(port, child);
-  return { url: `http://127.0.0.1:${port}`, stop };
+  return `http://127.0.0.1:${port}`;
 }
 
-/** A new browser with empty storage, and the course to go with it, until the test ends. */
+/** A new browser with empty storage, and the course to go with it, until the test ends. It needs a display, such as `xvfb-run` gives. */
 export async function openBrowser(t) {
-  const site = await startOnFreePort((port) => [PROGRAM, 'open', '--port', String(port)]);
-  const service = await startOnFreePort((port) => [
-    'xvfb-run',
-    '-a',
-    '-s',
-    '-screen 0 1440x1000x24',
-    'WebKitWebDriver',
-    `--port=${port}`,
-  ]);
-  const driver = await new Builder().usingServer(service.url).withCapabilities({ browserName: 'MiniBrowser' }).build();
+  const stops = [];
   t.after(async () => {
-    await driver.quit();
-    for (const started of [service, site]) started.stop();
+    for (const stop of stops.toReversed()) await stop();
   });
+  const site = await startOnFreePort(stops, (port) => [PROGRAM, 'open', '--port', String(port)]);
+  const service = await startOnFreePort(stops, (port) => ['WebKitWebDriver', `--port=${port}`]);
+  const driver = await new Builder().usingServer(service).withCapabilities({ browserName: 'MiniBrowser' }).build();
+  stops.push(() => driver.quit());
   await driver.manage().window().setRect({ width: 1440, height: 1000 });
 
   /** Tries again until `attempt` gives something. The page may replace an element at any time. */
@@ -47,7 +42,7 @@ export async function openBrowser(t) {
     driver,
     textOf,
     async open(path) {
-      await driver.get(new URL(path, site.url).href);
+      await driver.get(new URL(path, site).href);
       await until(() => driver.findElement(By.css('.cm-editor, .doctor textarea')), `${path} to be ready`);
     },
     /** Waits until the last element that fits the selector holds the text. */

@@ -66,6 +66,14 @@ pub fn folders(root: &Path) -> anyhow::Result<Vec<PathBuf>> {
     Ok(folders)
 }
 
+/// All the folders of a course, or only the one with this slug.
+pub fn chosen_folders(root: &Path, slug: Option<&str>) -> anyhow::Result<Vec<PathBuf>> {
+    let mut folders = folders(root)?;
+    folders.retain(|folder| slug.is_none_or(|slug| slug == slug_of(folder)));
+    anyhow::ensure!(!folders.is_empty(), "found no such lesson in {}", root.display());
+    Ok(folders)
+}
+
 pub fn holds_lessons(root: &Path) -> bool {
     folders(root).is_ok_and(|folders| folders.iter().any(|folder| folder.join("lesson.toml").exists()))
 }

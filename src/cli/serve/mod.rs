@@ -13,6 +13,7 @@ use tokio::sync::mpsc;
 use super::tame;
 use crate::platform;
 use crate::protocol::json::{self, Loosely, object};
+use crate::protocol::message;
 use crate::sandbox::{Failure, FailureKind, Notice, Sandbox, Source};
 use crate::server::{Deployment, Setup};
 use crate::trace::Trace;
@@ -108,11 +109,9 @@ async fn start(arguments: &Arguments, port: u16, on_exit: mpsc::UnboundedSender<
 }
 
 fn show(notice: Notice, transport: Transport, file: &str) {
-    let is_message = |line: &str| json::parse(line).is_ok_and(|json| json.has("jsonrpc") || json[0].has("jsonrpc"));
     match (notice, transport) {
         (Notice::Stdout(text), Transport::Stdio) => super::print(&text),
-        // A raw server may well send its replies with `console.log`.
-        (Notice::Logged(text), Transport::Stdio) if text.lines().any(is_message) => super::print(&text),
+        (Notice::Logged(text), Transport::Stdio) if message::holds_message(&text) => super::print(&text),
         (Notice::Logged(text), Transport::Stdio) => {
             eprint!("warning: on the real SDK this console.log would land on the wire. Use console.error.\n{text}");
         }

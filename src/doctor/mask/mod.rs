@@ -7,7 +7,7 @@ mod names;
 mod scan;
 mod values;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Bound, Range};
 
 use crate::client::{Exchange, Frame, Outgoing};
@@ -28,6 +28,7 @@ const OPENING_SLOTS: usize = 1 << 18;
 pub struct Secrets {
     numbers: BTreeMap<Vec<u8>, usize>,
     last_number: usize,
+    taken: BTreeSet<usize>,
     /// Whether a known secret may begin with some three bytes, by their hash. Most words are ruled out here.
     openings: Vec<bool>,
 }
@@ -35,12 +36,11 @@ pub struct Secrets {
 impl Secrets {
     /// Notes the secrets in a piece of the log.
     pub fn learn(&mut self, text: &[u8]) {
-        let found = scan::find(text);
-        self.note(text, &found);
+        self.note(text, &scan::find(text, true));
     }
 
     pub fn mask_bytes(&mut self, text: &[u8]) -> Vec<u8> {
-        self.mask_down_to(text, MIN_ECHO_BYTES)
+        self.mask_found(text, scan::find(text, true), MIN_ECHO_BYTES)
     }
 
     pub fn mask(&mut self, text: &str) -> String {
@@ -49,7 +49,8 @@ impl Secrets {
 
     /// For a sentence that quotes the log, perhaps only the start of a value.
     pub fn mask_quotations(&mut self, sentence: &str) -> String {
-        String::from_utf8_lossy(&self.mask_down_to(sentence.as_bytes(), MIN_QUOTED_BYTES)).into_owned()
+        let text = sentence.as_bytes();
+        String::from_utf8_lossy(&self.mask_found(text, scan::find(text, true), MIN_QUOTED_BYTES)).into_owned()
     }
 
     /// Puts the secrets back into masked text that a person has gone on editing.
@@ -102,11 +103,11 @@ impl Secrets {
     fn note(&mut self, text: &[u8], found: &[Found]) {
         // A log that was masked before keeps its numbers.
         let taken = memchr::memmem::find_iter(text, MASK).filter_map(|at| mask_number(&text[at + MASK.len()..]));
-        self.last_number = taken.fold(self.last_number, usize::max);
+        self.taken.extend(taken);
         for found in found {
             match found {
                 Found::Secret(range) => self.add(&text[range.clone()]),
-                Found::Encoded(_, encoded) => self.learn(&encoded.decoded),
+                Found::Encoded(_, body) => self.note(&body.decoded, &scan::find(&body.decoded, false)),
             }
         }
     }
@@ -115,7 +116,7 @@ impl Secrets {
         if self.numbers.contains_key(secret) {
             return;
         }
-        self.last_number += 1;
+        self.last_number = (self.last_number + 1..).find(|number| !self.taken.contains(number)).unwrap_or_default();
         self.numbers.insert(secret.into(), self.last_number);
         self.openings.resize(OPENING_SLOTS, false);
         if let Some(slot) = opening_slot(secret) {
@@ -123,8 +124,7 @@ impl Secrets {
         }
     }
 
-    fn mask_down_to(&mut self, text: &[u8], min_echo_bytes: usize) -> Vec<u8> {
-        let found = scan::find(text);
+    fn mask_found(&mut self, text: &[u8], found: Vec<Found>, min_echo_bytes: usize) -> Vec<u8> {
         self.note(text, &found);
         let (mut masked, mut copied) = (Vec::with_capacity(text.len()), 0);
         for found in found {
@@ -132,7 +132,10 @@ impl Secrets {
             self.copy_without_echoes(text, copied..range.start, min_echo_bytes, &mut masked);
             match &found {
                 Found::Secret(_) => masked.extend(mask_of(self.numbers[&text[range.clone()]])),
-                Found::Encoded(_, encoded) => masked.extend(encoded.encode(&self.mask_bytes(&encoded.decoded))),
+                Found::Encoded(_, body) => {
+                    let inside = scan::find(&body.decoded, false);
+                    masked.extend(body.encode(&self.mask_found(&body.decoded, inside, min_echo_bytes)));
+                }
             }
             copied = range.end;
         }

@@ -17,6 +17,16 @@ enum Joint {
     Loose,
 }
 
+/// A telling name and the start of its value, at which the scanner stands.
+#[derive(Clone, Copy)]
+struct Assignment {
+    name_start: usize,
+    name: Name,
+    is_name_quoted: bool,
+    joint: Joint,
+    quote: Option<Quote>,
+}
+
 impl Scanner<'_> {
     /// Where the value of the name that has just been read starts, and how the two are joined.
     fn joint(&self, name_start: usize) -> Option<(usize, Joint)> {
@@ -45,77 +55,103 @@ impl Scanner<'_> {
     }
 
     pub fn after_name(&mut self, name_start: usize, name: Name) {
-        let Some((mut start, joint)) = self.joint(name_start) else { return };
+        let Some((after_joint, joint)) = self.joint(name_start) else { return };
         let is_name_quoted = Quote::at(self.rest()).is_some();
-        // Python writes bytes as b'…'.
-        start += usize::from(matches!(self.ahead(start), [b'b', b'\'' | b'"', ..]));
-        let quote = Quote::at(self.ahead(start));
-        match quote {
-            // It closes a string that ends in the name, as in `"Enter your password:"`.
-            Some(quote)
-                if !is_name_quoted
-                    && self.text.get(start + quote.len()).is_none_or(|next| b",:}]) \r\n".contains(next)) =>
-            {
-                return;
-            }
-            Some(quote) => start += quote.len(),
-            // A number, a literal or a container of JSON.
-            None if is_name_quoted
-                || self
-                    .text
-                    .get(start)
-                    .is_none_or(|first| b"{[(<-".contains(first) && (*first != b'-' || joint != Joint::Equals)) =>
-            {
-                return;
-            }
-            None => {}
-        }
+        let Some((start, quote)) = self.opening(after_joint, joint, is_name_quoted) else { return };
         self.advance_to(start);
         match name {
             Name::Authorization if joint != Joint::Loose => self.credentials(quote),
             Name::Cookie if joint != Joint::Loose => self.cookies(name_start, quote),
-            _ => self.value(name_start, name, joint, quote, is_name_quoted),
+            _ => self.value(Assignment { name_start, name, is_name_quoted, joint, quote }),
         }
     }
 
-    fn value(&mut self, name_start: usize, name: Name, joint: Joint, quote: Option<Quote>, is_name_quoted: bool) {
-        let before = &self.text[name_start.saturating_sub(LOOK_AHEAD)..name_start];
-        let line = before.rsplit(|byte| *byte == b'\n').next().unwrap_or_default().trim_ascii();
-        // In a file of settings a value runs to the end, whatever signs it holds.
-        let starts_line = matches!(line, b"" | b"export" | b"-")
-            || line.ends_with(b"\\n")
-            || (self.is_in_string && line.ends_with(b"\""));
-        let is_setting = starts_line && (joint == Joint::Colon || self.text[name_start + 1].is_ascii_uppercase());
+    /// Where the text of a value starts, and the quote that opens it. `None` if what stands there is not text.
+    fn opening(&self, mut at: usize, joint: Joint, is_name_quoted: bool) -> Option<(usize, Option<Quote>)> {
+        // Go keeps each header in a list, and Python writes bytes as b'…'.
+        if matches!(self.ahead(at), [b'[' | b'b', rest @ ..] if Quote::at(rest).is_some()) {
+            at += 1;
+        }
+        if let Some(quote) = Quote::at(self.ahead(at)) {
+            // As in `"Enter your password:"}`.
+            let closes_a_string = self.text.get(at + quote.len()).is_none_or(|next| b",:}]) \r\n".contains(next));
+            return (is_name_quoted || !closes_a_string).then_some((at + quote.len(), Some(quote)));
+        }
+        let is_no_text = match self.text.get(at)? {
+            // In JSON that is a number, a literal or a container.
+            _ if is_name_quoted => true,
+            b'{' | b'[' | b'<' => true,
+            // The next flag, or a remark.
+            b'-' | b'(' => joint != Joint::Equals,
+            _ => false,
+        };
+        (!is_no_text).then_some((at, None))
+    }
+
+    fn value(&mut self, assignment: Assignment) {
+        let Assignment { name_start, name, joint, quote, .. } = assignment;
+        let is_setting = self.is_setting(assignment);
         let ends: &[u8] = match (is_setting, self.is_in_string) {
             (true, false) => b"",
             (true, true) => b"\"\\",
             (false, _) => ENDS,
         };
         let value = &self.ahead(self.at)[..self.extent(self.ahead(self.at), quote, ends)];
-        let after = self.ahead(self.at + value.len());
-
-        let follows_word = matches!(before, [.., letter, b' '] if letter.is_ascii_lowercase()) && !is_name_quoted;
-        let precedes_word = matches!(after, [b' ', letter, ..] if letter.is_ascii_alphabetic()) && quote.is_none();
-        let is_sentence = joint == Joint::Colon
-            && is_plain_word(value)
-            && (precedes_word || (follows_word && name != Name::Password));
-        let is_code = quote.is_none()
-            && ([&b"process.env"[..], b"os.environ", b"os.getenv", b"self.", b"this."]
-                .iter()
-                .any(|start| value.starts_with(start))
-                || value == b"await");
-        let is_folder = self.text[name_start..].starts_with(b"PWD=/");
-        let is_code_of_oauth = self.text[name_start..].starts_with(b"code=")
-            && (before.ends_with(b"&") || before.ends_with(b"?"))
-            && !value.iter().all(u8::is_ascii_digit);
-        let is_secret = match name {
-            _ if is_sentence || is_code || is_folder => false,
-            Name::Password | Name::Token if joint != Joint::Loose => true,
-            _ => is_code_of_oauth || looks_random(value),
-        };
-        if is_secret && !is_placeholder(value) {
+        if let Some(length) = self.phrase(assignment).filter(|_| is_setting) {
+            return self.take(self.at, length);
+        }
+        let is_working_folder = self.text[name_start..].starts_with(b"PWD=/");
+        if is_working_folder
+            || is_placeholder(value)
+            || self.is_sentence(assignment, value)
+            || (quote.is_none() && is_source_code(value))
+        {
+            return;
+        }
+        let is_surely_named = matches!(name, Name::Password | Name::Token) && joint != Joint::Loose;
+        if is_surely_named || looks_random(value) || self.is_oauth_code(name_start, value) {
             self.take(self.at, self.extent(self.rest(), quote, ends));
         }
+    }
+
+    fn before(&self, name_start: usize) -> &[u8] {
+        &self.text[name_start.saturating_sub(LOOK_AHEAD)..name_start]
+    }
+
+    /// A line of a `.env` or YAML file, whose value may hold `&`, `;` and the like.
+    fn is_setting(&self, Assignment { name_start, joint, .. }: Assignment) -> bool {
+        let line = self.before(name_start).rsplit(|byte| *byte == b'\n').next().unwrap_or_default().trim_ascii();
+        let starts_line = matches!(line, b"" | b"export" | b"-")
+            || line.ends_with(b"\\n")
+            || (self.is_in_string && line.ends_with(b"\""));
+        starts_line && (joint == Joint::Colon || self.text[name_start + 1].is_ascii_uppercase())
+    }
+
+    /// The length of a password of several words that fills its line: `DB_PASSWORD=correct horse battery`.
+    fn phrase(&self, Assignment { name_start, name, joint, quote, .. }: Assignment) -> Option<usize> {
+        let is_for_phrases = joint == Joint::Equals || self.text[name_start..].starts_with(b"passphrase");
+        let line = self.ahead(self.at).split(|byte| b"\r\n\"\\".contains(byte)).next()?.trim_ascii_end();
+        let is_words = line.contains(&b' ') && line.split(|byte| *byte == b' ').all(is_plain_word);
+        (name == Name::Password && is_for_phrases && quote.is_none() && is_words).then_some(line.len())
+    }
+
+    /// `Invalid token: expired`, or `Missing API_KEY: set it first`.
+    fn is_sentence(
+        &self,
+        Assignment { name_start, name, is_name_quoted, joint, quote }: Assignment,
+        value: &[u8],
+    ) -> bool {
+        let follows_word =
+            matches!(self.before(name_start), [.., letter, b' '] if letter.is_ascii_lowercase()) && !is_name_quoted;
+        let precedes_word = matches!(self.ahead(self.at + value.len()), [b' ', letter, ..] if letter.is_ascii_alphabetic())
+            && quote.is_none();
+        joint == Joint::Colon && is_plain_word(value) && (precedes_word || (follows_word && name != Name::Password))
+    }
+
+    /// `?code=…` or `&code=…`, unless it is a number, such as a status.
+    fn is_oauth_code(&self, name_start: usize, value: &[u8]) -> bool {
+        let is_in_query = matches!(self.before(name_start), [.., b'?' | b'&']);
+        is_in_query && self.text[name_start..].starts_with(b"code=") && !value.iter().all(u8::is_ascii_digit)
     }
 
     /// The value of `Authorization`. Its scheme stays readable.
@@ -139,7 +175,13 @@ impl Scanner<'_> {
             Some(run(scanner.ahead(scanner.at), b"-_.%")).filter(|length| scanner.rest().get(*length) == Some(&b'='))
         };
         if name_length(self).is_none() {
-            return self.value(name_start, Name::Token, Joint::Colon, quote, false);
+            return self.value(Assignment {
+                name_start,
+                name: Name::Token,
+                is_name_quoted: false,
+                joint: Joint::Colon,
+                quote,
+            });
         }
         while let Some(length) = name_length(self) {
             let mut start = self.at + length + 1;
@@ -154,6 +196,12 @@ impl Scanner<'_> {
             self.advance_to(next + 1 + gap(self.ahead(next + 1), false));
         }
     }
+}
+
+/// `token = os.environ[…]` in a traceback.
+fn is_source_code(value: &[u8]) -> bool {
+    let starts = ["process.env", "os.environ", "os.getenv", "self.", "this."];
+    value == b"await" || starts.iter().any(|start| value.starts_with(start.as_bytes()))
 }
 
 /// The length of `, "value":` in a HAR file, or of a line break and `value:` in YAML.

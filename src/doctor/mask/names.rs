@@ -2,7 +2,7 @@
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Name {
-    /// Any value is secret, even a word.
+    /// Even a plain word is secret.
     Password,
     /// The value is secret, unless it reads as the rest of a sentence.
     Token,

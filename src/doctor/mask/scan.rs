@@ -15,12 +15,15 @@ pub(super) const LOOK_AHEAD: usize = 256;
 const MIN_KEY_BYTES: usize = 16;
 /// A private key whose last line is missing is taken to end within this.
 const MAX_PRIVATE_KEY_BYTES: usize = 8 * 1024;
+/// How base64 begins when it holds JSON, an event stream or a form.
+const BASE64_OPENINGS: [&str; 9] =
+    ["eyJ", "ewo", "ew0K", "eyAi", "W3si", "ZXZlbnQ6", "ZGF0YTo", "Z3JhbnRfdHlwZT", "YWNjZXNzX3Rva2Vu"];
 /// What ends a value in a query, a connection string or a call.
 pub(super) const ENDS: &[u8] = b"\"'`\\&;,)]}<";
 
 pub enum Found {
     Secret(Range<usize>),
-    /// JSON in base64, as a HAR file keeps a body, with a secret in it.
+    /// A body in base64, as a HAR file keeps one.
     Encoded(Range<usize>, Encoded),
 }
 
@@ -35,9 +38,9 @@ impl Encoded {
     }
 }
 
-/// In order, and without overlap.
-pub fn find(text: &[u8]) -> Vec<Found> {
-    Scanner::scan(text, true)
+/// In order, and without overlap. `decodes` is off within a body that has been decoded already.
+pub fn find(text: &[u8], decodes: bool) -> Vec<Found> {
+    Scanner::scan(text, decodes)
 }
 
 pub(super) struct Scanner<'a> {
@@ -138,8 +141,8 @@ impl<'a> Scanner<'a> {
     }
 
     fn unnamed_secret(&mut self) -> bool {
-        if self.rest().starts_with(b"eyJ") {
-            self.json_in_base64();
+        if BASE64_OPENINGS.iter().any(|opening| self.rest().starts_with(opening.as_bytes())) {
+            self.body_in_base64();
             return true;
         }
         let Some(prefix) = names::key_prefix(self.rest()) else { return false };
@@ -154,12 +157,12 @@ impl<'a> Scanner<'a> {
         is_key
     }
 
-    /// With a signature it is a JWT. Without one it is content, which may hold a secret.
-    fn json_in_base64(&mut self) {
+    /// With a signature it is a JWT. Without one it is a body, which may hold a secret.
+    fn body_in_base64(&mut self) {
         let (start, length) = (self.at, run(self.rest(), b"-_+/=."));
         let encoded = &self.rest()[..length];
         let encoded = encoded.strip_suffix(b".").unwrap_or(encoded);
-        if encoded.iter().filter(|byte| **byte == b'.').count() >= 2 {
+        if encoded.starts_with(b"eyJ") && encoded.iter().filter(|byte| **byte == b'.').count() >= 2 {
             return self.take(start, encoded.len());
         }
         self.at += encoded.len();
@@ -167,7 +170,6 @@ impl<'a> Scanner<'a> {
             |encoding: &'static GeneralPurpose| Some(Encoded { decoded: encoding.decode(encoded).ok()?, encoding });
         if self.decodes
             && let Some(content) = decode(&BASE64_STANDARD).or_else(|| decode(&BASE64_URL_SAFE_NO_PAD))
-            && !Scanner::scan(&content.decoded, false).is_empty()
         {
             self.found.push(Found::Encoded(start..self.at, content));
         }

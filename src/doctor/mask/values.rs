@@ -47,14 +47,15 @@ impl Quote {
 
     /// The length of what it encloses. It ends at the line's end too, and where a JSON string around it ends.
     pub fn inside(self, text: &[u8], is_in_string: bool) -> usize {
-        let (period, mut run) = (2 * self.len(), 0);
+        // A level of nesting doubles each backslash and adds one. Within `\"…\"`, `\\\"` is a quote in the text.
+        let (period, mut backslashes) = (2 * self.len(), 0);
         for (at, &byte) in text.iter().enumerate() {
-            if byte == self.mark && run % period != period - 1 {
-                return at - run % period;
+            if byte == self.mark && backslashes % period != period - 1 {
+                return at - backslashes % period;
             } else if matches!(byte, b'\n' | b'\r') || (byte == b'"' && is_in_string && self.mark != b'"') {
-                return at - run;
+                return at - backslashes;
             }
-            run = if byte == b'\\' { run + 1 } else { 0 };
+            backslashes = if byte == b'\\' { backslashes + 1 } else { 0 };
         }
         text.len()
     }

@@ -15,6 +15,7 @@ export function createBroadcastChannel(program: Program) {
     }
 
     postMessage(data: unknown) {
+      if (!channels.has(this)) throw new DOMException('BroadcastChannel is closed.', 'InvalidStateError');
       program.spend();
       for (const other of channels) {
         const sameCluster = other.program.options.cluster === program.options.cluster;

@@ -6,9 +6,10 @@ import { Needs } from './libraries';
 import type { Surroundings } from './modules/module';
 import { checkNames, resolve } from './modules/resolve';
 
-/** What a file leaves behind as it runs. */
-interface Evaluation {
+/** What a file leaves behind as it runs. To CommonJS code it is `module`. */
+export interface Evaluation {
   exports: Record<string, unknown>;
+  /** Its top-level variables. */
   variables: Record<string, unknown>;
 }
 

@@ -55,7 +55,7 @@ export async function runScript(message: Load & { input: unknown }) {
   const { surroundings, evaluateMain } = prepare(message);
   const { program, pairs } = surroundings;
   await evaluateMain();
-  const { main } = program.exports;
+  const { main } = program.module.exports;
   const returned: unknown = typeof main === 'function' ? await main(message.input) : undefined;
   return { returned, tests: (await surroundings.tests?.finish()) ?? [], leftOpen: pairs.leftOpen };
 }
@@ -94,7 +94,8 @@ function prepare({ handle, source, counterpart, ...options }: Load) {
       await evaluate(surroundings, 'counterpart', other, module);
       surroundings.counterpart = module.exports;
     }
-    await evaluate(surroundings, 'main', main, Object.assign(program, { exports: {}, variables: {} }));
+    program.module = { exports: {}, variables: {} };
+    await evaluate(surroundings, 'main', main, program.module);
   };
   return { surroundings, main, evaluateMain };
 }

@@ -11,7 +11,7 @@ export interface Failure {
   code?: unknown;
   data?: unknown;
   line?: number;
-  kind?: 'not-started';
+  kind?: 'bad-start';
 }
 
 const MAX_MESSAGE_CHARACTERS = 16 * 1024 * 1024;

@@ -1,4 +1,5 @@
 // One evaluation of one file: the sandbox's equivalent of a Node process.
+import type { Evaluation } from './evaluate';
 import { explain } from './failure';
 import { library } from './libraries';
 import type { Machine } from './machine';
@@ -29,7 +30,7 @@ export interface ProgramOptions {
   guards: boolean;
   /** The file must start serving by itself. */
   standalone: boolean;
-  /** The time and `Math.random` are the same in every process. */
+  /** Run on a second pretend machine, whose time and `Math.random` are the same in every process. */
   predictable: boolean;
   /** What `process.env` holds in the page. */
   env?: Record<string, string> | null;
@@ -55,9 +56,8 @@ export class Program {
   generation?: Generation;
   /** The major version that `zod` gives this file. */
   zod: 3 | 4 = 4;
-  exports: Record<string, unknown> = {};
-  /** The file's top-level variables. */
-  variables: Record<string, unknown> = {};
+  /** The latest evaluation of the file. */
+  module: Evaluation = { exports: {}, variables: {} };
   ended = false;
   /** Called when the file has mounted something, or has ended. */
   onChange?: () => void;
@@ -83,6 +83,11 @@ export class Program {
   get http(): HttpModule {
     const { httpModule, realHttpModule } = library('node');
     return (this.#http ??= this.machine ? realHttpModule(this, this.machine) : httpModule(this));
+  }
+
+  /** `const { createServer } = require('node:http')` gives a file a variable of that name which is no factory. */
+  isNodesCreateServer(candidate: unknown): boolean {
+    return this.#http !== undefined && candidate === Reflect.get(this.#http.module, 'createServer');
   }
 
   /** Undefined for a file that has never looked at `process`. */

@@ -42,7 +42,7 @@ function httpOf(program: Program) {
 }
 
 /** The export or the top-level variable that holds a value. */
-function variableOf({ exports, variables }: Program, value: unknown) {
+function variableOf({ module: { exports, variables } }: Program, value: unknown) {
   const nameIn = (table: object) =>
     Object.entries(table).find(([, held]) => value !== undefined && held === value)?.[0];
   const name = nameIn(exports) ?? nameIn(variables);

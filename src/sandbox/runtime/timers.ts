@@ -39,6 +39,7 @@ export function createTimers(program: Program) {
     refresh() {
       this.#stop();
       if (this.#isCleared || program.ended) return this;
+      // An interval serves both kinds, since one that does not repeat stops itself when it fires.
       this.#real = setInterval(this.#fire, this.#delay);
       running.set(this.#id, this);
       return this.#hasRef ? this.ref() : this;

@@ -43,11 +43,8 @@ impl Sessions {
             Some(id) => (id.clone(), self.find(incoming, &id)?),
             None => self.create(incoming).await?,
         };
-        let outcome = transport.serve(incoming).await;
-        if transport.is_closed() || transport.session().is_none() {
-            self.open.borrow_mut().remove(&id);
-        }
-        outcome
+        let _tidying = Tidying { sessions: self, id };
+        transport.serve(incoming).await
     }
 
     fn find(&self, incoming: &Incoming, id: &str) -> Result<Rc<LegacyTransport>, Refusal> {
@@ -63,8 +60,9 @@ impl Sessions {
     }
 
     async fn create(&self, incoming: &Incoming) -> Result<(String, Rc<LegacyTransport>), Refusal> {
-        if self.open.borrow().len() >= MAX_SESSIONS {
-            self.make_room()?;
+        if self.open.borrow().len() >= MAX_SESSIONS && self.longest_idle().is_none() {
+            self.announce("a new one was refused");
+            return Err(Refusal::bare(503));
         }
         let id = platform::uuid();
         let connection = self
@@ -87,16 +85,36 @@ impl Sessions {
         Ok((id, transport))
     }
 
-    /// A session with a request or a stream under way is never ended. If all have one, the newcomer is refused.
-    fn make_room(&self) -> Result<(), Refusal> {
-        let mut open = self.open.borrow_mut();
+    /// A session with a request or a stream under way is not idle.
+    fn longest_idle(&self) -> Option<String> {
+        let open = self.open.borrow();
         let idle = open.iter().filter(|(_, session)| Rc::strong_count(&session.transport) == 1);
-        let longest_idle = idle.min_by_key(|(_, session)| session.last_used).map(|(id, _)| id.clone());
-        let evicted = longest_idle.and_then(|id| open.remove(&id));
-        let outcome =
-            if evicted.is_some() { "the one that was idle longest has been ended" } else { "a new one was refused" };
+        idle.min_by_key(|(_, session)| session.last_used).map(|(id, _)| id.clone())
+    }
+
+    fn announce(&self, outcome: &str) {
         (self.factory.notify)(Notice::Stderr(format!("The workbook's limit is {MAX_SESSIONS} sessions: {outcome}.\n")));
-        evicted.ok_or(Refusal::bare(503))?.transport.close();
-        Ok(())
+    }
+}
+
+/// However a request ends, it forgets a session that did not come about or has closed, and makes room for one that has.
+struct Tidying<'a> {
+    sessions: &'a Sessions,
+    id: String,
+}
+
+impl Drop for Tidying<'_> {
+    fn drop(&mut self) {
+        let open = &self.sessions.open;
+        let is_alive = |Session { transport, .. }: &Session| !transport.is_closed() && transport.session().is_some();
+        if !open.borrow().get(&self.id).is_some_and(is_alive) {
+            open.borrow_mut().remove(&self.id);
+        } else if open.borrow().len() > MAX_SESSIONS {
+            let evicted = self.sessions.longest_idle().and_then(|id| open.borrow_mut().remove(&id));
+            if let Some(session) = evicted {
+                session.transport.close();
+                self.sessions.announce("the one that was idle longest has been ended");
+            }
+        }
     }
 }

@@ -194,7 +194,8 @@ fn footer(bench: Bench) -> AnyView {
     let to_playground = move || {
         let name = format!("{} {}", bench.lesson.read_untracked().slug, bench.workspace.read_untracked().name);
         let key = bench.store.records.with_untracked(|records| progress::free_draft_key(records, &name));
-        bench.store.put(&key, progress::draft(&bench.server_source().text, ""));
+        let text = bench.server_source().text;
+        bench.store.put(&key, progress::draft(&text, &progress::fingerprint(&text)));
         router.go(dom::site_url(&format!("playground/#draft={}", js_sys::encode_uri_component(&key))));
     };
     let mut tools = vec![tick_box("Replay on edit", bench.replays_on_edit)];

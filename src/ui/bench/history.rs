@@ -4,9 +4,8 @@ use serde_json::Value;
 use std::rc::{Rc, Weak};
 
 use crate::client::Exchange;
+use crate::course::step;
 use crate::protocol::json::{Loosely, object};
-
-const SENDING: [&str; 7] = ["call", "method", "notify", "raw", "verb", "bytes", "yours"];
 
 #[derive(Default)]
 pub struct History {
@@ -18,14 +17,19 @@ struct Entry {
     step: Value,
     /// How far the server's clock was ahead when it was sent.
     clock_ms: f64,
-    /// Its request or, until that has gone, its handshake.
+    /// The last that it sent: a handshake, its request, or a retry of that.
     exchange: Option<Weak<Exchange>>,
-    has_its_request: bool,
+}
+
+/// A step, and the exchange that shows how it ended.
+pub struct Shown {
+    pub step: Value,
+    pub exchange: Option<Rc<Exchange>>,
 }
 
 impl Entry {
     fn sends(&self) -> bool {
-        SENDING.iter().any(|key| self.step.has(key))
+        step::sends(&self.step)
     }
 }
 
@@ -33,6 +37,7 @@ impl History {
     pub fn begin(&mut self, step: &Value, clock_ms: f64) {
         // Nothing holds the exchanges of rows that have gone.
         let is_gone = |entry: &Entry| entry.exchange.as_ref().is_some_and(|exchange| exchange.strong_count() == 0);
+        // A step that sends nothing shares the fate of the one before it.
         let mut is_kept = false;
         self.entries.retain(|entry| {
             is_kept = if entry.sends() { !is_gone(entry) } else { is_kept };
@@ -40,22 +45,16 @@ impl History {
         });
         let mut step = step.clone();
         let advance = step.remove("advance").and_then(|seconds| seconds.as_f64()).unwrap_or_default();
-        self.entries.push(Entry {
-            step,
-            clock_ms: clock_ms + advance * 1000.0,
-            exchange: None,
-            has_its_request: false,
-        });
+        self.entries.push(Entry { step, clock_ms: clock_ms + advance * 1000.0, exchange: None });
     }
 
-    /// Hears of an exchange that has just been sent.
+    /// Hears of an exchange that has just been sent. Answers and cancellations are not a step's own.
     pub fn note(&mut self, exchange: &Rc<Exchange>) {
-        let Some(entry) = self.entries.last_mut().filter(|entry| entry.sends() && !entry.has_its_request) else {
-            return;
-        };
-        let is_handshake = ["initialize", "notifications/initialized"].contains(&exchange.method());
-        entry.has_its_request = !is_handshake || entry.step["method"] == exchange.method() || entry.step.has("bytes");
-        entry.exchange = Some(Rc::downgrade(exchange));
+        let is_aside = exchange.method() == "notifications/cancelled" || exchange.request().has("result");
+        let entry = self.entries.last_mut().filter(|entry| entry.sends() && (entry.exchange.is_none() || !is_aside));
+        if let Some(entry) = entry {
+            entry.exchange = Some(Rc::downgrade(exchange));
+        }
     }
 
     pub fn note_answer(&mut self, answer: &Value) {
@@ -78,8 +77,8 @@ impl History {
     }
 
     /// The steps whose rows are shown, with the clock moving as it did. `clock_ms` is where it stands now.
-    pub fn steps(&self, is_shown: impl Fn(&Rc<Exchange>) -> bool, clock_ms: f64) -> Vec<Value> {
-        let (mut steps, mut clock) = (Vec::<Value>::new(), 0.0);
+    pub fn steps(&self, is_shown: impl Fn(&Rc<Exchange>) -> bool, clock_ms: f64) -> Vec<Shown> {
+        let (mut steps, mut clock) = (Vec::<Shown>::new(), 0.0);
         let mut advance_to = |step: &mut Value, ms: f64| {
             if ms > clock {
                 step["advance"] = (((ms - clock) / 1000.0) as u64).into();
@@ -94,16 +93,16 @@ impl History {
                     entry.exchange.as_ref().and_then(Weak::upgrade).is_some_and(|exchange| is_shown(&exchange));
             }
             let lacks_subject =
-                entry.step.get("cancel").is_some_and(|name| steps.iter().all(|step| step["name"] != *name));
+                entry.step.get("cancel").is_some_and(|name| steps.iter().all(|shown| shown.step["name"] != *name));
             if is_included && !lacks_subject {
                 let mut step = entry.step.clone();
                 advance_to(&mut step, entry.clock_ms);
-                steps.push(step);
+                steps.push(Shown { step, exchange: entry.exchange.as_ref().and_then(Weak::upgrade) });
             }
         }
         let mut last = object([]);
         advance_to(&mut last, clock_ms);
-        steps.extend(last.has("advance").then_some(last));
+        steps.extend(last.has("advance").then_some(Shown { step: last, exchange: None }));
         steps
     }
 }

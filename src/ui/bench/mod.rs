@@ -4,10 +4,11 @@ mod asking;
 mod compare;
 mod editor;
 mod fields;
-mod history;
+pub mod history;
 mod layers;
 mod request;
 mod running;
+mod script;
 mod sending;
 mod switches;
 
@@ -92,6 +93,7 @@ pub struct Bench {
     /// True once a first reply has come, which is when the rest may be downloaded.
     pub is_warm: RwSignal<bool>,
     history: Local<history::History>,
+    script: StoredValue<script::Script>,
     store: Store,
     notices: Notices,
     sandbox: Local<Sandbox>,
@@ -120,6 +122,7 @@ impl Bench {
             setup: RwSignal::default(),
             log: Log::new(MAX_ROWS, MAX_WIRE_BYTES),
             sheet: RwSignal::new(Sheet::Closed),
+            script: StoredValue::default(),
             history: StoredValue::new_local(history::History::default()),
             task_status: RwSignal::default(),
             is_warm: RwSignal::default(),
@@ -163,8 +166,12 @@ impl Bench {
         self.lesson.read_untracked().slug == progress::PLAYGROUND
     }
 
-    /// The steps whose rows are on the wire now.
     pub fn steps_on_wire(self) -> Vec<Value> {
+        self.shown_on_wire().into_iter().map(|shown| shown.step).collect()
+    }
+
+    /// The steps whose rows are on the wire now.
+    pub fn shown_on_wire(self) -> Vec<history::Shown> {
         self.history.read_value().steps(|exchange| self.log.number_of(exchange).is_some(), self.clock_ms())
     }
 
@@ -174,10 +181,13 @@ impl Bench {
 
     /// What has been cleared does not come back with the next edit.
     fn clear_wire(self) {
+        self.script.set_value(script::Script::default());
         self.log.clear();
         let workspace = self.workspace.read_untracked();
-        if *self.last_steps.read_untracked() != workspace.opening || workspace.is_shared {
-            self.last_steps.set(if workspace.is_shared { vec![] } else { workspace.opening.clone() });
+        let usual = if workspace.is_shared { vec![] } else { workspace.opening.clone() };
+        // Setting the same steps again would put their arguments back into the form.
+        if *self.last_steps.read_untracked() != usual {
+            self.last_steps.set(usual);
         }
     }
 
@@ -213,6 +223,7 @@ impl Bench {
         self.workspace.set(workspace);
         self.text.set(self.saved_text());
         self.history.set_value(history::History::default());
+        self.script.set_value(script::Script::default());
         self.task_status.set(String::new());
         self.tools.set(Value::Null);
     }
@@ -225,7 +236,7 @@ impl Bench {
         let mut record =
             Some(self.store.peek(&key)).filter(Value::is_object).unwrap_or_else(|| progress::draft("", &base));
         record["text"] = text.as_str().into();
-        if record["base"] == "" {
+        if record["base"] == progress::UNTOUCHED {
             record["base"] = base.into();
         }
         self.text.set(text);

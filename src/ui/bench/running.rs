@@ -10,6 +10,7 @@ use crate::client::Exchange;
 use crate::course::{Audience, Role, Stage, progress};
 use crate::platform;
 use crate::protocol::json::{Loosely, clip, object};
+use crate::protocol::message;
 use crate::sandbox::{Failure, Notice, Source};
 use crate::transport::Transport;
 
@@ -44,6 +45,8 @@ pub struct Watcher {
     held: RefCell<Vec<Rc<Exchange>>>,
     /// The next `tools/list` only fills the form, and stays off the wire.
     hides_listing: Cell<bool>,
+    /// Steps that no longer fit the server are left out, but for the last.
+    pub skips_obsolete: Cell<bool>,
 }
 
 impl Watcher {
@@ -52,7 +55,12 @@ impl Watcher {
     }
 
     fn new(feed: Feed) -> Rc<Self> {
-        Rc::new(Self { feed: feed.into(), held: RefCell::default(), hides_listing: Cell::default() })
+        Rc::new(Self {
+            feed: feed.into(),
+            held: RefCell::default(),
+            hides_listing: Cell::default(),
+            skips_obsolete: Cell::default(),
+        })
     }
 }
 
@@ -145,7 +153,7 @@ impl Bench {
     fn hear(self, notice: &Notice) {
         match notice {
             // A raw server may send its replies this way, and they are on the wire.
-            Notice::Logged(text) if text.starts_with('{') && text.contains("\"jsonrpc\"") => {}
+            Notice::Logged(text) if message::holds_message(text) => {}
             Notice::Stdout(text) | Notice::Logged(text) | Notice::Stderr(text) => self.console.update(|lines| {
                 lines.push(clip(text.trim_end(), 1000));
                 lines.drain(..lines.len().saturating_sub(MAX_CONSOLE_LINES));
@@ -181,6 +189,10 @@ impl Bench {
     }
 
     fn load(self, is_first: bool) {
+        if self.is_playground() {
+            let on_wire = self.steps_on_wire();
+            self.script.write_value().remember(on_wire);
+        }
         self.loading.set_value(Loading::Busy);
         self.job.start(async move {
             let watcher = Watcher::new(Feed::Held);
@@ -205,10 +217,17 @@ impl Bench {
 
     async fn replay(self, stage: Rc<Stage>, watcher: &Rc<Watcher>, is_first: bool) {
         self.health.set(Health::Running);
-        let steps =
-            if is_first || self.replays_on_edit.get_untracked() { self.steps_to_replay(&stage) } else { vec![] };
-        let has_added_listing = steps.len() > self.last_steps.read_untracked().len();
-        watcher.hides_listing.set(has_added_listing && is_first && self.workspace.read_untracked().is_shared);
+        let scripted = self.script.read_value().steps().to_vec();
+        let is_opening = scripted.is_empty();
+        let wanted = if is_opening { self.last_steps.get_untracked() } else { scripted };
+        let replays = is_first || self.replays_on_edit.get_untracked();
+        let steps = if replays { self.prepare_replay(&stage, wanted.clone()) } else { vec![] };
+        let shows_link = is_first && is_opening && self.workspace.read_untracked().is_shared;
+        watcher.hides_listing.set(shows_link && steps.len() > wanted.len());
+        watcher.skips_obsolete.set(self.is_playground() && !is_opening);
+        if self.is_playground() && replays {
+            self.script.write_value().begin_replay(&wanted);
+        }
         // Steps that move the clock start from the present each time.
         if steps.iter().any(|step| step.has("advance")) {
             self.sandbox.read_value().set_clock_offset_ms(0.0);
@@ -222,7 +241,7 @@ impl Bench {
         self.adopt(Some(stage));
         let (held, followed) =
             (watcher.held.take(), untrack(|| self.log.current()).filter(|row| row.is_replay && !is_first));
-        if !held.is_empty() {
+        if !held.is_empty() || self.is_playground() {
             // The playground's wire can be shared, so it holds only what this code and these switches gave.
             self.log.replace_replay(&held, !self.is_playground());
         }
@@ -239,6 +258,7 @@ impl Bench {
         };
         watcher.feed.set(Feed::Live);
         self.log.end_replay();
+        self.script.write_value().end_replay();
         // Someone who is reading the list of tools goes on reading it.
         let listing = followed
             .filter(|row| row.label == "tools/list")
@@ -248,8 +268,7 @@ impl Bench {
         }
     }
 
-    fn steps_to_replay(self, stage: &Stage) -> Vec<Value> {
-        let mut steps = self.last_steps.get_untracked();
+    fn prepare_replay(self, stage: &Stage, mut steps: Vec<Value>) -> Vec<Value> {
         let (role, is_task) = self.workspace.with_untracked(|workspace| (workspace.role, workspace.task.is_some()));
         // On stdio an extra request would fix the era, and a raw lab may not list tools yet.
         let is_delicate = |step: &Value| {

@@ -5,7 +5,7 @@ use serde_json::Value;
 use std::rc::Rc;
 
 use super::running::{Loading, SEED, Watcher};
-use super::{Bench, Health, Sheet, Workspace};
+use super::{Bench, Health, Sheet, Workspace, script};
 use crate::client::Exchange;
 use crate::course::step::restarts;
 use crate::course::{Scenario, Scope, Stage};
@@ -34,6 +34,9 @@ impl Bench {
             platform::sleep(5).await;
         }
         self.last_steps.set(steps.clone());
+        if self.is_playground() {
+            self.script.write_value().add(&steps);
+        }
         let Some(stage) = self.stage() else {
             return self.notices.tell("No server is running. Mend the error under the editor, or reset the file.");
         };
@@ -59,7 +62,11 @@ impl Bench {
         let (mut scope, source, mut setup, mut last) =
             (Scope::new(SEED, vary), self.source(), self.setup.get_untracked(), None);
         let mut earlier = vec![];
-        for step in steps {
+        for (index, step) in steps.iter().enumerate() {
+            let may_skip = watcher.skips_obsolete.get() && index + 1 < steps.len();
+            if may_skip && script::is_obsolete(step, &self.tools.read_untracked(), stage.transport()) {
+                continue;
+            }
             let performing = async {
                 if restarts(step) {
                     setup = Scenario::overlay(&setup, &step["setup"]);

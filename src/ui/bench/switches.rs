@@ -90,6 +90,7 @@ fn control(app: App, name: &str) -> AnyView {
         "clock" => button("Clock +10 min", "", move || {
             let sandbox = bench.sandbox.get_value();
             sandbox.set_clock_offset_ms(sandbox.clock_offset_ms() + 600_000.0);
+            // The clock counts as a switch, so a share link that is on show is out of date now.
             bench.setup.notify();
             bench.notices.tell(format!(
                 "The server's clock is now {} minutes ahead.",

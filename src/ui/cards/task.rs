@@ -135,6 +135,7 @@ impl Card {
         let verdict = self.verdicts.read().iter().find(|verdict| !verdict.holds())?.clone();
         let row = |term: &str, html: String| format!("<dt>{term}</dt><dd>{html}</dd>");
         let code = |text: &str| format!("<code>{}</code>", escape(&clip(text, 300)));
+        let setup = verdict.setup_in_words().map(|setup| row("With", code(&setup)));
         let exhibit = verdict.exhibit();
         let sent = exhibit.iter().map(|exchange| {
             let arguments = exchange.request()["params"].get("arguments").map(Loosely::plain).unwrap_or_default();
@@ -150,7 +151,7 @@ impl Card {
         let failure = verdict.error().map(|failure| row("Error", escape(&clip(&failure.to_string(), 400))));
         let mut html = format!(
             "<p class=\"kicker\">The first check that fails</p><dl>{}</dl>",
-            sent.chain(miss).chain(failure).collect::<String>()
+            setup.into_iter().chain(sent).chain(miss).chain(failure).collect::<String>()
         );
         if let Some(exchange) = &exhibit {
             let mut painter = Painter::new(html::BUDGET / 2);

@@ -34,6 +34,8 @@ struct Desk {
     report: RwSignal<Option<Rc<Report>>, LocalStorage>,
     /// The log that was given last, as it was given.
     original: StoredValue<Vec<u8>>,
+    /// The box shows masks, and the doctor judges what they stand for.
+    in_box: StoredValue<Secrets>,
     log: Log,
     job: Job,
 }
@@ -43,12 +45,12 @@ pub fn view() -> AnyView {
         state: RwSignal::new(State::Empty),
         report: RwSignal::new_local(None),
         original: StoredValue::default(),
+        in_box: StoredValue::default(),
         log: Log::new(MAX_ROWS, usize::MAX),
         job: Job::new(),
     };
     let area = NodeRef::<Textarea>::new();
-    // The box shows masks, and the doctor judges what they stand for.
-    let in_box = StoredValue::<Secrets>::default();
+    let in_box = desk.in_box;
     let typed = move || area.get_untracked().map(|area| in_box.read_value().unmask(&area.value())).unwrap_or_default();
     let examine_text = move |text: String| desk.examine(async move { Ok(text.into_bytes()) });
     let paste = move |event: web_sys::ClipboardEvent| {
@@ -114,7 +116,7 @@ impl Desk {
             let examining = async {
                 self.original.set_value(vec![]);
                 self.original.set_value(bytes.await?);
-                let examination = Examination::new(&self.original.read_value())?;
+                let examination = Examination::new(&self.original.read_value())?.knowing(self.in_box.get_value());
                 self.work(examination).await
             };
             let outcome = examining.await;
@@ -124,7 +126,7 @@ impl Desk {
 
     /// For a bug report.
     fn copy_masked(self) {
-        let masked = masked_log(&self.original.read_value());
+        let masked = masked_log(&self.original.read_value(), self.in_box.get_value());
         platform::spawn(async move {
             let message = match masked {
                 Err(problem) => problem,

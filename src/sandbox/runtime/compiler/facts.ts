@@ -14,7 +14,7 @@ export interface Import {
 
 export interface Facts {
   imports: Import[];
-  /** Those of the telling words that the code has as a variable or a property. */
+  /** Those of the telling words that the code has as a variable or a property. `listen` must be called. */
   words: TellingWord[];
   /** What it takes from zod, such as `email`, and what it calls on a schema, such as `.meta`. */
   zodUses: string[];
@@ -41,12 +41,15 @@ export function factsOf(tree: Program): Facts {
   const [variables, properties, zodUses] = [new Set<string>(), new Set<string>(), new Set<string>()];
   const declared = new Set(tree.body.flatMap(declaredBy));
   const zodNames = new Set(tree.body.flatMap(zodNamesOf));
+  const methods = new Set<string>();
   let isModule = false;
 
   full(tree, (node) => {
     const found = importOf(node, declared);
     if (found) imports.push(found);
     isModule ||= node.type.startsWith('Export') || node.type === 'ImportDeclaration';
+    if (node.type === 'CallExpression' && node.callee.type === 'MemberExpression')
+      methods.add(nameOf(node.callee.property));
     if (node.type === 'Identifier') variables.add(node.name);
     if (node.type !== 'MemberExpression' || node.computed) return;
     const property = nameOf(node.property);
@@ -56,9 +59,11 @@ export function factsOf(tree: Program): Facts {
   });
 
   const imported = new Set(imports.flatMap(({ names }) => names));
+  const uses = (word: TellingWord) =>
+    word === 'listen' ? methods.has(word) : variables.has(word) || properties.has(word) || imported.has(word);
   return {
     imports,
-    words: TELLING_WORDS.filter((word) => variables.has(word) || properties.has(word) || imported.has(word)),
+    words: TELLING_WORDS.filter(uses),
     zodUses: [...zodUses],
     isModule,
     isCommonJs: ['require', '__dirname', '__filename'].some((name) => variables.has(name) && !declared.has(name)),

@@ -8,6 +8,6 @@ export * as limits from '../node/limits';
 export { createProcess } from '../node/process';
 export { readline } from '../node/readline';
 export { consumers, stream, webStreams } from '../node/stream';
-export { timersModule, timerPromises } from '../node/timer-modules';
+export { makePromisifiable, timersModule, timerPromises } from '../node/timer-modules';
 export * as inspection from 'node-inspect-extracted';
 export * as stringDecoder from 'string_decoder';

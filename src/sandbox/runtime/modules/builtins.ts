@@ -22,8 +22,8 @@ const PORTS: Record<string, Module> = {
   buffer: from('node', () => node().bufferModule),
   crypto: from('crypto', ({ program }) => library('crypto').cryptoModule(() => program.noteChance())),
   events: from('node', () => node().events),
-  path: from('utilities', () => utilities().path),
-  'path/posix': from('utilities', () => utilities().path),
+  path: from('utilities', pathModule),
+  'path/posix': from('utilities', pathModule),
   perf_hooks: from('node', ({ globals }) => ({ performance: globals.performance ?? performance })),
   querystring: from('utilities', () => utilities().querystring),
   readline: from('node', () => node().readline),
@@ -37,8 +37,19 @@ const PORTS: Record<string, Module> = {
   timers: from('node', ({ program }) => node().timersModule(program.timers)),
   'timers/promises': from('node', ({ program }) => node().timerPromises(program.timers)),
   url: from('utilities', () => utilities().url),
-  util: from('utilities', ({ program }) => (node().timersModule(program.timers), utilities().util)),
+  util: from('utilities', utilModule),
 };
+
+/** The port knows nothing of the program's working folder. */
+function pathModule({ program }: Surroundings): object {
+  const { path } = utilities();
+  return { ...path, resolve: (...parts: string[]) => path.resolve(program.process.cwd(), ...parts) };
+}
+
+function utilModule({ program }: Surroundings): object {
+  node().makePromisifiable(program.timers);
+  return utilities().util;
+}
 
 function testModule(surroundings: Surroundings): object {
   surroundings.tests ??= new (utilities().TestRun)(surroundings.program);

@@ -20,6 +20,7 @@ type Data = string | ArrayBufferView | ArrayBuffer | SecretKey;
 type Encoding = BufferEncoding | 'buffer' | undefined;
 
 const HASHES = { md5, sha1, sha224, sha256, sha384, sha512 };
+const FEW_BYTES = 4;
 const TAG_BYTES = 16;
 const MAX_RANDOM_BYTES_AT_ONCE = 65_536;
 
@@ -51,35 +52,42 @@ function digester(state: { update(bytes: Uint8Array): unknown; digest(): Uint8Ar
   return self;
 }
 
-/** AES-GCM. All of the output comes from `final`, which gives the same bytes once the pieces are joined. */
+/** AES-GCM. The library takes a whole message, so each piece of output is cut from all of the input so far. */
 function cipher(encrypts: boolean, algorithm: string, key: Data, iv: Data) {
   const bits = /^aes-(128|192|256)-gcm$/i.exec(algorithm)?.[1];
   if (!bits) throw pageLimit(`cipher named ${algorithm}`);
   if (bytesOf(key).length * 8 !== Number(bits))
     throw coded(new RangeError('Invalid key length'), 'ERR_CRYPTO_INVALID_KEYLEN');
-  const pieces: Uint8Array[] = [];
+  const aes = () => gcm(bytesOf(key), bytesOf(iv), associated);
+  let input = Buffer.alloc(0);
+  let given = 0;
   let tag: Uint8Array = new Uint8Array();
   let associated: Uint8Array | undefined;
+
+  /** Both directions apply the same key stream. Until the end, only base64's whole groups of three can be given. */
+  function output(to: Encoding, isFinal: boolean) {
+    const end = isFinal || !to?.startsWith('base64') ? input.length : input.length - (input.length % 3);
+    const bytes = aes().encrypt(input).subarray(given, end);
+    given = end;
+    return encoded(bytes, to);
+  }
+
   const self = {
     setAAD: (data: Data) => ((associated = bytesOf(data)), self),
     setAuthTag: (data: Data, encoding?: Encoding) => ((tag = bytesOf(data, encoding)), self),
     getAuthTag: () => Buffer.from(tag),
-    update: (data: Data, from?: Encoding, to?: Encoding) => (
-      pieces.push(bytesOf(data, from)),
-      encoded(new Uint8Array(), to)
-    ),
+    update(data: Data, from?: Encoding, to?: Encoding) {
+      input = Buffer.concat([input, bytesOf(data, from)]);
+      return output(to, false);
+    },
     final(to?: Encoding) {
-      const aes = gcm(bytesOf(key), bytesOf(iv), associated);
-      if (encrypts) {
-        const sealed = aes.encrypt(Buffer.concat(pieces));
-        tag = sealed.subarray(-TAG_BYTES);
-        return encoded(sealed.subarray(0, -TAG_BYTES), to);
-      }
       try {
-        return encoded(aes.decrypt(Buffer.concat([...pieces, tag])), to);
+        if (encrypts) tag = aes().encrypt(input).subarray(-TAG_BYTES);
+        else aes().decrypt(Buffer.concat([input, tag]));
       } catch {
         throw new Error('Unsupported state or unable to authenticate data');
       }
+      return output(to, true);
     },
   };
   return self;
@@ -133,7 +141,10 @@ export function cryptoModule(onChance: () => void) {
     hkdfSync,
     pbkdf2: withCallback(pbkdf2Sync),
     pbkdf2Sync,
-    randomBytes: withCallback((size: number) => randomFillSync(Buffer.alloc(size))),
+    randomBytes: withCallback((size: number) => {
+      if (size <= FEW_BYTES) onChance();
+      return randomFillSync(Buffer.alloc(size));
+    }),
     randomFillSync,
     randomInt: withCallback((first: number, second?: number) => (onChance(), randomInt(first, second))),
     randomUUID: () => crypto.randomUUID(),

@@ -6,7 +6,8 @@ import { events } from './events';
 import { withLimits } from './limits';
 import { stream } from './stream';
 
-export type Process = EventEmitter & { stdin: Readable; stdout: Writable; exitCode?: number };
+type OwnPart = EventEmitter & { stdin: Readable; stdout: Writable; exitCode?: number };
+export type Process = OwnPart & { cwd(): string };
 
 const streamsOf = (program: Program) => (program.machine?.require('node:stream') ?? stream) as typeof stream;
 
@@ -38,13 +39,16 @@ function inputStream(program: Program): Readable {
 export function createProcess(program: Program): Process {
   const { machine } = program;
   const Emitter = (machine?.require('node:events') ?? events) as typeof events;
-  const own: Process = Object.assign(new Emitter(), {
+  const own: OwnPart = Object.assign(new Emitter(), {
     stdin: inputStream(program),
     stdout: outputStream(program, 'stdout'),
     stderr: outputStream(program, 'stderr'),
     argv: ['node', program.file],
     exit(code = own.exitCode ?? 0) {
-      own.emit('exit', code);
+      // A listener may well call this again.
+      const listeners = own.listeners('exit');
+      own.removeAllListeners('exit');
+      for (const listener of listeners) listener(code);
       program.exit(`The program called process.exit(${code}).`, Number(code));
     },
   });
@@ -53,7 +57,7 @@ export function createProcess(program: Program): Process {
   return new Proxy(own, {
     has: (target, key) => key in target || key in real,
     get: (target, key) => Reflect.get(key in target ? target : real, key),
-  });
+  }) as Process;
 }
 
 /** A predictable program gets another machine, so that comparing two runs shows which replies depend on it. */

@@ -31,10 +31,11 @@ export function timerPromises(timers: Timers) {
   };
 }
 
-export function timersModule(timers: Timers) {
+export const timersModule = (timers: Timers) => ({ ...timers, promises: timerPromises(timers) });
+
+/** So that `util.promisify(setTimeout)` works. */
+export function makePromisifiable(timers: Timers): void {
   const promises = timerPromises(timers);
-  // So that `util.promisify(setTimeout)` works.
   for (const name of ['setTimeout', 'setImmediate'] as const)
     Object.assign(timers[name], { [Symbol.for('nodejs.util.promisify.custom')]: promises[name] });
-  return { ...timers, promises };
 }

@@ -1,20 +1,11 @@
 // `node:util` and `node:url`: npm's ports, with what Node has gained since.
-import assert from 'assert';
 import { format, formatWithOptions, inspect, stripVTControlCharacters } from 'node-inspect-extracted';
 import path from 'path';
 import urlPort from 'url';
 import utilPort from 'util';
+import { isDeepStrictEqual } from './assert';
 
 const CUSTOM = Symbol.for('nodejs.util.promisify.custom');
-
-function isDeepStrictEqual(one: unknown, other: unknown): boolean {
-  try {
-    assert.deepStrictEqual(one, other, 'They differ');
-    return true;
-  } catch {
-    return false;
-  }
-}
 
 // The port looks for a symbol of its own.
 const promisify = (original: () => void) => Reflect.get(Object(original), CUSTOM) ?? utilPort.promisify(original);

@@ -71,7 +71,8 @@ export async function invoke(message: {
     const ending = await dispatch({ ...instance, params: request.params ?? {}, context, enter }, request);
     return request.method === 'tools/call' ? { ...ending, beforeJson: beforeJson(ending.result) } : ending;
   } catch (thrown) {
-    if (thrown instanceof Ended) throw thrown;
+    // A process that has exited answers nothing.
+    if (thrown instanceof Ended) return new Promise(() => {});
     return { end: 'threw', failure: describe(thrown), advice: explain(thrown).message };
   }
 }

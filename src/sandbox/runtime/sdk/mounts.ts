@@ -50,12 +50,12 @@ const STARTS_TWICE =
 /** Notes that the file has started serving stdio. */
 export function mountStdio(program: Program, change: Pick<Mounts, 'stdio' | 'connected'>): void {
   const { stdio, connected, settled } = program.mounts;
-  if (!settled && (stdio ?? connected)) throw new SourceError(STARTS_TWICE, undefined, 'not-started');
+  if (!settled && (stdio ?? connected)) throw new SourceError(STARTS_TWICE, undefined, 'bad-start');
   program.mount(change);
 }
 
 /** The default export, if it is what a `fetch` runtime would serve. */
-export function fetcherOf({ exports }: Program): FetchHandler | undefined {
+export function fetcherOf({ module: { exports } }: Program): FetchHandler | undefined {
   const exported = exports.default as Partial<FetchHandler> | undefined;
   return typeof exported === 'object' && typeof exported?.fetch === 'function' ? (exported as FetchHandler) : undefined;
 }
@@ -84,7 +84,7 @@ export function findEntry(program: Program, startAgain: () => Promise<unknown>):
 function demandOwnStart(program: Program): void {
   const { mounts, options } = program;
   const notStarted = (rest: string) =>
-    new SourceError(`Nothing in this file starts serving ${rest}`, undefined, 'not-started');
+    new SourceError(`Nothing in this file starts serving ${rest}`, undefined, 'bad-start');
   if (options.transport === 'http' && !mounts.listener && !fetcherOf(program)) {
     throw notStarted('HTTP. Here that is your job: call listen(), or export default { fetch }.');
   }
@@ -97,12 +97,12 @@ function demandOwnStart(program: Program): void {
 }
 
 /** A file with no SDK has no factory, whatever its functions are called. */
-function namedFactory({ generation, exports, variables }: Program): Factory | undefined {
+export function namedFactory(program: Program): Factory | undefined {
+  const { exports, variables } = program.module;
   const builder = Object.entries(exports).find(([name]) => /^(build|make|get|create)\w*Server$/.test(name))?.[1];
-  const candidates = generation
-    ? [exports.createServer, variables.createServer, exports.default, exports, builder]
-    : [];
-  return candidates.find((candidate) => typeof candidate === 'function') as Factory | undefined;
+  const candidates = [exports.createServer, variables.createServer, exports.default, exports, builder];
+  const isFactory = (candidate: unknown) => typeof candidate === 'function' && !program.isNodesCreateServer(candidate);
+  return program.generation && (candidates.find(isFactory) as Factory | undefined);
 }
 
 /** Such a server can hold one connection, so each further one gets the file evaluated afresh, one at a time. */

@@ -7,7 +7,7 @@ use serde_json::Value;
 use wasm_bindgen::JsValue;
 
 use crate::course::PATIENCE_MS;
-use crate::course::progress::{self, DELETED, PLAYGROUND, Records};
+use crate::course::progress::{self, DELETED, PLAYGROUND, Records, UNTOUCHED};
 use crate::platform;
 use crate::project;
 use crate::project::share::{self, Shared};
@@ -30,6 +30,13 @@ struct Panel {
     link: RwSignal<Option<(String, Shared)>>,
     is_exporting: RwSignal<bool>,
     job: Job,
+}
+
+/// What has become of the open draft.
+#[derive(PartialEq)]
+enum Open {
+    Same,
+    Replaced,
 }
 
 fn records() -> Records {
@@ -67,7 +74,12 @@ pub fn view() -> AnyView {
         job: Job::new(),
     };
     panel.arrive();
-    dom::on(&window(), bridge::CHANGED, move |_| panel.refresh());
+    dom::on(&window(), bridge::CHANGED, move |_| {
+        let before = panel.open.get_untracked();
+        if panel.refresh() == Open::Replaced {
+            tell(format!("{before} is no longer among your drafts, so {} is open now.", panel.open.get_untracked()));
+        }
+    });
     dom::on(&window(), "hashchange", move |_| panel.arrive());
     let names = Memo::new(move |_| panel.names.get());
     let draft = move |name: String| {
@@ -124,7 +136,7 @@ impl Panel {
         match fragment.starts_with(share::MARK).then(|| Shared::from_fragment(&fragment)) {
             Some(Ok(shared)) => {
                 tell("The shared code is in a draft of its own. Your other drafts are untouched.");
-                let mut record = progress::draft(&shared.text, "");
+                let mut record = progress::draft(&shared.text, UNTOUCHED);
                 (record["setup"], record["steps"]) = (shared.setup, shared.steps.into());
                 return self.create(&format!("{} (shared)", shared.name), record);
             }
@@ -140,7 +152,7 @@ impl Panel {
         }
     }
 
-    fn refresh(self) {
+    fn refresh(self) -> Open {
         let keys: Vec<String> = call("keys", Value::Null).items().iter().map(Loosely::plain).collect();
         let mut names: Vec<String> = keys.iter().filter_map(|key| name_of(key)).collect();
         names.sort();
@@ -150,22 +162,24 @@ impl Panel {
         if self.link.with_untracked(|link| link.as_ref().is_some_and(|(_, shared)| *shared != self.snapshot())) {
             self.link.set(None);
         }
-        if is_open_gone {
-            self.follow_or_leave();
-        }
+        if is_open_gone { self.follow_or_leave() } else { Open::Same }
     }
 
     /// The open draft has been renamed or deleted, here or in another tab.
-    fn follow_or_leave(self) {
+    fn follow_or_leave(self) -> Open {
         let (old_key, text) = (key_of(&self.open.read_untracked()), self.snapshot().text);
         let renamed = records()
             .into_iter()
             .find(|(_, record)| record["was"] == old_key.as_str() && record["text"] == text.as_str());
         match (renamed.and_then(|(key, _)| name_of(&key)), self.names.get_untracked().first()) {
-            (Some(name), _) => self.follow(&name),
+            (Some(name), _) => {
+                self.follow(&name);
+                return Open::Same;
+            }
             (None, Some(other)) => self.show(other),
             (None, None) => self.start_from(STARTERS[0].1),
         }
+        Open::Replaced
     }
 
     fn follow(self, name: &str) {
@@ -197,7 +211,7 @@ impl Panel {
     }
 
     fn start_from(self, starter: &str) {
-        self.create(starter, progress::draft(call("starter", starter.into()).text(), ""));
+        self.create(starter, progress::draft(call("starter", starter.into()).text(), UNTOUCHED));
     }
 
     fn create(self, name: &str, record: Value) {
@@ -254,11 +268,11 @@ impl Panel {
     }
 
     fn export(self) {
-        let draft = self.snapshot();
+        let (draft, outcomes) = (self.snapshot(), call("outcomes", Value::Null));
         self.is_exporting.set(true);
         platform::spawn(async move {
             let name = project::package_name(&draft.name);
-            match project::export(&Sandbox::new(PATIENCE_MS), &draft)
+            match project::export(&Sandbox::new(PATIENCE_MS), &draft, outcomes.items())
                 .await
                 .and_then(|files| project::zip(&name, &files))
             {

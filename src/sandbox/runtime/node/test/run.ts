@@ -1,4 +1,4 @@
-// `node:test` for one program. `tests/node/stand-ins.test.mjs` holds it to the real one.
+// `node:test` for one program. `tests/engine/stand_ins.rs` holds it to the real one.
 import type { Program } from '../../program';
 import { withLimits } from '../limits';
 import { MockTracker } from './mock';

@@ -1,8 +1,8 @@
 // A test or a suite: when it runs, with which hooks, and how it ends.
-import assert from 'assert';
 import { describe } from '../../failure';
 import type { Failure } from '../../port';
 import type { Program } from '../../program';
+import { assert } from '../assert';
 import { MockTracker } from './mock';
 
 export type Body = (context: object, done: (error?: unknown) => void) => unknown;

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::super::code::{Code, literal, template};
 use super::super::replay::Seen;
-use super::{Case, UNSTEADY, test};
+use super::{Case, test, to_do_line};
 use crate::client::Exchange;
 use crate::protocol::headers::SESSION;
 use crate::protocol::json::Loosely;
@@ -31,15 +31,10 @@ pub fn tests(transport: Transport, cases: &[Case]) -> Code {
     let mut sessions = vec![];
     for case in cases {
         let mut lines: Vec<String> = case.here.sent.iter().map(|exchange| sending(exchange, &mut sessions)).collect();
-        let checks = checks(case);
-        let is_silent = case.replies().iter().all(Value::is_null) && transport == Transport::Stdio;
+        let checks = if case.doubt().is_none() { checks(case) } else { vec![] };
         match lines.last_mut().filter(|_| !checks.is_empty()) {
             Some(last) => *last = format!("const received = {last}"),
-            // It is still sent, because later requests may depend on it.
-            None => {
-                let reason = if is_silent { "nothing came back that could be compared" } else { UNSTEADY };
-                lines.insert(0, format!("t.todo({});", Value::from(reason)));
-            }
+            None => lines.insert(0, to_do_line(case.doubt().unwrap_or("nothing came back that could be compared"))),
         }
         code.add(&test(&case.here, &[lines, checks].concat()));
     }
@@ -49,7 +44,13 @@ pub fn tests(transport: Transport, cases: &[Case]) -> Code {
 /// `sessions` gathers the ids that the server has given out, which will be others when the test runs.
 fn sending(exchange: &Exchange, sessions: &mut Vec<String>) -> String {
     let Some(sent) = &exchange.sent else { return String::new() };
-    let body = Value::from(sent.body.text.as_str());
+    let compact = sent.body.json.to_string();
+    let is_compact_json = sent.body.json.is_object() && sent.body.text == compact;
+    let body = if is_compact_json {
+        format!("JSON.stringify({})", literal(&sent.body.json))
+    } else {
+        json!(sent.body.text).to_string()
+    };
     let Some(request) = &sent.http else {
         let id = exchange.reply().get("id").map(|id| format!(", {id}")).unwrap_or_default();
         return format!("await send({body}{id});");
@@ -62,12 +63,7 @@ fn sending(exchange: &Exchange, sessions: &mut Vec<String>) -> String {
 }
 
 fn checks(case: &Case) -> Vec<String> {
-    let [status, other_status] =
-        [&case.here, &case.elsewhere].map(|seen| seen.rounds.last().and_then(|last| last.status()));
-    if status != other_status || !case.has_steady_kind() {
-        return vec![];
-    }
-    let [reply, _] = case.replies();
+    let (status, reply) = (case.here.status(), case.here.reply());
     let outcome = match (reply["error"]["code"].as_i64(), case.steady("/result")) {
         (Some(code), _) => Some(format!("assert.equal(received.reply.error.code, {code});")),
         _ if !reply.has("result") => None,

@@ -3,6 +3,7 @@
 //! A request that the official client can make goes through it. Any other is sent byte for byte. Each kind has its own
 //! file and so its own server, and each is replayed twice, so that a test expects only what came out the same.
 
+mod case;
 mod client;
 mod wire;
 
@@ -16,58 +17,45 @@ use super::shape::{Shapes, http_environment};
 use super::share::Shared;
 use crate::client::Ending;
 use crate::course::Scenario;
-use crate::course::step::restarts;
+use crate::course::step::{restarts, sends};
 use crate::protocol::json::Loosely;
 use crate::sandbox::Sandbox;
 use crate::server::PRETEND_KEY;
 use crate::transport::Transport;
+use case::{Case, OnWire};
 
 const TEN_YEARS_IN_SECONDS: u32 = 10 * 365 * 24 * 3600;
-const UNSTEADY: &str = "its outcome depends on the time, on chance or on the machine";
-const SENDING: [&str; 6] = ["call", "method", "notify", "raw", "verb", "bytes"];
 
-/// A step, and what it showed in two draws.
-pub struct Case {
-    step: Value,
-    here: Seen,
-    elsewhere: Seen,
+/// The steps of the wire, by how each is tested.
+#[derive(Default)]
+struct Sorted {
+    through_client: Vec<OnWire>,
+    as_bytes: Vec<OnWire>,
+    /// A line of code for each that cannot be.
+    to_do: Vec<String>,
 }
 
-pub async fn write(sandbox: &Sandbox, shapes: &Shapes, entries: &Entries, draft: &Shared) -> Result<Files, String> {
+pub async fn write(
+    sandbox: &Sandbox,
+    shapes: &Shapes,
+    entries: &Entries,
+    draft: &Shared,
+    outcomes: &[Value],
+) -> Result<Files, String> {
     let (transport, setup) = setup_for(entries, &draft.setup);
     let replayer = Replayer { sandbox, text: &draft.text, setup };
-    let steps = steps_for(draft);
-    let first_draw = replayer.replay(&steps, Draw::Here).await?;
-    let official = client::Official::connect(&replayer, shapes.generation()).await?;
-
-    let (mut through_client, mut as_bytes, mut to_do) = (vec![], vec![], vec![]);
-    for (step, seen) in steps.iter().zip(&first_draw) {
-        let suits_client = official.as_ref().is_some_and(|_| client::can_send(step, seen));
-        match obstacle(step, seen).or_else(|| wire::obstacle(seen).filter(|_| !suits_client)) {
-            Some(reason) => to_do.push(to_do_test(seen, reason)),
-            None if suits_client => through_client.push(step.clone()),
-            None => as_bytes.push(step.clone()),
-        }
-    }
-    let record = async |chosen: Vec<Value>| {
-        let here = if chosen == steps { first_draw.clone() } else { replayer.replay(&chosen, Draw::Here).await? };
-        let elsewhere = replayer.replay(&chosen, Draw::Elsewhere).await?;
-        let draws = here.into_iter().zip(elsewhere);
-        Ok::<_, String>(
-            chosen
-                .into_iter()
-                .zip(draws)
-                .map(|(step, (here, elsewhere))| Case { step, here, elsewhere })
-                .collect::<Vec<_>>(),
-        )
-    };
+    // A file's own mounting may count or refuse the requests that the official client adds.
+    let is_own_mounting = transport == Transport::Http && matches!(entries.http, Some(Mounting::Own { .. }));
+    let official = client::Official::connect(&replayer, shapes.generation().filter(|_| !is_own_mounting)).await?;
+    let Sorted { through_client, as_bytes, to_do } =
+        sort(&replayer, steps_for(&draft.steps, outcomes), official.is_some()).await?;
 
     let mut tests: Vec<(&'static str, Code)> = vec![];
     if let Some(official) = official.filter(|_| !through_client.is_empty()) {
-        tests.push(("server.test.ts", official.tests(&record(through_client).await?)));
+        tests.push(("server.test.ts", official.tests(&record(&replayer, through_client).await?)));
     }
     if !as_bytes.is_empty() || tests.is_empty() {
-        tests.push(("wire.test.ts", wire::tests(transport, &record(as_bytes).await?)));
+        tests.push(("wire.test.ts", wire::tests(transport, &record(&replayer, as_bytes).await?)));
     }
     tests[0].1.add(&to_do.join("\n"));
     let mut files: Files = tests.into_iter().map(|(path, code)| (path, code.finish())).collect();
@@ -77,6 +65,37 @@ pub async fn write(sandbox: &Sandbox, shapes: &Shapes, entries: &Entries, draft:
         files.push(("start-http.ts", template!("tests/start-http").replace("SETTINGS", &settings)));
     }
     Ok(files)
+}
+
+async fn replay(replayer: &Replayer<'_>, all: &[OnWire], draw: Draw) -> Result<Vec<Seen>, String> {
+    let steps: Vec<Value> = all.iter().map(|on_wire| on_wire.step.clone()).collect();
+    replayer.replay(&steps, draw).await
+}
+
+async fn sort(replayer: &Replayer<'_>, all: Vec<OnWire>, has_client: bool) -> Result<Sorted, String> {
+    let seen = replay(replayer, &all, Draw::Here).await?;
+    let mut sorted = Sorted::default();
+    for (mut on_wire, this) in all.into_iter().zip(&seen) {
+        // Progress and logs are asides, which a test through the client does without.
+        let mut quiet = on_wire.step.clone();
+        ["progress", "log"].iter().for_each(|key| _ = quiet.remove(key));
+        let suits_client = has_client && client::can_send(&quiet, this) && !client::would_refuse_output(this, &seen);
+        match obstacle(&on_wire.step, this).or_else(|| wire::obstacle(this).filter(|_| !suits_client)) {
+            Some(reason) => sorted.to_do.push(to_do_test(this, reason)),
+            None if suits_client => {
+                on_wire.step = quiet;
+                sorted.through_client.push(on_wire);
+            }
+            None => sorted.as_bytes.push(on_wire),
+        }
+    }
+    Ok(sorted)
+}
+
+async fn record(replayer: &Replayer<'_>, all: Vec<OnWire>) -> Result<Vec<Case>, String> {
+    let here = replay(replayer, &all, Draw::Here).await?;
+    let draws = here.into_iter().zip(replay(replayer, &all, Draw::Elsewhere).await?);
+    Ok(all.into_iter().zip(draws).map(|(on_wire, (here, elsewhere))| Case { on_wire, here, elsewhere }).collect())
 }
 
 /// The bench's switches, as the project has them: one process, with the guards that `http.ts` adds.
@@ -98,17 +117,18 @@ fn lasting(token: &Value) -> Value {
 }
 
 /// The steps that send something. With none, the tests list the tools.
-fn steps_for(draft: &Shared) -> Vec<Value> {
-    let mut steps = draft.steps.clone();
-    steps.retain(|step| SENDING.iter().any(|key| step.has(key)));
-    for step in &mut steps {
+fn steps_for(steps: &[Value], outcomes: &[Value]) -> Vec<OnWire> {
+    let prepare = |(index, step): (usize, &Value)| {
+        let mut step = step.clone();
         step.remove("advance");
         step.remove("replica");
         if let Some(token) = step.get_mut("token") {
             *token = lasting(token);
         }
-    }
-    if steps.is_empty() { vec![json!({ "method": "tools/list" })] } else { steps }
+        OnWire { step, outcome: outcomes.get(index).cloned().unwrap_or_default() }
+    };
+    let all: Vec<OnWire> = steps.iter().enumerate().filter(|(_, step)| sends(step)).map(prepare).collect();
+    if all.is_empty() { vec![OnWire { step: json!({ "method": "tools/list" }), outcome: Value::Null }] } else { all }
 }
 
 /// Why no test can repeat a step.
@@ -116,6 +136,8 @@ fn obstacle(step: &Value, seen: &Seen) -> Option<&'static str> {
     let Some(last) = seen.rounds.last() else { return Some("it could not be sent") };
     if seen.used_network {
         Some("it calls the network, which the workbook cannot. Write the reply that you expect")
+    } else if seen.has_crashed {
+        Some("it ends the server")
     } else if restarts(step) {
         Some("it needs a server of its own")
     } else if step["open"] == true || last.ending() != Some(Ending::Finished) {
@@ -133,28 +155,12 @@ fn to_do_test(seen: &Seen, reason: &str) -> String {
     format!("test({}, {{ todo: {} }});", title(seen), Value::from(reason))
 }
 
+fn to_do_line(reason: &str) -> String {
+    format!("t.todo({});", Value::from(reason))
+}
+
 fn test(seen: &Seen, lines: &[String]) -> String {
     let body: String = lines.iter().map(|line| format!("  {line}\n")).collect();
     let parameter = if body.starts_with("  t.") { "t" } else { "" };
     format!("test({}, DEADLINE, async ({parameter}) => {{\n{body}}});", title(seen))
-}
-
-impl Case {
-    fn replies(&self) -> [Value; 2] {
-        [&self.here, &self.elsewhere]
-            .map(|seen| seen.rounds.last().map(|last| last.reply().clone()).unwrap_or_default())
-    }
-
-    /// The part of the reply at this JSON Pointer, if it will be the same next time. Null stands for one that is absent.
-    fn steady(&self, pointer: &str) -> Option<Value> {
-        let [here, elsewhere] = self.replies().map(|reply| reply.pointer(pointer).cloned().unwrap_or_default());
-        let is_listing = self.here.rounds.last().is_some_and(|last| last.method().ends_with("/list"));
-        (here == elsewhere && (is_listing || !self.elsewhere.used_chance)).then_some(here)
-    }
-
-    /// Whether both draws gave a result, or both an error with the same code.
-    fn has_steady_kind(&self) -> bool {
-        let [here, elsewhere] = self.replies().map(|reply| (reply.has("result"), reply["error"]["code"].clone()));
-        here == elsewhere
-    }
 }

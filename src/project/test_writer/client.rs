@@ -4,11 +4,12 @@ use serde_json::{Value, json};
 
 use super::super::code::{Code, literal, template};
 use super::super::replay::{Draw, Replayer, Seen};
-use super::{Case, UNSTEADY, test, to_do_test};
+use super::{Case, test, to_do_line, to_do_test};
 use crate::course::{Audience, Scope};
 use crate::protocol::Era;
 use crate::protocol::json::{Loosely, empty};
 use crate::server::Generation;
+use crate::trace::rules;
 use crate::transport::Transport;
 
 /// Each method that the client has a function for, that function, and the fields of its result to compare.
@@ -41,6 +42,15 @@ pub fn can_send(step: &Value, seen: &Seen) -> bool {
         && METHODS.iter().any(|(method, ..)| *method == last.method())
 }
 
+/// The client holds a result to the tool's listed `outputSchema`, which a low-level server does not.
+pub fn would_refuse_output(seen: &Seen, all: &[Seen]) -> bool {
+    let Some(call) = seen.rounds.last().filter(|last| last.method() == "tools/call") else { return false };
+    let has_schema = |tool: &Value| tool["name"] == call.request()["params"]["name"] && tool.has("outputSchema");
+    let is_listed_with_schema =
+        all.iter().any(|listing| listing.reply()["result"]["tools"].items().iter().any(has_schema));
+    is_listed_with_schema && call.trace.count(rules::OUTPUT) == 0 && call.reply()["result"]["isError"] != true
+}
+
 /// How the official client reaches the server.
 pub struct Official {
     generation: Generation,
@@ -50,12 +60,12 @@ pub struct Official {
 }
 
 impl Official {
-    /// `None` if it would not get in. On HTTP it comes from another port, which a file's own guard may refuse.
+    /// `None` if it would not get in. `generation` is `None` where it is not to be used.
     pub async fn connect(replayer: &Replayer<'_>, generation: Option<Generation>) -> Result<Option<Self>, String> {
         let Some(generation) = generation else { return Ok(None) };
         let stage = replayer.start(Draw::Here, Audience::default()).await?;
         let method = if stage.era == Era::Modern { "server/discover" } else { "initialize" };
-        let opening = json!({ "method": method, "headers": { "Host": "localhost:49152" } });
+        let opening = json!({ "method": method });
         let mut scope = Scope::new(0, Value::Null);
         let exchange = stage.perform(&opening, &mut scope, None).await.ok().and_then(|performance| performance.last());
         let token = stage.order_for(&opening, &scope)?.token;
@@ -83,16 +93,14 @@ impl Official {
             code.add(&template!("tests/client-http").replace("HEADERS", &headers.to_string()));
         }
         for case in cases {
-            code.add(&test_for(case).unwrap_or_else(|| to_do_test(&case.here, UNSTEADY)));
+            code.add(&test_for(case).unwrap_or_else(|| to_do_test(&case.here, "it could not be sent")));
         }
         code
     }
 }
 
 fn test_for(case: &Case) -> Option<String> {
-    if !case.has_steady_kind() || !can_send(&case.step, &case.here) {
-        return None;
-    }
+    let step = &case.on_wire.step;
     let request = case.here.rounds.first()?.request();
     let (_, function, fields) = METHODS.iter().find(|(method, ..)| request["method"] == *method)?;
     let mut params = request["params"].clone();
@@ -101,11 +109,15 @@ fn test_for(case: &Case) -> Option<String> {
     let call = format!("client.{function}({arguments})");
 
     let mut lines = vec![];
-    if !case.step["answers"].items().is_empty() {
-        lines.push(format!("answers.splice(0, Infinity, ...{});", literal(&case.step["answers"])));
+    if !step["answers"].items().is_empty() {
+        lines.push(format!("answers.splice(0, Infinity, ...{});", literal(&step["answers"])));
     }
-    let [reply, _] = case.replies();
-    if let Some(code) = reply["error"]["code"].as_i64() {
+    let unlike_before =
+        (!can_send(step, &case.here)).then_some("it needs a request that the official client cannot send");
+    if let Some(reason) = case.doubt().or(unlike_before) {
+        return Some(test(&case.here, &[vec![to_do_line(reason)], lines, vec![format!("await {call};")]].concat()));
+    }
+    if let Some(code) = case.here.reply()["error"]["code"].as_i64() {
         lines.push(format!("await assert.rejects({call}, {{ code: {code} }});"));
         return Some(test(&case.here, &lines));
     }

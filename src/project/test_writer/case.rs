@@ -1,0 +1,51 @@
+//! What a test may expect of one step.
+
+use serde_json::Value;
+
+use super::super::replay::Seen;
+use crate::protocol::json::Loosely;
+
+/// A step from the wire, with the `status` and `reply` that it showed there, or null.
+#[derive(Clone)]
+pub struct OnWire {
+    pub step: Value,
+    pub outcome: Value,
+}
+
+/// A step, and what it showed when it was sent again in two draws.
+pub struct Case {
+    pub on_wire: OnWire,
+    pub here: Seen,
+    pub elsewhere: Seen,
+}
+
+impl Case {
+    /// The part of the reply at this JSON Pointer, if it will be the same next time. Null stands for one that is absent.
+    pub fn steady(&self, pointer: &str) -> Option<Value> {
+        let [here, elsewhere] = [&self.here, &self.elsewhere].map(|seen| part(&seen.reply(), pointer));
+        let is_listing = self.here.rounds.last().is_some_and(|last| last.method().ends_with("/list"));
+        (here == elsewhere && (is_listing || !self.elsewhere.used_chance)).then_some(here)
+    }
+
+    /// Why nothing can be expected of it. Such a step is still sent, because later ones may depend on it.
+    pub fn doubt(&self) -> Option<&'static str> {
+        let (reply, shown) = (self.here.reply(), &self.on_wire.outcome);
+        let here = kind(self.here.status(), &reply);
+        let is_chance_error = self.elsewhere.used_chance && reply.has("error");
+        if here != kind(self.elsewhere.status(), &self.elsewhere.reply()) || is_chance_error {
+            return Some("its outcome depends on the time, on chance or on the machine");
+        }
+        let is_as_shown = here == kind(shown["status"].as_u64().map(|status| status as u16), &shown["reply"])
+            && self.steady("/result").is_none_or(|result| result == shown["reply"]["result"]);
+        (!shown.is_null() && !is_as_shown).then_some("the wire showed another reply, which needs something that this test lacks: an earlier reply, a cleared request or one of the bench's switches")
+    }
+}
+
+fn part(reply: &Value, pointer: &str) -> Value {
+    reply.pointer(pointer).cloned().unwrap_or_default()
+}
+
+/// All that is left of an outcome when its content is ignored.
+fn kind(status: Option<u16>, reply: &Value) -> (Option<u16>, bool, Value, Value) {
+    (status, reply.has("result"), part(reply, "/result/isError"), part(reply, "/error/code"))
+}
