@@ -126,7 +126,7 @@ fn the_wire_hides_secrets_in_paths_headers_and_bodies() {
 
 #[test]
 fn masking_keeps_json_valid_and_can_be_undone() {
-    const PIECES: [&str; 30] = [
+    const PIECES: [&str; 41] = [
         "password",
         "token",
         "Authorization",
@@ -157,6 +157,17 @@ fn masking_keeps_json_valid_and_can_be_undone() {
         "&",
         "-----BEGIN PRIVATE KEY-----",
         "`",
+        "mysql -p",
+        "redis-cli -a",
+        "curl -b ",
+        "[",
+        "]",
+        "<",
+        ">",
+        " |",
+        "@tcp(",
+        "${",
+        " = ",
     ];
     for seed in 0..rounds(5000) {
         let mut random = fastrand::Rng::with_seed(seed);
@@ -176,6 +187,10 @@ fn repeated_near_misses_do_not_slow_it_down() {
     for piece in [
         "cookie={a1} ",
         "key=",
+        "a:",
+        "mysql -p ",
+        "<token>",
+        "tokens=['a',",
         "token='",
         "a://",
         "Bearer ",

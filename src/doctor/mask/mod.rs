@@ -2,6 +2,8 @@
 //!
 //! It works on bytes, so that a log which is not valid UTF-8 comes out otherwise unchanged.
 
+mod commands;
+mod joints;
 mod named;
 mod names;
 mod scan;

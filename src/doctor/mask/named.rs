@@ -1,21 +1,11 @@
 //! The part of the scan that follows a telling name to its value.
 
+use super::joints::Joint;
 use super::names::Name;
 use super::scan::{ENDS, LOOK_AHEAD, Scanner};
 use super::values::{Quote, bare, gap, is_placeholder, is_plain_word, looks_random, run};
 
 const SCHEMES: [&str; 7] = ["bearer", "basic", "token", "dpop", "apikey", "api-key", "bot"];
-
-/// How a value is given to its name.
-#[derive(Clone, Copy, PartialEq)]
-enum Joint {
-    Colon,
-    Equals,
-    /// `--token VALUE`, `"--token", "VALUE"`, or a HAR file's `"name": …, "value": …`.
-    Pair,
-    /// `"token", "VALUE"` or `token VALUE`, which may be nothing more than neighbours.
-    Loose,
-}
 
 /// A telling name and the start of its value, at which the scanner stands.
 #[derive(Clone, Copy)]
@@ -28,49 +18,38 @@ struct Assignment {
 }
 
 impl Scanner<'_> {
-    /// Where the value of the name that has just been read starts, and how the two are joined.
-    fn joint(&self, name_start: usize) -> Option<(usize, Joint)> {
-        let text = self.ahead(self.at);
-        let closing = Quote::at(text).map_or(0, Quote::len);
-        let after_name = closing + gap(&text[closing..], false);
-        let is_flag = self.text[name_start] == b'-';
-        let (length, joint) = match &text[after_name..] {
-            [b'=', b'=', ..] | [b':', b':', ..] => return None,
-            [b'=', b'>', ..] => (2, Joint::Colon),
-            [b':', ..] => (1, Joint::Colon),
-            [b'=', ..] => (1, Joint::Equals),
-            rest => match (value_field(rest), rest.first()) {
-                (Some(length), _) => (length, Joint::Pair),
-                (None, Some(b',')) if closing > 0 => {
-                    (1 + gap(&rest[1..], true), if is_flag { Joint::Pair } else { Joint::Loose })
-                }
-                _ if closing == 0 && after_name > 0 => (0, if is_flag { Joint::Pair } else { Joint::Loose }),
-                _ => return None,
-            },
-        };
-        let spaces = gap(&text[after_name + length..], false);
-        // In `TOKEN= other` the token is empty.
-        let is_empty = joint == Joint::Equals && after_name == closing && text.get(after_name + length) == Some(&b' ');
-        (!is_empty).then_some((self.at + after_name + length + spaces, joint))
-    }
-
     pub fn after_name(&mut self, name_start: usize, name: Name) {
         let Some((after_joint, joint)) = self.joint(name_start) else { return };
         let is_name_quoted = Quote::at(self.rest()).is_some();
         let Some((start, quote)) = self.opening(after_joint, joint, is_name_quoted) else { return };
+        let is_list = self.text[after_joint] == b'[';
         self.advance_to(start);
         match name {
             Name::Authorization if joint != Joint::Loose => self.credentials(quote),
             Name::Cookie if joint != Joint::Loose => self.cookies(name_start, quote),
             _ => self.value(Assignment { name_start, name, is_name_quoted, joint, quote }),
         }
+        while is_list && let Some((start, quote)) = self.next_item() {
+            self.advance_to(start);
+            self.value(Assignment { name_start, name, is_name_quoted, joint, quote: Some(quote) });
+        }
+    }
+
+    /// Where the next text of a list starts, if the scanner stands at the end of one.
+    fn next_item(&self) -> Option<(usize, Quote)> {
+        let comma = self.at + Quote::at(self.rest())?.len();
+        let at = comma + 1 + gap(self.ahead(comma).strip_prefix(b",")?, true);
+        Quote::at(self.ahead(at)).map(|quote| (at + quote.len(), quote))
     }
 
     /// Where the text of a value starts, and the quote that opens it. `None` if what stands there is not text.
     fn opening(&self, mut at: usize, joint: Joint, is_name_quoted: bool) -> Option<(usize, Option<Quote>)> {
         // Go keeps each header in a list, and Python writes bytes as b'…'.
-        if matches!(self.ahead(at), [b'[' | b'b', rest @ ..] if Quote::at(rest).is_some()) {
-            at += 1;
+        match self.ahead(at) {
+            [b'b', rest @ ..] if Quote::at(rest).is_some() => at += 1,
+            [b'[', rest @ ..] if Quote::at(&rest[gap(rest, true)..]).is_some() => at += 1 + gap(rest, true),
+            [b'[', rest @ ..] if !is_name_quoted && looks_random(&rest[..bare(rest, ENDS)]) => at += 1,
+            _ => {}
         }
         if let Some(quote) = Quote::at(self.ahead(at)) {
             // As in `"Enter your password:"}`.
@@ -104,17 +83,20 @@ impl Scanner<'_> {
         if is_working_folder
             || is_placeholder(value)
             || self.is_sentence(assignment, value)
-            || (quote.is_none() && is_source_code(value))
+            || (quote.is_none() && is_source_code(self.before(name_start), value))
+            || is_key_file(value)
         {
             return;
         }
         let is_surely_named = matches!(name, Name::Password | Name::Token) && joint != Joint::Loose;
-        if is_surely_named || looks_random(value) || self.is_oauth_code(name_start, value) {
+        // As in `.netrc`, or SQL's `PASSWORD '…'`.
+        let is_likely_password = name == Name::Password && !assignment.is_name_quoted && is_letters_and_digits(value);
+        if is_surely_named || is_likely_password || looks_random(value) || self.is_oauth_code(name_start, value) {
             self.take(self.at, self.extent(self.rest(), quote, ends));
         }
     }
 
-    fn before(&self, name_start: usize) -> &[u8] {
+    pub fn before(&self, name_start: usize) -> &[u8] {
         &self.text[name_start.saturating_sub(LOOK_AHEAD)..name_start]
     }
 
@@ -129,9 +111,12 @@ impl Scanner<'_> {
 
     /// The length of a password of several words that fills its line: `DB_PASSWORD=correct horse battery`.
     fn phrase(&self, Assignment { name_start, name, joint, quote, .. }: Assignment) -> Option<usize> {
-        let is_for_phrases = joint == Joint::Equals || self.text[name_start..].starts_with(b"passphrase");
+        let is_for_phrases = joint == Joint::Equals
+            || [&b"passphrase"[..], b"mnemonic"].iter().any(|start| self.text[name_start..].starts_with(start));
         let line = self.ahead(self.at).split(|byte| b"\r\n\"\\".contains(byte)).next()?.trim_ascii_end();
-        let is_words = line.contains(&b' ') && line.split(|byte| *byte == b' ').all(is_plain_word);
+        // An application password comes in groups of four.
+        let is_word = |word: &[u8]| is_plain_word(word) || (word.len() == 4 && run(word, b"") == 4);
+        let is_words = line.contains(&b' ') && line.split(|byte| *byte == b' ').all(is_word);
         (name == Name::Password && is_for_phrases && quote.is_none() && is_words).then_some(line.len())
     }
 
@@ -169,7 +154,7 @@ impl Scanner<'_> {
     }
 
     /// The value of each cookie. In `Set-Cookie`, what follows the first is its attributes.
-    fn cookies(&mut self, name_start: usize, quote: Option<Quote>) {
+    pub fn cookies(&mut self, name_start: usize, quote: Option<Quote>) {
         let is_one = self.text[name_start..].get(..3).is_some_and(|start| start.eq_ignore_ascii_case(b"set"));
         let name_length = |scanner: &Self| {
             Some(run(scanner.ahead(scanner.at), b"-_.%")).filter(|length| scanner.rest().get(*length) == Some(&b'='))
@@ -199,22 +184,20 @@ impl Scanner<'_> {
 }
 
 /// `token = os.environ[…]` in a traceback.
-fn is_source_code(value: &[u8]) -> bool {
-    let starts = ["process.env", "os.environ", "os.getenv", "self.", "this."];
-    value == b"await" || starts.iter().any(|start| value.starts_with(start.as_bytes()))
+fn is_source_code(before_name: &[u8], value: &[u8]) -> bool {
+    let starts = ["process.env", "os.environ", "os.getenv", "self.", "this.", "z.string("];
+    let is_declared = ["const ", "let ", "var "].iter().any(|word| before_name.ends_with(word.as_bytes()));
+    (is_declared && !looks_random(value))
+        || value == b"await"
+        || starts.iter().any(|start| value.starts_with(start.as_bytes()))
 }
 
-/// The length of `, "value":` in a HAR file, or of a line break and `value:` in YAML.
-fn value_field(text: &[u8]) -> Option<usize> {
-    let quote_at = |at: usize| Quote::at(&text[at..]).map_or(0, Quote::len);
-    let mut at = usize::from(text.starts_with(b","));
-    at += gap(&text[at..], true);
-    at += quote_at(at);
-    if at == 0 || !text[at..].starts_with(b"value") {
-        return None;
-    }
-    at += "value".len();
-    at += quote_at(at);
-    at += gap(&text[at..], false);
-    (text.get(at) == Some(&b':')).then_some(at + 1)
+/// Where a key is kept is no secret, and may be the fault.
+fn is_key_file(value: &[u8]) -> bool {
+    matches!(value, [b'/', ..] | [b'.' | b'~', b'/', ..])
+        && [".json", ".pem", ".key"].iter().any(|ending| value.ends_with(ending.as_bytes()))
+}
+
+fn is_letters_and_digits(value: &[u8]) -> bool {
+    value.len() >= 6 && value.iter().any(u8::is_ascii_digit) && value.iter().any(u8::is_ascii_alphabetic)
 }

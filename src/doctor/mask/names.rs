@@ -13,7 +13,7 @@ pub enum Name {
 }
 
 /// The ends of names, in lower case and without `_` and `-`. The first that fits decides.
-const ENDINGS: [(&str, Option<Name>); 31] = [
+const ENDINGS: [(&str, Option<Name>); 35] = [
     ("progresstoken", None),
     ("pagetoken", None),
     ("nexttoken", None),
@@ -25,6 +25,8 @@ const ENDINGS: [(&str, Option<Name>); 31] = [
     ("passwd", Some(Name::Password)),
     ("passphrase", Some(Name::Password)),
     ("passcode", Some(Name::Password)),
+    ("mnemonic", Some(Name::Password)),
+    ("seedphrase", Some(Name::Password)),
     ("token", Some(Name::Token)),
     ("secret", Some(Name::Token)),
     ("credential", Some(Name::Token)),
@@ -43,6 +45,8 @@ const ENDINGS: [(&str, Option<Name>); 31] = [
     ("secretkey", Some(Name::Token)),
     ("signingkey", Some(Name::Token)),
     ("subscriptionkey", Some(Name::Token)),
+    ("keydata", Some(Name::Token)),
+    ("appid", Some(Name::Doubtful)),
     ("signature", Some(Name::Doubtful)),
     ("jwt", Some(Name::Token)),
 ];
@@ -64,7 +68,7 @@ const INNER_PARTS: [&str; 5] = ["secret", "password", "token", "apikey", "creden
 const MAX_NAME_BYTES: usize = 80;
 
 /// How the keys of well-known services begin.
-const KEY_PREFIXES: [&str; 46] = [
+const KEY_PREFIXES: [&str; 47] = [
     "AIza",
     "AKIA",
     "ASIA",
@@ -74,6 +78,7 @@ const KEY_PREFIXES: [&str; 46] = [
     "ctx7sk-",
     "dapi",
     "dop_v1_",
+    "fc-",
     "figd_",
     "gho_",
     "ghp_",

@@ -110,9 +110,9 @@ impl<'a> Scanner<'a> {
             self.address();
         } else if word.eq_ignore_ascii_case(b"bearer") || word == b"Basic" {
             self.after_scheme(word == b"Basic");
-        } else if word == b"-u" || word == b"--user" {
-            self.after_user_flag();
-        } else if self.rest().first().is_some_and(|next| b":=\"'\\ \r\n\x1b\xc2".contains(next))
+        } else if !self.secret_flag(start)
+            && !self.driver_login(word)
+            && self.rest().first().is_some_and(|next| b":=>\"'\\ \r\n\x1b\xc2".contains(next))
             && let Some(name) = names::classify(word)
         {
             self.after_name(start, name);
@@ -186,11 +186,13 @@ impl<'a> Scanner<'a> {
         let colon = address[..host_end].iter().position(|byte| *byte == b':');
         // A password may hold an unescaped `/`, so the `@` can lie beyond what looks like the host.
         let is_port = colon.is_some_and(|colon| address[colon + 1..host_end].iter().all(u8::is_ascii_digit));
-        let reach = if colon.is_none() || is_port || address.starts_with(b"[") || address[..host_end].contains(&b'@') {
-            host_end
-        } else {
-            address.len()
-        };
+        // Or it holds an `@` as well, and then what follows that is seldom a domain or has a port.
+        let has_host = address[..host_end]
+            .iter()
+            .rposition(|byte| *byte == b'@')
+            .is_some_and(|at_sign| address[at_sign..host_end].iter().any(|byte| b".:".contains(byte)));
+        let reach =
+            if colon.is_none() || is_port || address.starts_with(b"[") || has_host { host_end } else { address.len() };
         let Some(at_sign) = address[..reach].iter().rposition(|byte| *byte == b'@') else { return };
         match colon.filter(|colon| *colon < at_sign) {
             Some(colon) => self.take(start + colon + 1, at_sign - colon - 1),
@@ -215,22 +217,6 @@ impl<'a> Scanner<'a> {
         };
         if is_secret && start > self.at {
             self.take(start, bare(&self.text[start..], ENDS));
-        }
-    }
-
-    /// curl's `-u user:PASSWORD`. Docker's `-u 1000:1000` is no such thing.
-    fn after_user_flag(&mut self) {
-        let mut start = self.at + self.ahead(self.at).iter().take_while(|byte| b" =".contains(byte)).count();
-        let quote = Quote::at(self.ahead(start));
-        start += quote.map_or(0, Quote::len);
-        let user = run(self.ahead(start), b"-_.@+");
-        if start == self.at || self.text.get(start + user) != Some(&b':') {
-            return;
-        }
-        let is_number = user > 0 && self.text[start..start + user].iter().all(u8::is_ascii_digit);
-        let password = start + user + 1;
-        if !is_number && !self.text[password..].starts_with(b"//") {
-            self.take(password, self.extent(&self.text[password..], quote, b"\"'`\\"));
         }
     }
 
