@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { MODERN_META, PROGRAM, run, scratch, untilListening, freePort } from './support.mjs';
@@ -64,6 +64,10 @@ test('site replaces only what it wrote', async (t) => {
   assert.equal((await site(out, '--lessons', lessons)).code, 0);
   for (const path of own) assert.equal(readFileSync(join(out, path), 'utf8'), 'mine');
   assert.ok(!existsSync(join(out, 'lessons/capstone/index.html')) && !existsSync(join(out, 'lessons/json-rpc')));
+
+  rmSync(join(out, 'index.html'));
+  symlinkSync('CNAME', join(out, 'index.html'));
+  assert.deepEqual([(await site(out)).code, readFileSync(join(out, 'CNAME'), 'utf8')], [2, 'mine']);
 
   const other = scratch(t, { 'service-worker.js': 'mine' });
   mkdirSync(join(other, 'assets'));

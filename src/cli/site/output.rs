@@ -51,12 +51,18 @@ pub fn app_of(site: &Path) -> anyhow::Result<PathBuf> {
     asset.and_then(|asset| Some(site.join(asset).parent()?.into())).context("the site has no app")
 }
 
+/// A site holds no links, so what one leads to is someone else's.
+fn passes_link(out: &Path, path: &str) -> bool {
+    Path::new(path).ancestors().any(|part| part.parent().is_some() && out.join(part).is_symlink())
+}
+
 pub fn write(out: &Path, files: &Files) -> anyhow::Result<()> {
     let earlier = Build::of_site(out).map(|build| build.paths()).unwrap_or_default();
     // A file that already has the right bytes is no one's loss. A run that was cut short leaves such files.
     let is_foreign = |(path, bytes): &(&String, &Vec<u8>)| {
         let full = out.join(path);
-        !earlier.contains(*path) && full.symlink_metadata().is_ok() && fs::read(full).ok().as_ref() != Some(*bytes)
+        let differs = || full.exists() && fs::read(&full).ok().as_ref() != Some(*bytes);
+        passes_link(out, path) || (!earlier.contains(*path) && differs())
     };
     if let Some((path, _)) = files.iter().find(is_foreign) {
         bail!(
@@ -71,7 +77,7 @@ pub fn write(out: &Path, files: &Files) -> anyhow::Result<()> {
         let writing = fs::create_dir_all(path.parent().unwrap_or(out)).and_then(|()| fs::write(&path, bytes));
         writing.with_context(|| format!("cannot write {}", path.display()))?;
     }
-    for stale in earlier.iter().filter(|path| !files.contains_key(*path)) {
+    for stale in earlier.iter().filter(|path| !files.contains_key(*path) && !passes_link(out, path)) {
         fs::remove_file(out.join(stale)).ok();
         // This fails, as it should, for a folder that still holds something.
         for folder in Path::new(stale).ancestors().skip(1).filter(|folder| folder.parent().is_some()) {
