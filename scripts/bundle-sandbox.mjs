@@ -1,6 +1,7 @@
 // Bundles the TypeScript and its libraries into the folder given. Cargo's build script calls this.
 import { parse } from 'acorn';
 import { build } from 'esbuild';
+import { locales } from 'zod';
 import { readdirSync, readFileSync } from 'node:fs';
 import { moduleFacts, nodeFacts } from './real-node.mjs';
 
@@ -26,9 +27,12 @@ const replace = (filter, contents) => ({
   },
 });
 
+const OTHER_LOCALES = Object.keys(locales).filter((name) => name !== 'en');
 const ENGLISH_ONLY = replace(
   /locales\/index\.js$/,
-  "export { default as en } from './node_modules/zod/v4/locales/en.js';",
+  `export { default as en } from './node_modules/zod/v4/locales/en.js';
+  const lacking = () => { throw new Error("zod speaks only English here: that is the workbook's limit. An export has all locales."); };
+  export { ${OTHER_LOCALES.map((name) => `lacking as ${name}`).join(', ')} };`,
 );
 
 /** The SDK builds all of its schemas as it loads. Marked as pure, those that an export does not use fall away. */

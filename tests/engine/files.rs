@@ -116,6 +116,7 @@ fn what_the_page_lacks_is_named_as_its_limit() {
         greeting(says("crypto.createSign")),
     );
     holds(&answering("process.memoryUsage()", ""), json!({}), greeting(says("process.memoryUsage")));
+    holds(&answering("z.locales.de()", ""), json!({}), greeting(says("English")));
     holds(&answering("server.experimental", ""), json!({}), greeting(says("experimental")));
     holds(&answering("await fetch('https://a.example')", ""), json!({}), greeting(says("no network")));
     let ignored =
@@ -125,6 +126,31 @@ fn what_the_page_lacks_is_named_as_its_limit() {
         json!({}),
         greeting(json!({ "console": { "HAS": "limit: the engine never calls `fallbackRequestHandler`" } })),
     );
+}
+
+#[test]
+fn a_tap_that_the_engine_passes_by_is_named_as_its_limit() {
+    let start = "import { StdioServerTransport } from '@modelcontextprotocol/server/stdio'; let transport = new StdioServerTransport();";
+    for (tap, named) in [
+        ("const send = transport.send.bind(transport); transport.send = (message) => send(message);", "`send`"),
+        ("transport = new (class extends StdioServerTransport { async send() {} })();", "`send`"),
+        ("transport.onmessage = () => {};", "`onmessage`"),
+        ("process.stdin.on('data', () => {});", "process.stdin"),
+        ("process.stdout.write = () => true;", "process.stdout.write"),
+        ("process.env.TZ = 'Asia/Tokyo';", "TZ"),
+    ] {
+        holds(
+            &answering("name", &format!("{start} {tap} await createServer().connect(transport);")),
+            json!({ "transport": "stdio", "era": "legacy" }),
+            greeting(json!({ "text": "Ada", "console": { "ALL": [{ "HAS": named }, { "HAS": "limit" }] } })),
+        );
+    }
+}
+
+#[test]
+fn a_thrown_object_is_made_a_string() {
+    let file = answering("(() => { throw { message: 'no' }; })()", "");
+    holds_on_both(&file, json!({}), greeting(json!({ "text": "[object Object]" })));
 }
 
 #[test]

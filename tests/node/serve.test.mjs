@@ -155,6 +155,61 @@ test("a signal reaches the file's own listener", async (t) => {
   assert.equal((await once(server, 'exit'))[0], 5);
 });
 
+/** A greeter that mounts itself, with `inListener` before it hands a request on. Gives the process and a way to call it. */
+async function mounted(t, expression, inListener, lines) {
+  const mounting = `import http from 'node:http';
+    import { createMcpHandler } from '@modelcontextprotocol/server';
+    import { toNodeHandler } from '@modelcontextprotocol/node';
+    const handle = toNodeHandler(createMcpHandler(createServer));
+    const app = http.createServer((req, res) => { ${inListener}; handle(req, res); }).listen(3000);`;
+  const port = await freePort();
+  const server = spawn(PROGRAM, ['serve', answering(t, expression, mounting + lines), '--http', String(port)]);
+  t.after(() => server.kill());
+  await untilListening(port, server);
+  const body = JSON.stringify({ ...call, params: { ...call.params, _meta: undefined } });
+  const post = async (user) =>
+    (await fetch(`http://127.0.0.1:${port}/mcp`, { method: 'POST', headers: { ...HEADERS, user }, body })).text();
+  return { server, post };
+}
+
+test('a file that closes its server on a signal finishes the call under way', async (t) => {
+  const { server, post } = await mounted(
+    t,
+    "(process.kill(process.pid, 'SIGTERM'), await new Promise((done) => process.once('SIGTERM', () => setTimeout(done, 200, 'slow'))))",
+    '',
+    "process.on('SIGTERM', () => app.close(() => process.exit(4)));",
+  );
+  const [reply, [code]] = await Promise.all([post('ada'), once(server, 'exit')]);
+  assert.deepEqual([reply.includes('"text":"slow"'), code], [true, 4]);
+});
+
+test("a handler has the AsyncLocalStorage store of its own request's mounting", async (t) => {
+  const { post } = await mounted(
+    t,
+    'users.getStore()',
+    'return users.run(req.headers.user, () => handle(req, res))',
+    "import { AsyncLocalStorage } from 'node:async_hooks'; const users = new AsyncLocalStorage();",
+  );
+  const [first, second] = await Promise.all([post('ada'), post('bo')]);
+  assert.match(first + second, /"text":"ada"[^]*"text":"bo"/);
+});
+
+test('a response that is not text is owned up to', async (t) => {
+  const { server, post } = await mounted(t, "''", 'return res.end(Buffer.from([0x1f, 0x8b]))', '');
+  const [body, said] = await Promise.all([post('ada'), untilSaid(server.stderr, /cut off/)]);
+  assert.deepEqual([body, /limit: a response must be UTF-8/.test(said)], ['', true]);
+});
+
+test('a file hears an uncaught error once, and the end of its input', async (t) => {
+  const file = answering(
+    t,
+    "await new Promise((done) => setTimeout(() => { setTimeout(done, 20, 'alive'); throw new Error('late'); }))",
+    "process.once('uncaughtException', () => {}); process.stdin.on('end', () => process.exit(7));",
+  );
+  const { code, stdout } = await serveOnce(file);
+  assert.deepEqual([code, JSON.parse(stdout).result.content[0].text], [7, 'alive']);
+});
+
 test('a thousand further sessions leave the first one working', async (t) => {
   const { url } = await serveHttp(t, ENGINE, 'lessons/pages/playground/v1.ts', 'v1');
   const post = async (message, more) => {

@@ -66,19 +66,25 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         };
         match platform::within(SIGNAL_GRACE_MS, deployment.ask("signal", object([("signal", name.into())]))).await {
             Some(Err(Failure { kind: FailureKind::Exit(code), .. })) => code,
-            _ => 0,
+            Some(_) => 0,
+            None => {
+                eprintln!("The file is still at work 5 s after {name}, the workbook's limit, so it is ended.");
+                0
+            }
         }
     };
-    let exited = async {
-        let code = exits.recv().await.unwrap_or(1);
+    let ended = async {
+        let code = tokio::select! {
+            code = exits.recv() => code.unwrap_or(1),
+            code = signalled => code,
+        };
         // A reply that the file gave just before it ended is still on its way out.
-        deployment.sandbox.settle(LAST_WORDS_MS).await;
+        platform::within(SIGNAL_GRACE_MS, deployment.sandbox.settle(LAST_WORDS_MS)).await;
         code
     };
     let code = tokio::select! {
-        code = exited => code,
+        code = ended => code,
         code = serving => code?,
-        code = signalled => code,
     };
     Ok(ExitCode::from(code))
 }

@@ -35,7 +35,7 @@ pub async fn serve(deployment: &Deployment, report: Report) -> anyhow::Result<u8
         tokio::select! {
             _ = running.next() => {}
             () = until_stalled(deployment) => {
-                eprintln!("The input has ended, and {} calls wait for something that cannot come. They get no reply.", running.len());
+                eprintln!("The input has ended, and what the file waits for cannot come. Calls that get no reply: {}.", running.len());
                 return Ok(1);
             }
         }

@@ -19,3 +19,4 @@ export function dateWith(now: () => number): DateConstructor {
 }
 
 globalThis.Date = dateWith(() => RealDate.now() + offset);
+RealDate.prototype.constructor = Date;

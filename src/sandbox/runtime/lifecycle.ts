@@ -24,13 +24,18 @@ export async function closeStdin(message: { program: number }): Promise<number> 
   const program = programOf(message.program);
   const process = program.processIfUsed;
   process?.stdin.push(null);
+  // The SDK's transport would have been reading, which is what lets the file hear the end.
+  if (program.generation) process?.stdin.resume();
   await (program.generation ? pause(0) : program.untilIdle());
+  if (program.guard(() => process?.emit('beforeExit', process.exitCode ?? 0))) await program.untilIdle();
   program.guard(() => process?.emit('exit', process.exitCode ?? 0));
   return process?.exitCode ?? 0;
 }
 
-/** Resolves when the file's own listeners for the signal have done their work. */
+/** Resolves when the file's own listeners for the signal have done their work, and its responses have ended. */
 export async function sendSignal(message: { program: number; signal: string }): Promise<void> {
   const program = programOf(message.program);
-  if (program.guard(() => program.processIfUsed?.emit(message.signal, message.signal))) await program.untilIdle();
+  if (!program.guard(() => program.processIfUsed?.emit(message.signal, message.signal))) return;
+  await Promise.allSettled(program.responses);
+  await program.untilIdle();
 }

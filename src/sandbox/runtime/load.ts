@@ -10,6 +10,7 @@ import { LinkedPairs } from './sdk/linked-pairs';
 import { findEntry } from './sdk/mounts';
 import { mountOfficially, officialParts } from './sdk/official';
 import { standIns } from './sdk/stand-ins';
+import { noteTappedStreams } from './sdk/transport';
 import { untilStarted } from './startup';
 
 export interface Source {
@@ -40,6 +41,7 @@ export async function loadServer(message: Load) {
   const entry = findEntry(program, start);
   const ownHttp = mounts.http !== undefined;
   if (message.official) await mountOfficially(program, parts as ReturnType<typeof officialParts>, entry);
+  else noteTappedStreams(program);
   return {
     generation: program.generation,
     factory: entry.factory && mounts.factories.push(entry.factory) - 1,

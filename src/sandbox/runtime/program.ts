@@ -48,6 +48,8 @@ export class Program {
 
   /** The timers and requests that would keep Node from exiting. */
   readonly waits = new Map<unknown, 'once' | 'repeating'>();
+  /** The responses that its own HTTP entry has not finished. */
+  readonly responses = new Set<Promise<unknown>>();
   readonly cleanups = new Set<() => void>();
   readonly timers = createTimers(this);
   readonly mounts: Mounts = { factories: [], servers: [] };

@@ -1,4 +1,5 @@
 // HTTP exchanges that cross between the sandbox and Rust, in either direction.
+import type * as AsyncHooks from 'node:async_hooks';
 import { explain } from './failure';
 import { disposers, type Failure, post } from './port';
 import { type Program, programOf } from './program';
@@ -17,6 +18,8 @@ export interface Part {
 export interface HttpOrigin {
   request: Request;
   authInfo?: unknown;
+  /** Runs a function with the `AsyncLocalStorage` stores that the mounting had. */
+  inContext?: <Result>(run: () => Result) => Result;
 }
 
 let lastStream = 0;
@@ -38,6 +41,8 @@ export async function fetchThroughRust(
   /** Called if the response is an event stream. What it returns is called when that ends. */
   whileStreaming?: (stream: number) => () => void,
 ): Promise<Response> {
+  const hooks = program.machine?.require('node:async_hooks') as typeof AsyncHooks | undefined;
+  const inContext = hooks?.AsyncLocalStorage.snapshot();
   const body = parsedBody === undefined ? await request.text() : JSON.stringify(parsedBody);
   const stream = ++lastStream;
   const { pathname, search } = new URL(request.url);
@@ -49,7 +54,7 @@ export async function fetchThroughRust(
     return program.cleanups.delete(forget);
   };
   const hangUp = () => void (forget() && program.emit('hangup', { stream }));
-  origins.set(stream, { request, authInfo });
+  origins.set(stream, { request, authInfo, inContext });
   program.cleanups.add(forget);
 
   return new Promise((resolve, reject) => {
@@ -82,7 +87,14 @@ export async function fetchThroughRust(
 }
 
 /** Lets the program's own HTTP entry answer a request, and streams its response back. */
-export async function serveHttp(message: {
+export function serveHttp(message: Parameters<typeof respond>[0]): Promise<void> {
+  const { responses } = programOf(message.program);
+  const responding = respond(message).finally(() => responses.delete(responding));
+  responses.add(responding);
+  return responding;
+}
+
+async function respond(message: {
   id: number;
   program: number;
   request: RequestHead & { body: string };
@@ -102,10 +114,17 @@ export async function serveHttp(message: {
   if (!(response instanceof Response)) response = new Response(null, { status: 500 });
   post(id, { event: 'head', status: response.status, headers: [...response.headers] });
 
-  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+  const reader = response.body?.getReader();
+  const decoder = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
   abort.signal.addEventListener('abort', () => void reader?.cancel().catch(() => {}));
   for (let next = await reader?.read(); next && !next.done; next = await reader?.read()) {
     program.spend();
-    post(id, { event: 'chunk', text: next.value });
+    try {
+      const text = decoder.decode(next.value, { stream: true });
+      if (text) post(id, { event: 'chunk', text });
+    } catch {
+      program.warn('a response must be UTF-8 text, so one that is binary or compressed is cut off');
+      return abort.abort();
+    }
   }
 }

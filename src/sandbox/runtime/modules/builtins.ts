@@ -43,7 +43,11 @@ const PORTS: Record<string, Module> = {
 /** The port knows nothing of the program's working folder. */
 function pathModule({ program }: Surroundings): object {
   const { path } = utilities();
-  return { ...path, resolve: (...parts: string[]) => path.resolve(program.process.cwd(), ...parts) };
+  const lacking = () => {
+    throw node().limits.pageLimit('path.win32');
+  };
+  const own = { ...path, resolve: (...parts: string[]) => path.resolve(program.process.cwd(), ...parts) };
+  return Object.assign(own, { posix: own, win32: Object.fromEntries(Object.keys(own).map((name) => [name, lacking])) });
 }
 
 function utilModule({ program }: Surroundings): object {

@@ -10,9 +10,21 @@ interface Output {
 
 export function createConsole(program: Program): object {
   const real = program.machine?.require('node:console') as typeof console | undefined;
-  const outputs = { stdout: outputStream(program, 'logged'), stderr: outputStream(program, 'stderr') };
+  const outputs = { stdout: consoleOutput(program, 'stdout'), stderr: consoleOutput(program, 'stderr') };
   // Errors must not be ignored, because a program that floods is ended by one.
   return real ? new real.Console({ ...outputs, ignoreErrors: false }) : withLimits('console', new Console(outputs));
+}
+
+/** A file may replace `process.stdout.write` to keep its console off the wire. */
+function consoleOutput(program: Program, name: 'stdout' | 'stderr') {
+  const output = outputStream(program, name === 'stdout' ? 'logged' : name);
+  const write = output.write.bind(output);
+  return Object.assign(output, {
+    write(text: string) {
+      const stream = program.processIfUsed?.[name];
+      return stream && Object.hasOwn(stream, 'write') ? stream.write(text) : write(text);
+    },
+  });
 }
 
 class Console {

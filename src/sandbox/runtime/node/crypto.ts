@@ -48,6 +48,9 @@ function digester(state: { update(bytes: Uint8Array): unknown; digest(): Uint8Ar
     update: (data: Data, encoding?: Encoding) => (state.update(bytesOf(data, encoding)), self),
     digest: (encoding?: Encoding) => encoded(state.digest(), encoding),
     copy: (): unknown => digester(state.clone()),
+    get write(): never {
+      throw pageLimit('hash that works as a stream, only update() and digest()');
+    },
   };
   return self;
 }

@@ -144,7 +144,6 @@ export function httpModule(program: Program): HttpModule {
     }
 
     setTimeout = () => this;
-    closeAllConnections = nothing;
     closeIdleConnections = nothing;
     unref = () => this;
   }

@@ -21,9 +21,10 @@ export function listenInMemory<Server extends EventEmitter>(
   entry: HttpEntry,
 ): Server {
   let address: object | null = null;
-  const later = (event: string, args: unknown[]) => {
+  let dropConnections: (() => void) | undefined;
+  const later = (event: string, args: unknown[], after: Promise<unknown> = Promise.resolve()) => {
     for (const callback of args) if (typeof callback === 'function') server.once(event, callback as () => void);
-    queueMicrotask(() => program.guard(() => server.emit(event)));
+    void after.then(() => program.guard(() => server.emit(event)));
     return server;
   };
   return Object.assign(server, {
@@ -38,6 +39,11 @@ export function listenInMemory<Server extends EventEmitter>(
       if (program.machine) program.warn(`listen(${String(port)}) opens no port of its own`);
       return later('listening', args);
     },
-    close: (...args: unknown[]) => ((address = null), later('close', args)),
+    close(...args: unknown[]) {
+      address = null;
+      const dropped = new Promise<void>((resolve) => (dropConnections = resolve));
+      return later('close', args, Promise.race([Promise.allSettled(program.responses), dropped]));
+    },
+    closeAllConnections: () => dropConnections?.(),
   });
 }

@@ -6,7 +6,7 @@ import { events } from './events';
 import { withLimits } from './limits';
 import { stream } from './stream';
 
-type OwnPart = EventEmitter & { stdin: Readable; stdout: Writable; exitCode?: number };
+type OwnPart = EventEmitter & { stdin: Readable; stdout: Writable; stderr: Writable; exitCode?: number };
 export type Process = OwnPart & { cwd(): string };
 
 const streamsOf = (program: Program) => (program.machine?.require('node:stream') ?? stream) as typeof stream;
@@ -53,11 +53,29 @@ export function createProcess(program: Program): Process {
     },
   });
   if (!machine) return withLimits('process', Object.assign(own, pretendMachine(program)));
-  const real = machine.require('node:process') as object;
+  const real = machine.require('node:process') as NodeJS.Process;
+  Object.assign(own, {
+    env: variables(program, real.env),
+    chdir() {
+      throw new Error("process.chdir is beyond the workbook's limit. Start `serve` in that folder instead.");
+    },
+    // The file's process is `serve` itself, which passes a signal on to the file's listeners.
+    kill: (pid: number, signal?: string | number) => real.kill(pid === real.pid ? real.ppid : pid, signal),
+  });
+  real.on('warning', (warning) => program.guard(() => own.emit('warning', warning)));
   return new Proxy(own, {
     has: (target, key) => key in target || key in real,
     get: (target, key) => Reflect.get(key in target ? target : real, key),
   }) as Process;
+}
+
+function variables(program: Program, env: Record<string, string | undefined>) {
+  return new Proxy(env, {
+    set(target, name, value) {
+      if (name === 'TZ') program.warn('setting process.env.TZ does not change the time zone');
+      return Reflect.set(target, name, String(value));
+    },
+  });
 }
 
 /** A predictable program gets another machine, so that comparing two runs shows which replies depend on it. */
@@ -71,7 +89,7 @@ function pretendMachine(program: Program) {
     return [Math.floor(elapsed), Math.floor((elapsed % 1) * 1e9)];
   };
   return {
-    env: { ...program.options.env },
+    env: variables(program, { ...program.options.env }),
     execArgv: [],
     execPath: 'node',
     title: 'node',
@@ -85,7 +103,11 @@ function pretendMachine(program: Program) {
     cwd: () => (predictable ? '/home' : '/'),
     uptime: seconds,
     hrtime: Object.assign(hrtime, { bigint: () => BigInt(Math.floor(seconds() * 1e9)) }),
-    emitWarning: (warning: unknown) => program.emit('stderr', { text: `Warning: ${String(warning)}\n` }),
+    emitWarning(warning: string | Error) {
+      const error = typeof warning === 'string' ? Object.assign(new Error(warning), { name: 'Warning' }) : warning;
+      program.emit('stderr', { text: `${String(error)}\n` });
+      queueMicrotask(() => program.guard(() => program.process.emit('warning', error)));
+    },
     nextTick: (callback: (...args: unknown[]) => void, ...args: unknown[]) =>
       queueMicrotask(() => program.guard(() => callback(...args))),
   };

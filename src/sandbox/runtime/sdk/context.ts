@@ -33,6 +33,11 @@ export function httpOf(facts: HttpFacts | undefined): { request: () => Request; 
   };
 }
 
+/** Runs the file's code for a request as if its own mounting had called it, where it has one. */
+export function asFromMounting<Result>(facts: HttpFacts | undefined, run: () => Promise<Result>): Promise<Result> {
+  return origins.get(facts?.origin ?? 0)?.inContext?.(run) ?? run();
+}
+
 export function createContext(
   server: Server,
   call: number,

@@ -2,7 +2,7 @@
 import { explain } from '../failure';
 import { disposers } from '../port';
 import { programOf } from '../program';
-import { type HttpFacts, httpOf } from './context';
+import { asFromMounting, type HttpFacts, httpOf } from './context';
 import { insideOf } from './facade';
 import { inputSchemaOf } from './listings';
 import { McpServer, type Registration } from './mcp-server';
@@ -27,7 +27,9 @@ export function instanceOf(id: number): Instance {
 }
 
 export function instantiate(message: Parameters<typeof runFactory>[0]): Promise<unknown> {
-  const making = runFactory(message).finally(() => unfinished.delete(message.handle));
+  const making = asFromMounting(message.http, () => runFactory(message)).finally(() =>
+    unfinished.delete(message.handle),
+  );
   unfinished.set(message.handle, making);
   return making;
 }

@@ -3,7 +3,7 @@ import { describe, explain } from '../failure';
 import { disposers, post } from '../port';
 import { Ended, Program } from '../program';
 import { beforeJson } from './before-json';
-import { type CallFacts, createContext } from './context';
+import { asFromMounting, type CallFacts, createContext } from './context';
 import { findResource, type Instance, instanceOf, unfinished } from './instances';
 import { LISTINGS } from './listings';
 import type { McpServer, Registration } from './mcp-server';
@@ -33,7 +33,14 @@ interface Call extends Instance {
   enter(callback: Callback, args: unknown[], validated?: boolean): Promise<unknown>;
 }
 
-export async function invoke(message: {
+/** What a process that has ended gives. */
+const noAnswer = () => new Promise<never>(() => {});
+
+export function invoke(message: Parameters<typeof runCall>[0]): Promise<Ending | undefined> {
+  return asFromMounting(message.facts.http, () => runCall(message));
+}
+
+async function runCall(message: {
   id: number;
   instance: number;
   request: Message;
@@ -69,11 +76,14 @@ export async function invoke(message: {
   };
   try {
     const ending = await dispatch({ ...instance, params: request.params ?? {}, context, enter }, request);
+    if (server.program.ended) return noAnswer();
     return request.method === 'tools/call' ? { ...ending, beforeJson: beforeJson(ending.result) } : ending;
   } catch (thrown) {
-    // A process that has exited answers nothing.
-    if (thrown instanceof Ended) return new Promise(() => {});
-    return { end: 'threw', failure: describe(thrown), advice: explain(thrown).message };
+    if (thrown instanceof Ended || server.program.ended) return noAnswer();
+    // The SDK makes a string of whatever a tool throws that is not an Error.
+    const isFromTool = request.method === 'tools/call' && !server.requestHandlers.has(request.method);
+    const failure = describe(isFromTool && !(thrown instanceof Error) ? String(thrown) : thrown);
+    return { end: 'threw', failure, advice: explain(thrown).message };
   }
 }
 

@@ -7,6 +7,7 @@ import { facadeClass, MCP_SERVER, MCP_SERVER_V1, SERVER } from './facade';
 import { McpServer, McpServerV1 } from './mcp-server';
 import { type Factory, type FetchHandler, mountStdio, type StdioOptions } from './mounts';
 import { Server, type ServerOptions } from './server';
+import { transportClass } from './transport';
 
 interface HandlerOptions {
   legacy?: string;
@@ -44,24 +45,29 @@ export function standIns(program: Program, generation: Generation) {
   const made = (product: object) => mounts.settled || mounts.servers.push(product);
   const factoryIndex = (factory: Factory) => mounts.factories.push(factory) - 1;
 
-  class StdioServerTransport {
-    attach(server: Server) {
+  const Transport = transportClass(program);
+
+  class StdioServerTransport extends Transport {
+    override attach(server: Server) {
+      super.attach(server);
       mountStdio(program, { connected: facades.get(server) });
     }
 
     async close() {}
   }
 
-  class WebStandardStreamableHTTPServerTransport {
+  class WebStandardStreamableHTTPServerTransport extends Transport {
     sessionId?: string;
     onclose?: () => void;
     #factory?: number;
 
     constructor(readonly options: TransportOptions = {}) {
+      super();
       noteUnmodelled(options);
     }
 
-    attach(server: Server) {
+    override attach(server: Server) {
+      super.attach(server);
       this.#factory = factoryIndex(() => facades.get(server));
     }
 
