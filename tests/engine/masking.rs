@@ -69,6 +69,16 @@ fn only_the_secret_changes_and_equal_secrets_get_equal_masks() {
 }
 
 #[test]
+fn a_password_that_is_a_number_is_masked_and_comes_back_a_number() {
+    for text in nestings(r#"{"password": 84736251, "id": 12345}"#) {
+        let mut secrets = Secrets::default();
+        let masked = secrets.mask(&text);
+        assert!(json::parse(&masked).is_ok() && !masked.contains("8473") && masked.contains("12345"), "{masked}");
+        assert_eq!((secrets.unmask(&masked), mask(&masked)), (text, masked));
+    }
+}
+
+#[test]
 fn a_body_in_base64_is_masked_inside() {
     let body = |token: &str| {
         json!({ "text": BASE64_STANDARD.encode(json!({ "access_token": token }).to_string()) }).to_string()
@@ -126,7 +136,7 @@ fn the_wire_hides_secrets_in_paths_headers_and_bodies() {
 
 #[test]
 fn masking_keeps_json_valid_and_can_be_undone() {
-    const PIECES: [&str; 41] = [
+    const PIECES: [&str; 42] = [
         "password",
         "token",
         "Authorization",
@@ -166,6 +176,7 @@ fn masking_keeps_json_valid_and_can_be_undone() {
         ">",
         " |",
         "@tcp(",
+        "8473",
         "${",
         " = ",
     ];

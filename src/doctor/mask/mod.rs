@@ -19,6 +19,8 @@ use scan::Found;
 
 pub const MASK: &str = "MASKED-";
 const MASK_DIGITS: usize = 4;
+/// Follows the mask of a number, which has to stand in quotes.
+const OF_NUMBER: &str = " (a number)";
 /// A secret of this length is masked wherever it stands, also where nothing names it.
 const MIN_ECHO_BYTES: usize = 8;
 /// In a diagnosis, which quotes values without their names, a shorter one is too.
@@ -63,7 +65,10 @@ impl Secrets {
         let mut original = pieces.next().unwrap_or_default().to_owned();
         for piece in pieces {
             match mask_number(piece.as_bytes()).and_then(|number| by_number.get(&number)) {
-                Some(secret) => original += &format!("{}{}", String::from_utf8_lossy(secret), &piece[MASK_DIGITS..]),
+                Some(secret) => {
+                    let rest = without_number_quotes(&mut original, &piece[MASK_DIGITS..]);
+                    original += &format!("{}{rest}", String::from_utf8_lossy(secret));
+                }
                 None => original += &format!("{MASK}{piece}"),
             }
         }
@@ -108,7 +113,7 @@ impl Secrets {
         self.taken.extend(taken);
         for found in found {
             match found {
-                Found::Secret(range) => self.add(&text[range.clone()]),
+                Found::Secret(range) | Found::Number(range, _) => self.add(&text[range.clone()]),
                 Found::Encoded(_, body) => self.note(&body.decoded, &scan::find(&body.decoded, false)),
             }
         }
@@ -130,10 +135,14 @@ impl Secrets {
         self.note(text, &found);
         let (mut masked, mut copied) = (Vec::with_capacity(text.len()), 0);
         for found in found {
-            let (Found::Secret(range) | Found::Encoded(range, _)) = &found;
+            let (Found::Secret(range) | Found::Number(range, _) | Found::Encoded(range, _)) = &found;
             self.copy_without_echoes(text, copied..range.start, min_echo_bytes, &mut masked);
             match &found {
                 Found::Secret(_) => masked.extend(mask_of(self.numbers[&text[range.clone()]])),
+                Found::Number(_, quote) => {
+                    let mask = mask_of(self.numbers[&text[range.clone()]]);
+                    masked.extend([quote, &mask[..], OF_NUMBER.as_bytes(), quote].concat());
+                }
                 Found::Encoded(_, body) => {
                     let inside = scan::find(&body.decoded, false);
                     masked.extend(body.encode(&self.mask_found(&body.decoded, inside, min_echo_bytes)));
@@ -195,6 +204,14 @@ impl Secrets {
 
 fn mask_of(number: usize) -> Vec<u8> {
     format!("{MASK}{number:0MASK_DIGITS$}").into()
+}
+
+/// Takes the quotes off the text on either side of a number's mask, and gives what is left after it.
+fn without_number_quotes<'a>(before: &mut String, after: &'a str) -> &'a str {
+    let Some(rest) = after.strip_prefix(OF_NUMBER) else { return after };
+    let (quote, rest) = rest.split_at(values::Quote::at(rest.as_bytes()).map_or(0, values::Quote::len));
+    before.truncate(before.strip_suffix(quote).unwrap_or(before).len());
+    rest
 }
 
 fn mask_number(after_mask: &[u8]) -> Option<usize> {

@@ -2,9 +2,10 @@
 
 use super::joints::Joint;
 use super::names::Name;
-use super::scan::{ENDS, LOOK_AHEAD, Scanner};
+use super::scan::{ENDS, Found, LOOK_AHEAD, Scanner};
 use super::values::{Quote, bare, gap, is_placeholder, is_plain_word, looks_random, run};
 
+const MIN_PIN_DIGITS: usize = 4;
 const SCHEMES: [&str; 7] = ["bearer", "basic", "token", "dpop", "apikey", "api-key", "bot"];
 
 /// A telling name and the start of its value, at which the scanner stands.
@@ -21,6 +22,9 @@ impl Scanner<'_> {
     pub fn after_name(&mut self, name_start: usize, name: Name) {
         let Some((after_joint, joint)) = self.joint(name_start) else { return };
         let is_name_quoted = Quote::at(self.rest()).is_some();
+        if name == Name::Password && joint == Joint::Colon && self.number(after_joint) {
+            return;
+        }
         let Some((start, quote)) = self.opening(after_joint, joint, is_name_quoted) else { return };
         let is_list = self.text[after_joint] == b'[';
         self.advance_to(start);
@@ -33,6 +37,19 @@ impl Scanner<'_> {
             self.advance_to(start);
             self.value(Assignment { name_start, name, is_name_quoted, joint, quote: Some(quote) });
         }
+    }
+
+    /// Takes the value of `"password": 84736251`.
+    fn number(&mut self, start: usize) -> bool {
+        let Some(quote) = Quote::at(self.rest()) else { return false };
+        let digits = self.ahead(start).iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let is_whole = self.text.get(start + digits).is_none_or(|next| b",} \r\n\\".contains(next));
+        if digits < MIN_PIN_DIGITS || !is_whole {
+            return false;
+        }
+        self.found.push(Found::Number(start..start + digits, self.rest()[..quote.len()].into()));
+        self.advance_to(start + digits);
+        true
     }
 
     /// Where the next text of a list starts, if the scanner stands at the end of one.

@@ -23,6 +23,8 @@ pub(super) const ENDS: &[u8] = b"\"'`\\&;,)]}<";
 
 pub enum Found {
     Secret(Range<usize>),
+    /// A number in JSON, and the quotation mark that its mask needs to keep the JSON valid.
+    Number(Range<usize>, Vec<u8>),
     /// A body in base64, as a HAR file keeps one.
     Encoded(Range<usize>, Encoded),
 }
@@ -50,7 +52,7 @@ pub(super) struct Scanner<'a> {
     pub is_in_string: bool,
     private_key_until: usize,
     decodes: bool,
-    found: Vec<Found>,
+    pub found: Vec<Found>,
 }
 
 impl<'a> Scanner<'a> {
