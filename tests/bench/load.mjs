@@ -59,9 +59,12 @@ export async function doctor(page) {
         .setInputFiles(LOG)
         .then(() => page.evaluate(() => window.timing)),
     );
-    const start = performance.now();
-    await run([PROGRAM, 'doctor', LOG]);
-    const times = `page ${ms(await page.evaluate(() => window.timing))} (longest frame ${ms(frame)}), CLI ${ms(performance.now() - start)}`;
+    const timed = async (...flags) => {
+      const start = performance.now();
+      await run([PROGRAM, 'doctor', LOG, ...flags]);
+      return ms(performance.now() - start);
+    };
+    const times = `page ${ms(await page.evaluate(() => window.timing))} (longest frame ${ms(frame)}), CLI ${await timed()}, --masked ${await timed('--masked')}`;
     rows.push([`Doctor, ${megabytes} MB, ${messages} messages`, times]);
     if (megabytes === 10)
       rows.push([`Longest frame, scrolling and filtering ${messages} messages`, ms(await browse(page))]);
