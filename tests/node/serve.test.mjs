@@ -196,8 +196,8 @@ test("a handler has the AsyncLocalStorage store of its own request's mounting", 
 
 test('a response that is not text is owned up to', async (t) => {
   const { server, post } = await mounted(t, "''", 'return res.end(Buffer.from([0x1f, 0x8b]))', '');
-  const [body, said] = await Promise.all([post('ada'), untilSaid(server.stderr, /cut off/)]);
-  assert.deepEqual([body, /limit: a response must be UTF-8/.test(said)], ['', true]);
+  const [said] = await Promise.all([untilSaid(server.stderr, /cut off/), assert.rejects(post('ada'))]);
+  assert.match(said, /limit: a response must be UTF-8/);
 });
 
 test('a file hears an uncaught error once, and the end of its input', async (t) => {
