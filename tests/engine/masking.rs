@@ -79,6 +79,21 @@ fn a_password_that_is_a_number_is_masked_and_comes_back_a_number() {
 }
 
 #[test]
+fn a_long_secret_is_masked_in_an_address_and_where_it_comes_again() {
+    let secret = SECRETS[0].repeat(40);
+    let masked = mask(&format!("https://aws:{secret}@host.example/ refused {secret}"));
+    assert_eq!(masked, "https://aws:MASKED-0001@host.example/ refused MASKED-0001");
+}
+
+#[test]
+fn masks_with_five_digits_are_undone_too() {
+    let log: String = (0..10_050).map(|number| format!("TOKEN=t{number}x\n")).collect();
+    let mut secrets = Secrets::default();
+    let masked = secrets.mask(&log);
+    assert!(masked.ends_with("MASKED-10050\n") && secrets.unmask(&masked) == log);
+}
+
+#[test]
 fn a_body_in_base64_is_masked_inside() {
     let body = |token: &str| {
         json!({ "text": BASE64_STANDARD.encode(json!({ "access_token": token }).to_string()) }).to_string()
@@ -214,4 +229,6 @@ fn repeated_near_misses_do_not_slow_it_down() {
         let log = piece.repeat(500_000 / piece.len());
         assert_eq!(mask(&log).lines().count(), 1);
     }
+    let near_echo = "ab-".repeat(1_000_000);
+    assert_eq!(mask(&format!("password=\"{near_echo}X\"\n{near_echo}")).lines().count(), 2);
 }

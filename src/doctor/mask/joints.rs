@@ -1,7 +1,7 @@
 //! What stands between a name and its value, in each of the notations that people paste.
 
 use super::scan::Scanner;
-use super::values::{Quote, gap, run};
+use super::values::{Quote, gap_len, word_len};
 
 /// `Your token is …`, `API key provided: …`, or the next cell of a table.
 const LOOSE_LINKS: [&str; 8] = ["is ", "was ", "provided:", "received:", "given:", "used:", "| ", "│"];
@@ -26,7 +26,7 @@ impl Scanner<'_> {
         let mut closing = Quote::at(text).map_or(0, Quote::len);
         // As in `os.environ["API_KEY"] = …`.
         closing += usize::from(closing > 0 && text[closing..].starts_with(b"] ="));
-        let after_name = closing + gap(&text[closing..], false);
+        let after_name = closing + gap_len(&text[closing..], false);
         let before = &self.text[..name_start];
         let is_flag = self.text[name_start] == b'-';
         let (length, joint) = match &text[after_name..] {
@@ -43,14 +43,14 @@ impl Scanner<'_> {
             rest => match (value_field(rest), rest.first()) {
                 (Some(length), _) => (length, Joint::Pair),
                 (None, Some(b',')) if closing > 0 => {
-                    (1 + gap(&rest[1..], true), if is_flag { Joint::Pair } else { Joint::Loose })
+                    (1 + gap_len(&rest[1..], true), if is_flag { Joint::Pair } else { Joint::Loose })
                 }
                 _ if closing > 0 || after_name == 0 => return None,
                 _ if is_flag => (0, Joint::Pair),
                 _ => (loose_link(rest), Joint::Loose),
             },
         };
-        let spaces = gap(&text[after_name + length..], false);
+        let spaces = gap_len(&text[after_name + length..], false);
         // In `TOKEN= other` the token is empty.
         let is_empty = text[closing..].starts_with(b"= ");
         (!is_empty).then_some((self.at + after_name + length + spaces, joint))
@@ -63,7 +63,7 @@ fn loose_link(text: &[u8]) -> usize {
 
 /// The length of ` string =` in `const API_KEY: string = …`.
 fn type_annotation(text: &[u8]) -> Option<usize> {
-    let end = 1 + run(text.strip_prefix(b" ")?, b"[]");
+    let end = 1 + word_len(text.strip_prefix(b" ")?, b"[]");
     (end > 1 && text[end..].starts_with(b" = ")).then_some(end + " =".len())
 }
 
@@ -71,8 +71,8 @@ fn type_annotation(text: &[u8]) -> Option<usize> {
 fn block_opening(text: &[u8]) -> Option<usize> {
     let [b' ', b'|' | b'>', rest @ ..] = text else { return None };
     let end = 2 + usize::from(rest.starts_with(b"-"));
-    let line_break = gap(&text[end..], true);
-    (line_break > gap(&text[end..], false)).then_some(end + line_break)
+    let line_break = gap_len(&text[end..], true);
+    (line_break > gap_len(&text[end..], false)).then_some(end + line_break)
 }
 
 /// `<password>…</password>`, and not the placeholder in `--password <password> --verbose`.
@@ -84,13 +84,13 @@ fn is_element_text(text: &[u8]) -> bool {
 fn value_field(text: &[u8]) -> Option<usize> {
     let quote_at = |at: usize| Quote::at(&text[at..]).map_or(0, Quote::len);
     let mut at = usize::from(text.starts_with(b","));
-    at += gap(&text[at..], true);
+    at += gap_len(&text[at..], true);
     at += quote_at(at);
     if !text[at..].starts_with(b"value") {
         return None;
     }
     at += "value".len();
     at += quote_at(at);
-    at += gap(&text[at..], false);
+    at += gap_len(&text[at..], false);
     matches!(text.get(at), Some(b':' | b'=')).then_some(at + 1)
 }

@@ -3,6 +3,7 @@
 //! It works on bytes, so that a log which is not valid UTF-8 comes out otherwise unchanged.
 
 mod commands;
+mod echoes;
 mod joints;
 mod named;
 mod names;
@@ -15,16 +16,13 @@ use std::ops::{Bound, Range};
 use crate::client::{Exchange, Frame, Outgoing};
 use crate::protocol::Headers;
 use crate::transport::http::{Head, Request};
-use scan::Found;
+use echoes::{MIN_QUOTED_BYTES, TextKind, shared_len, starts_word};
+use scan::{Found, LOOK_AHEAD};
 
 pub const MASK: &str = "MASKED-";
 const MASK_DIGITS: usize = 4;
 /// Follows the mask of a number, which has to stand in quotes.
 const OF_NUMBER: &str = " (a number)";
-/// A secret of this length is masked wherever it stands, also where nothing names it.
-const MIN_ECHO_BYTES: usize = 8;
-/// In a diagnosis, which quotes values without their names, a shorter one is too.
-const MIN_QUOTED_BYTES: usize = 3;
 const OPENING_SLOTS: usize = 1 << 18;
 
 /// The secrets of one log. Equal secrets get equal masks, so a reader can still tell two tokens apart.
@@ -40,11 +38,11 @@ pub struct Secrets {
 impl Secrets {
     /// Notes the secrets in a piece of the log.
     pub fn learn(&mut self, text: &[u8]) {
-        self.note(text, &scan::find(text, true));
+        self.note(text, &scan::find(text));
     }
 
     pub fn mask_bytes(&mut self, text: &[u8]) -> Vec<u8> {
-        self.mask_found(text, scan::find(text, true), MIN_ECHO_BYTES)
+        self.mask_found(text, scan::find(text), TextKind::Log)
     }
 
     pub fn mask(&mut self, text: &str) -> String {
@@ -54,7 +52,7 @@ impl Secrets {
     /// For a sentence that quotes the log, perhaps only the start of a value.
     pub fn mask_quotations(&mut self, sentence: &str) -> String {
         let text = sentence.as_bytes();
-        String::from_utf8_lossy(&self.mask_found(text, scan::find(text, true), MIN_QUOTED_BYTES)).into_owned()
+        String::from_utf8_lossy(&self.mask_found(text, scan::find(text), TextKind::Diagnosis)).into_owned()
     }
 
     /// Puts the secrets back into masked text that a person has gone on editing.
@@ -66,7 +64,7 @@ impl Secrets {
         for piece in pieces {
             match mask_number(piece.as_bytes()).and_then(|number| by_number.get(&number)) {
                 Some(secret) => {
-                    let rest = without_number_quotes(&mut original, &piece[MASK_DIGITS..]);
+                    let rest = without_number_quotes(&mut original, &piece[digits_len(piece.as_bytes())..]);
                     original += &format!("{}{rest}", String::from_utf8_lossy(secret));
                 }
                 None => original += &format!("{MASK}{piece}"),
@@ -114,7 +112,7 @@ impl Secrets {
         for found in found {
             match found {
                 Found::Secret(range) | Found::Number(range, _) => self.add(&text[range.clone()]),
-                Found::Encoded(_, body) => self.note(&body.decoded, &scan::find(&body.decoded, false)),
+                Found::Encoded(_, body) => self.note(&body.decoded, &scan::find_in_decoded(&body.decoded)),
             }
         }
     }
@@ -131,12 +129,12 @@ impl Secrets {
         }
     }
 
-    fn mask_found(&mut self, text: &[u8], found: Vec<Found>, min_echo_bytes: usize) -> Vec<u8> {
+    fn mask_found(&mut self, text: &[u8], found: Vec<Found>, kind: TextKind) -> Vec<u8> {
         self.note(text, &found);
         let (mut masked, mut copied) = (Vec::with_capacity(text.len()), 0);
         for found in found {
             let (Found::Secret(range) | Found::Number(range, _) | Found::Encoded(range, _)) = &found;
-            self.copy_without_echoes(text, copied..range.start, min_echo_bytes, &mut masked);
+            self.copy_without_echoes(text, copied..range.start, kind, &mut masked);
             match &found {
                 Found::Secret(_) => masked.extend(mask_of(self.numbers[&text[range.clone()]])),
                 Found::Number(_, quote) => {
@@ -144,13 +142,13 @@ impl Secrets {
                     masked.extend([quote, &mask[..], OF_NUMBER.as_bytes(), quote].concat());
                 }
                 Found::Encoded(_, body) => {
-                    let inside = scan::find(&body.decoded, false);
-                    masked.extend(body.encode(&self.mask_found(&body.decoded, inside, min_echo_bytes)));
+                    let inside = scan::find_in_decoded(&body.decoded);
+                    masked.extend(body.encode(&self.mask_found(&body.decoded, inside, kind)));
                 }
             }
             copied = range.end;
         }
-        self.copy_without_echoes(text, copied..text.len(), min_echo_bytes, &mut masked);
+        self.copy_without_echoes(text, copied..text.len(), kind, &mut masked);
         masked
     }
 
@@ -158,18 +156,12 @@ impl Secrets {
         &self,
         text: &[u8],
         Range { start, end }: Range<usize>,
-        min_bytes: usize,
+        kind: TextKind,
         masked: &mut Vec<u8>,
     ) {
         let (mut copied, mut at) = (start, start);
         while at < end && !self.numbers.is_empty() {
-            // The letter of an escape such as `\n` is no part of a word.
-            let starts_word = match text[..at] {
-                [.., b'\\'] => false,
-                [] | [.., b'\\', _] => true,
-                [.., before] => !before.is_ascii_alphanumeric(),
-            };
-            let echo = if starts_word { self.echo_at(&text[at..end], min_bytes) } else { None };
+            let echo = if starts_word(&text[..at]) { self.echo_at(&text[at..end], kind) } else { None };
             match echo {
                 Some((length, number)) => {
                     masked.extend(&text[copied..at]);
@@ -184,21 +176,35 @@ impl Secrets {
     }
 
     /// The length and number of the known secret that `text` starts with: whole, or cut off by an ellipsis.
-    fn echo_at(&self, text: &[u8], min_bytes: usize) -> Option<(usize, usize)> {
+    fn echo_at(&self, text: &[u8], kind: TextKind) -> Option<(usize, usize)> {
         if !self.openings[opening_slot(text)?] {
             return None;
         }
+        let mut start = &text[..text.len().min(LOOK_AHEAD)];
+        if self.neighbours(start).any(|(secret, _)| shared_len(secret, start) == LOOK_AHEAD) {
+            // So much of a secret is masked however it goes on, which also means that it is compared only once.
+            return self.neighbours(text).map(|(secret, number)| (shared_len(secret, text), *number)).max();
+        }
+        while start.len() >= kind.min_echo_bytes() {
+            let echo = self.neighbours(start).find_map(|(secret, number)| {
+                let length = shared_len(secret, start);
+                kind.is_echo(secret, length, &text[length..]).then_some((length, *number))
+            });
+            if echo.is_some() {
+                return echo;
+            }
+            // A shorter secret may hide behind a longer one that begins the same.
+            let (before, _) = self.numbers.range::<[u8], _>((Bound::Unbounded, Bound::Included(start))).next_back()?;
+            start = &start[..shared_len(before, start).min(before.len().saturating_sub(1))];
+        }
+        None
+    }
+
+    /// The secrets on either side of `text` in alphabetical order, which are those that share most with its start.
+    fn neighbours(&self, text: &[u8]) -> impl Iterator<Item = (&Vec<u8>, &usize)> {
         let before = self.numbers.range::<[u8], _>((Bound::Unbounded, Bound::Included(text))).next_back();
         let after = self.numbers.range::<[u8], _>((Bound::Excluded(text), Bound::Unbounded)).next();
-        before.into_iter().chain(after).find_map(|(secret, number)| {
-            let length = secret.iter().zip(text).take_while(|(one, other)| one == other).count();
-            let rest = &text[length..];
-            let is_whole = length == secret.len() && !rest.first().is_some_and(u8::is_ascii_alphanumeric);
-            let is_cut = rest.starts_with("…".as_bytes()) || rest.starts_with(b"...");
-            // A password such as `postgres` is also a word of the log, which must stay readable.
-            let is_distinct = min_bytes < MIN_ECHO_BYTES || !values::is_plain_word(secret);
-            ((is_whole || is_cut) && length >= min_bytes && is_distinct).then_some((length, *number))
-        })
+        before.into_iter().chain(after)
     }
 }
 
@@ -215,8 +221,12 @@ fn without_number_quotes<'a>(before: &mut String, after: &'a str) -> &'a str {
 }
 
 fn mask_number(after_mask: &[u8]) -> Option<usize> {
-    let digits = after_mask.get(..MASK_DIGITS).filter(|digits| digits.iter().all(u8::is_ascii_digit))?;
+    let digits = Some(&after_mask[..digits_len(after_mask)]).filter(|digits| digits.len() >= MASK_DIGITS)?;
     std::str::from_utf8(digits).ok()?.parse().ok()
+}
+
+fn digits_len(text: &[u8]) -> usize {
+    text.iter().take_while(|byte| byte.is_ascii_digit()).count()
 }
 
 fn opening_slot(text: &[u8]) -> Option<usize> {

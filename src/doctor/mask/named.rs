@@ -3,7 +3,7 @@
 use super::joints::Joint;
 use super::names::Name;
 use super::scan::{ENDS, Found, LOOK_AHEAD, Scanner};
-use super::values::{Quote, bare, gap, is_placeholder, is_plain_word, looks_random, run};
+use super::values::{Quote, gap_len, is_placeholder, is_plain_word, looks_random, unquoted_len, word_len};
 
 const MIN_PIN_DIGITS: usize = 4;
 const SCHEMES: [&str; 7] = ["bearer", "basic", "token", "dpop", "apikey", "api-key", "bot"];
@@ -23,6 +23,9 @@ impl Scanner<'_> {
         let Some((after_joint, joint)) = self.joint(name_start) else { return };
         let is_name_quoted = Quote::at(self.rest()).is_some();
         if name == Name::Password && joint == Joint::Colon && self.number(after_joint) {
+            return;
+        }
+        if name == Name::Password && joint == Joint::Equals && self.in_braces(after_joint) {
             return;
         }
         let Some((start, quote)) = self.opening(after_joint, joint, is_name_quoted) else { return };
@@ -52,10 +55,23 @@ impl Scanner<'_> {
         true
     }
 
+    /// Takes the value of ODBC's `;Pwd={…}`.
+    fn in_braces(&mut self, start: usize) -> bool {
+        let Some(inside) = self.ahead(start).strip_prefix(b"{") else { return false };
+        let length = unquoted_len(inside, b"\"\\{}");
+        let is_closed = inside.get(length) == Some(&b'}');
+        // In `f"password={password}"` the braces hold a variable.
+        let is_variable = inside[..length].iter().all(|byte| byte.is_ascii_lowercase() || b"_.".contains(byte));
+        if is_closed && !is_variable {
+            self.take(start + 1, length);
+        }
+        is_closed && !is_variable
+    }
+
     /// Where the next text of a list starts, if the scanner stands at the end of one.
     fn next_item(&self) -> Option<(usize, Quote)> {
         let comma = self.at + Quote::at(self.rest())?.len();
-        let at = comma + 1 + gap(self.ahead(comma).strip_prefix(b",")?, true);
+        let at = comma + 1 + gap_len(self.ahead(comma).strip_prefix(b",")?, true);
         Quote::at(self.ahead(at)).map(|quote| (at + quote.len(), quote))
     }
 
@@ -64,8 +80,8 @@ impl Scanner<'_> {
         // Go keeps each header in a list, and Python writes bytes as b'…'.
         match self.ahead(at) {
             [b'b', rest @ ..] if Quote::at(rest).is_some() => at += 1,
-            [b'[', rest @ ..] if Quote::at(&rest[gap(rest, true)..]).is_some() => at += 1 + gap(rest, true),
-            [b'[', rest @ ..] if !is_name_quoted && looks_random(&rest[..bare(rest, ENDS)]) => at += 1,
+            [b'[', rest @ ..] if Quote::at(&rest[gap_len(rest, true)..]).is_some() => at += 1 + gap_len(rest, true),
+            [b'[', rest @ ..] if !is_name_quoted && looks_random(&rest[..unquoted_len(rest, ENDS)]) => at += 1,
             _ => {}
         }
         if let Some(quote) = Quote::at(self.ahead(at)) {
@@ -77,6 +93,10 @@ impl Scanner<'_> {
             // In JSON that is a number, a literal or a container.
             _ if is_name_quoted => true,
             b'{' | b'[' | b'<' => true,
+            // A key in base64url may begin like a flag.
+            b'-' if joint == Joint::Colon && looks_random(&self.ahead(at)[..unquoted_len(self.ahead(at), ENDS)]) => {
+                false
+            }
             // The next flag, or a remark.
             b'-' | b'(' => joint != Joint::Equals,
             _ => false,
@@ -86,13 +106,17 @@ impl Scanner<'_> {
 
     fn value(&mut self, assignment: Assignment) {
         let Assignment { name_start, name, joint, quote, .. } = assignment;
+        // A key may go on over many lines, so it is left to the part of the scan that follows those.
+        if self.is_at_private_key() {
+            return;
+        }
         let is_setting = self.is_setting(assignment);
         let ends: &[u8] = match (is_setting, self.is_in_string) {
             (true, false) => b"",
             (true, true) => b"\"\\",
             (false, _) => ENDS,
         };
-        let value = &self.ahead(self.at)[..self.extent(self.ahead(self.at), quote, ends)];
+        let value = &self.ahead(self.at)[..self.value_len(self.ahead(self.at), quote, ends)];
         if let Some(length) = self.phrase(assignment).filter(|_| is_setting) {
             return self.take(self.at, length);
         }
@@ -109,7 +133,7 @@ impl Scanner<'_> {
         // As in `.netrc`, or SQL's `PASSWORD '…'`.
         let is_likely_password = name == Name::Password && !assignment.is_name_quoted && is_letters_and_digits(value);
         if is_surely_named || is_likely_password || looks_random(value) || self.is_oauth_code(name_start, value) {
-            self.take(self.at, self.extent(self.rest(), quote, ends));
+            self.take(self.at, self.value_len(self.rest(), quote, ends));
         }
     }
 
@@ -118,12 +142,15 @@ impl Scanner<'_> {
     }
 
     /// A line of a `.env` or YAML file, whose value may hold `&`, `;` and the like.
-    fn is_setting(&self, Assignment { name_start, joint, .. }: Assignment) -> bool {
+    fn is_setting(&self, Assignment { name_start, name, joint, .. }: Assignment) -> bool {
         let line = self.before(name_start).rsplit(|byte| *byte == b'\n').next().unwrap_or_default().trim_ascii();
         let starts_line = matches!(line, b"" | b"export" | b"-")
             || line.ends_with(b"\\n")
             || (self.is_in_string && line.ends_with(b"\""));
-        starts_line && (joint == Joint::Colon || self.text[name_start + 1].is_ascii_uppercase())
+        let is_in_capitals = self.text[name_start + 1].is_ascii_uppercase();
+        // In a form, as in `password=a&user=b`, another field follows.
+        let is_alone = !self.ahead(self.at)[..unquoted_len(self.ahead(self.at), b"\"\\")].contains(&b'=');
+        starts_line && (joint == Joint::Colon || is_in_capitals || (name == Name::Password && is_alone))
     }
 
     /// The length of a password of several words that fills its line: `DB_PASSWORD=correct horse battery`.
@@ -132,7 +159,7 @@ impl Scanner<'_> {
             || [&b"passphrase"[..], b"mnemonic"].iter().any(|start| self.text[name_start..].starts_with(start));
         let line = self.ahead(self.at).split(|byte| b"\r\n\"\\".contains(byte)).next()?.trim_ascii_end();
         // An application password comes in groups of four.
-        let is_word = |word: &[u8]| is_plain_word(word) || (word.len() == 4 && run(word, b"") == 4);
+        let is_word = |word: &[u8]| is_plain_word(word) || (word.len() == 4 && word_len(word, b"") == 4);
         let is_words = line.contains(&b' ') && line.split(|byte| *byte == b' ').all(is_word);
         (name == Name::Password && is_for_phrases && quote.is_none() && is_words).then_some(line.len())
     }
@@ -158,23 +185,24 @@ impl Scanner<'_> {
 
     /// The value of `Authorization`. Its scheme stays readable.
     fn credentials(&mut self, quote: Option<Quote>) {
-        let scheme = &self.ahead(self.at)[..run(self.ahead(self.at), b"-")];
-        let spaces = gap(self.ahead(self.at + scheme.len()), false);
+        let scheme = &self.ahead(self.at)[..word_len(self.ahead(self.at), b"-")];
+        let spaces = gap_len(self.ahead(self.at + scheme.len()), false);
         let is_known = SCHEMES.iter().any(|known| known.as_bytes().eq_ignore_ascii_case(scheme));
         let has_scheme = is_known || (spaces > 0 && !looks_random(scheme));
         let start = if has_scheme { self.at + scheme.len() + spaces } else { self.at };
         let ends = if quote.is_some() || self.is_in_string { &b"\"'`\\"[..] } else { b"\"'`\\,)}" };
-        let value = &self.ahead(start)[..bare(self.ahead(start), ends)];
+        let value = &self.ahead(start)[..unquoted_len(self.ahead(start), ends)];
         if is_known || !is_plain_word(value) {
-            self.take(start, bare(&self.text[start..], ends));
+            self.take(start, unquoted_len(&self.text[start..], ends));
         }
     }
 
     /// The value of each cookie. In `Set-Cookie`, what follows the first is its attributes.
     pub fn cookies(&mut self, name_start: usize, quote: Option<Quote>) {
-        let is_one = self.text[name_start..].get(..3).is_some_and(|start| start.eq_ignore_ascii_case(b"set"));
+        let is_set_cookie = self.text[name_start..].get(..3).is_some_and(|start| start.eq_ignore_ascii_case(b"set"));
         let name_length = |scanner: &Self| {
-            Some(run(scanner.ahead(scanner.at), b"-_.%")).filter(|length| scanner.rest().get(*length) == Some(&b'='))
+            Some(word_len(scanner.ahead(scanner.at), b"-_.%"))
+                .filter(|length| scanner.rest().get(*length) == Some(&b'='))
         };
         if name_length(self).is_none() {
             return self.value(Assignment {
@@ -190,12 +218,12 @@ impl Scanner<'_> {
             let own = Quote::at(self.ahead(start))
                 .filter(|own| self.text.get(start + own.len()).is_some_and(u8::is_ascii_alphanumeric));
             start += own.map_or(0, Quote::len);
-            self.take(start, bare(&self.text[start..], b"\"'`\\;"));
+            self.take(start, unquoted_len(&self.text[start..], b"\"'`\\;"));
             let next = self.at + own.and_then(|_| Quote::at(self.rest())).map_or(0, Quote::len);
-            if is_one || self.text.get(next) != Some(&b';') {
+            if is_set_cookie || self.text.get(next) != Some(&b';') {
                 return;
             }
-            self.advance_to(next + 1 + gap(self.ahead(next + 1), false));
+            self.advance_to(next + 1 + gap_len(self.ahead(next + 1), false));
         }
     }
 }

@@ -9,7 +9,7 @@ use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD};
 use std::ops::Range;
 
 use super::names::{self, SECRET_PATHS};
-use super::values::{self, Quote, bare, gap, is_placeholder, looks_random, run};
+use super::values::{self, Quote, gap_len, is_placeholder, looks_random, unquoted_len, word_len};
 
 pub(super) const LOOK_AHEAD: usize = 256;
 const MIN_KEY_BYTES: usize = 16;
@@ -20,6 +20,9 @@ const BASE64_OPENINGS: [&str; 9] =
     ["eyJ", "ewo", "ew0K", "eyAi", "W3si", "ZXZlbnQ6", "ZGF0YTo", "Z3JhbnRfdHlwZT", "YWNjZXNzX3Rva2Vu"];
 /// What ends a value in a query, a connection string or a call.
 pub(super) const ENDS: &[u8] = b"\"'`\\&;,)]}<";
+
+/// What can follow a name that has a value. The last two begin a colour code and a no-break space.
+const AFTER_A_NAME: &[u8] = b":=>\"'\\ \t\r\n\x1b\xc2";
 
 pub enum Found {
     Secret(Range<usize>),
@@ -40,9 +43,14 @@ impl Encoded {
     }
 }
 
-/// In order, and without overlap. `decodes` is off within a body that has been decoded already.
-pub fn find(text: &[u8], decodes: bool) -> Vec<Found> {
-    Scanner::scan(text, decodes)
+/// In order, and without overlap.
+pub fn find(text: &[u8]) -> Vec<Found> {
+    Scanner::scan(text, true)
+}
+
+/// The same for a body that was in base64. Nothing in it is decoded again.
+pub fn find_in_decoded(text: &[u8]) -> Vec<Found> {
+    Scanner::scan(text, false)
 }
 
 pub(super) struct Scanner<'a> {
@@ -106,7 +114,7 @@ impl<'a> Scanner<'a> {
             return;
         }
         let start = self.at;
-        self.at += run(self.rest(), b"-_");
+        self.at += word_len(self.rest(), b"-_");
         let word = &self.text[start..self.at];
         if self.rest().starts_with(b"://") {
             self.address();
@@ -114,25 +122,28 @@ impl<'a> Scanner<'a> {
             self.after_scheme(word == b"Basic");
         } else if !self.secret_flag(start)
             && !self.driver_login(word)
-            && self.rest().first().is_some_and(|next| b":=>\"'\\ \r\n\x1b\xc2".contains(next))
+            && !self.login_pair(word)
+            && self.rest().first().is_some_and(|next| AFTER_A_NAME.contains(next))
             && let Some(name) = names::classify(word)
         {
             self.after_name(start, name);
         }
     }
 
+    pub fn is_at_private_key(&self) -> bool {
+        let marker = &self.ahead(self.at)[..word_len(self.ahead(self.at), b"- ")];
+        marker.starts_with(b"-----BEGIN") && memchr::memmem::find(marker, b"PRIVATE KEY").is_some()
+    }
+
     fn private_key(&mut self) -> bool {
         if self.rest().starts_with(b"-----") {
-            let marker = &self.ahead(self.at)[..run(self.ahead(self.at), b"- ")];
-            let is_private =
-                marker.starts_with(b"-----BEGIN") && memchr::memmem::find(marker, b"PRIVATE KEY").is_some();
-            self.private_key_until = if is_private { self.at + MAX_PRIVATE_KEY_BYTES } else { 0 };
+            self.private_key_until = if self.is_at_private_key() { self.at + MAX_PRIVATE_KEY_BYTES } else { 0 };
             return false;
         }
         if self.at >= self.private_key_until || self.rest()[0] == b'-' || self.rest()[0] == b'_' {
             return false;
         }
-        let length = run(self.rest(), b"+/=");
+        let length = word_len(self.rest(), b"+/=");
         let after = self.ahead(self.at + length);
         let is_last_line =
             after[after.iter().take_while(|byte| b"\\nr\r\n ".contains(byte)).count()..].starts_with(b"-----END");
@@ -149,11 +160,11 @@ impl<'a> Scanner<'a> {
         }
         let Some(prefix) = names::key_prefix(self.rest()) else { return false };
         let body = self.ahead(self.at + prefix);
-        let body = &body[..run(body, b"-_.")];
+        let body = &body[..word_len(body, b"-_.")];
         let is_key = prefix + body.len() >= MIN_KEY_BYTES
             && (looks_random(body) || body.iter().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit()));
         if is_key {
-            let length = run(self.rest(), b"-_.");
+            let length = word_len(self.rest(), b"-_.");
             self.take(self.at, length - usize::from(self.rest()[length - 1] == b'.'));
         }
         is_key
@@ -161,7 +172,7 @@ impl<'a> Scanner<'a> {
 
     /// With a signature it is a JWT. Without one it is a body, which may hold a secret.
     fn body_in_base64(&mut self) {
-        let (start, length) = (self.at, run(self.rest(), b"-_+/=."));
+        let (start, length) = (self.at, word_len(self.rest(), b"-_+/=."));
         let encoded = &self.rest()[..length];
         let encoded = encoded.strip_suffix(b".").unwrap_or(encoded);
         if encoded.starts_with(b"eyJ") && encoded.iter().filter(|byte| **byte == b'.').count() >= 2 {
@@ -180,9 +191,11 @@ impl<'a> Scanner<'a> {
     /// `scheme://user:PASSWORD@host`, `scheme://TOKEN@host`, or a hook whose path is its key.
     fn address(&mut self) {
         let start = self.at + "://".len();
-        let address = &self.ahead(start)[..bare(self.ahead(start), b"\"'`\\<>")];
+        // A login may be longer than the look ahead. It holds no `/`, so no other address reads it again.
+        let login_len = unquoted_len(&self.text[start..], b"\"'`\\<>/");
+        let address = &self.text[start..start + login_len.max(unquoted_len(self.ahead(start), b"\"'`\\<>"))];
         if let Some(known) = SECRET_PATHS.iter().find(|known| address.starts_with(known.as_bytes())) {
-            return self.take(start + known.len(), run(&self.text[start + known.len()..], b"-_/:=%+"));
+            return self.take(start + known.len(), word_len(&self.text[start + known.len()..], b"-_/:=%+"));
         }
         let host_end = address.iter().position(|byte| b"/?#".contains(byte)).unwrap_or(address.len());
         let colon = address[..host_end].iter().position(|byte| *byte == b':');
@@ -205,8 +218,8 @@ impl<'a> Scanner<'a> {
 
     /// `Bearer` also begins a challenge, and both schemes are words of English.
     fn after_scheme(&mut self, is_basic: bool) {
-        let start = self.at + gap(self.ahead(self.at), false);
-        let value = &self.ahead(start)[..bare(self.ahead(start), ENDS)];
+        let start = self.at + gap_len(self.ahead(self.at), false);
+        let value = &self.ahead(start)[..unquoted_len(self.ahead(start), ENDS)];
         let is_parameter = value
             .iter()
             .position(|byte| *byte == b'=')
@@ -218,11 +231,11 @@ impl<'a> Scanner<'a> {
             }
         };
         if is_secret && start > self.at {
-            self.take(start, bare(&self.text[start..], ENDS));
+            self.take(start, unquoted_len(&self.text[start..], ENDS));
         }
     }
 
-    pub fn extent(&self, text: &[u8], quote: Option<Quote>, ends: &[u8]) -> usize {
-        quote.map_or_else(|| bare(text, ends), |quote| quote.inside(text, self.is_in_string))
+    pub fn value_len(&self, text: &[u8], quote: Option<Quote>, ends: &[u8]) -> usize {
+        quote.map_or_else(|| unquoted_len(text, ends), |quote| quote.inside(text, self.is_in_string))
     }
 }

@@ -68,14 +68,15 @@ pub fn colour_code(text: &[u8]) -> Option<usize> {
 }
 
 /// The length of the spaces and colour codes that `text` starts with, and of line breaks too if they are wanted.
-pub fn gap(text: &[u8], spans_lines: bool) -> usize {
+pub fn gap_len(text: &[u8], spans_lines: bool) -> usize {
+    let escaped_letters: &[u8] = if spans_lines { b"tnr" } else { b"t" };
     let mut at = 0;
     loop {
         at += match text.get(at) {
             Some(b' ' | b'\t') => 1,
             Some(b'\n' | b'\r') if spans_lines => 1,
-            Some(b'\\') if spans_lines => match text[at..].iter().position(|byte| *byte != b'\\') {
-                Some(backslashes) if b"nr".contains(&text[at + backslashes]) => backslashes + 1,
+            Some(b'\\') => match text[at..].iter().position(|byte| *byte != b'\\') {
+                Some(backslashes) if escaped_letters.contains(&text[at + backslashes]) => backslashes + 1,
                 _ => return at,
             },
             _ if text[at..].starts_with(NO_BREAK_SPACE) => NO_BREAK_SPACE.len(),
@@ -88,13 +89,13 @@ pub fn gap(text: &[u8], spans_lines: bool) -> usize {
 }
 
 /// The length of a value without quotes, which ends at white space or at one of `ends`.
-pub fn bare(text: &[u8], ends: &[u8]) -> usize {
+pub fn unquoted_len(text: &[u8], ends: &[u8]) -> usize {
     let is_end = |at: &usize| text[*at] <= b' ' || ends.contains(&text[*at]) || text[*at..].starts_with(NO_BREAK_SPACE);
     (0..text.len()).find(is_end).unwrap_or(text.len())
 }
 
 /// The length of the letters, digits and `others` that `text` starts with.
-pub fn run(text: &[u8], others: &[u8]) -> usize {
+pub fn word_len(text: &[u8], others: &[u8]) -> usize {
     text.iter().position(|byte| !byte.is_ascii_alphanumeric() && !others.contains(byte)).unwrap_or(text.len())
 }
 
@@ -116,7 +117,7 @@ pub fn looks_random(value: &[u8]) -> bool {
         part.len() <= 3 || is_capitals || is_camel_case || (part.len() <= 10 && part.iter().all(u8::is_ascii_digit))
     };
     value.len() >= MIN_RANDOM_BYTES
-        && run(value, b"-_.~+/=%*|!") == value.len()
+        && word_len(value, b"-_.~+/=%*|!") == value.len()
         && !value.starts_with(b"/")
         && !value.split(|byte| !byte.is_ascii_alphanumeric()).all(is_word)
 }
