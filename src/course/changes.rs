@@ -57,10 +57,12 @@ pub fn keeping_drafts(present: &Records, mut changes: Records) -> Records {
         key.starts_with("draft/") && text.is_string() && changes.values().all(|record| record["text"] != *text)
     };
     let lost: Vec<String> = changes.keys().filter(is_lost).cloned().collect();
+    let order = present.values().filter_map(|record| record["order"].as_u64()).max().unwrap_or(0).saturating_add(1);
     for key in lost {
         let mut record = present[&key].clone();
         let name = progress::fingerprint(&format!("{key} {}", record["text"]));
         record["from"] = key.into();
+        record["order"] = order.into();
         changes.insert(format!("{DELETED}{name}"), record);
     }
     changes
@@ -69,6 +71,7 @@ pub fn keeping_drafts(present: &Records, mut changes: Records) -> Records {
 /// Puts a deleted draft back where it was or, if another is there now, in the playground. Also gives its new key.
 pub fn restore(present: &Records, deleted_key: &str) -> Option<(String, Records)> {
     let mut record = present.get(deleted_key)?.clone();
+    record.remove("order");
     let from = record.remove("from").unwrap_or_default().plain();
     let is_free = from.starts_with("draft/") && !present.contains_key(&from);
     let key = if is_free { from } else { progress::free_draft_key(present, &progress::draft_name(&from)) };

@@ -11,7 +11,7 @@ mod placeholders;
 pub mod progress;
 mod reading;
 mod script;
-mod spoil;
+pub mod spoil;
 mod stage;
 pub mod step;
 

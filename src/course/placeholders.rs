@@ -89,6 +89,7 @@ impl Scope {
             ["tamper", name] => spoil::tamper(&text(name)?).into(),
             ["chop", name, count] => spoil::chop(&text(name)?, number(count)? as usize).into(),
             ["forge", name, old, new] => spoil::forge(&text(name)?, &text(old)?, &text(new)?).into(),
+            ["postdate", name, seconds] => spoil::postdate(&text(name)?, number(seconds)? as u64).into(),
             ["fill", count] => "x".repeat((number(count)? as usize).min(MAX_FILL)).into(),
             ["token", kind] => self.token(&kind.into())?.into(),
             [first, ref rest @ ..] if rest.len() % 2 == 0 => {

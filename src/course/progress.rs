@@ -17,7 +17,7 @@ pub const PLAYGROUND: &str = "playground";
 
 pub type Records = serde_json::Map<String, Value>;
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Unreadable {
     Damaged,
     /// Written by a later release, and to be left alone.

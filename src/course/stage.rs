@@ -18,8 +18,8 @@ use crate::transport::Transport;
 pub struct Audience {
     pub on_exchange: Observer,
     pub on_notice: Rc<dyn Fn(&Notice)>,
-    /// Asked for input by steps that bring no `answers`.
-    pub answerer: Answerer,
+    /// Gives each step that brings no `answers` someone to ask for input.
+    pub new_answerer: Rc<dyn Fn() -> Answerer>,
     /// Sends the traffic to a server outside the sandbox instead, as the proof of an exported project does.
     pub outside: Option<Outside>,
 }
@@ -29,7 +29,12 @@ pub type Outside = Rc<dyn Fn(Transport, Box<dyn Fn(Notice)>) -> LocalBoxFuture<'
 
 impl Default for Audience {
     fn default() -> Self {
-        Self { on_exchange: Rc::new(|_| {}), on_notice: Rc::new(|_| {}), answerer: Answerer::silent(), outside: None }
+        Self {
+            on_exchange: Rc::new(|_| {}),
+            on_notice: Rc::new(|_| {}),
+            new_answerer: Rc::new(Answerer::silent),
+            outside: None,
+        }
     }
 }
 

@@ -189,7 +189,7 @@ impl Stage {
     }
 
     fn answerer_for(&self, step: &Value) -> Answerer {
-        let Some(answers) = step["answers"].as_array() else { return self.recorder.audience.answerer.clone() };
+        let Some(answers) = step["answers"].as_array() else { return (self.recorder.audience.new_answerer)() };
         let answers = RefCell::new(VecDeque::from(answers.clone()));
         Answerer(Rc::new(move |_| std::future::ready(answers.borrow_mut().pop_front()).boxed_local()))
     }

@@ -89,8 +89,8 @@ impl Shapes {
             on_http: Shape::observe(sandbox, text, http_environment()).await?,
         };
         if shapes.on_stdio.is_module && shapes.on_stdio.is_common_js {
-            return Err("This file cannot be exported: it mixes `import` with `require` or `__dirname`, which Node does not allow. \
-                Use `import` and `import.meta.dirname` throughout."
+            return Err("This file cannot be exported: it mixes `import` with `require`, `module.exports` or `__dirname`, which Node does not allow. \
+                Use `import`, `export` and `import.meta.dirname` throughout."
                 .into());
         }
         Ok(shapes)

@@ -84,7 +84,8 @@ fn perform(app: App, operation: &str, details: Value) -> Value {
             ..Workspace::default()
         }),
         "announce" => notices.announce(details.plain()),
-        _ => notices.tell(details.plain()),
+        "tell" => notices.tell(details.plain()),
+        _ => unreachable!("the page has no operation named {operation}"),
     }
     Value::Null
 }

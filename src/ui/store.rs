@@ -16,8 +16,7 @@ const PREFIX: &str = "mcp-workbook/";
 const SET_ASIDE: &str = "mcp-workbook-set-aside/";
 const NOT_SAVED: &str =
     "This browser's storage is full or switched off, so your work lasts only until you close this tab.";
-const DAMAGED: &str =
-    "Some saved work was damaged. It has been set aside in this browser's storage, and the rest is intact.";
+const DAMAGED: &str = "Some saved work was damaged. It is kept in this browser's storage, and the rest is intact.";
 const NEWER: &str =
     "Some saved work comes from a newer version of the workbook, and is left untouched. Reload to update.";
 
@@ -36,8 +35,8 @@ pub struct Store {
     /// There is work to keep, and the browser has not promised to keep it.
     pub needs_backup: RwSignal<bool>,
     has_asked_to_persist: StoredValue<bool>,
-    /// Stored keys that this version must not overwrite.
-    protected: StoredValue<Vec<String>>,
+    /// Stored keys that must not be overwritten: of a later version, or damaged with no room for a copy.
+    protected: StoredValue<Vec<(String, Unreadable)>>,
     notices: Notices,
 }
 
@@ -94,19 +93,14 @@ impl Store {
     fn load(self, name: &str) {
         let (Some(key), Some(storage)) = (name.strip_prefix(PREFIX), storage()) else { return };
         let Ok(Some(text)) = storage.get_item(name) else {
-            return self.records.update(|records| drop(records.remove(key)));
+            return self.records.update(|records| drop(records.shift_remove(key)));
         };
         let fault = match progress::read(key, &text) {
             Ok(record) => return self.records.update(|records| drop(records.insert(key.into(), record))),
             Err(fault) => fault,
         };
-        let is_moved = fault == Unreadable::Damaged
-            && storage
-                .set_item(&format!("{SET_ASIDE}{key}/{}", platform::now() as u64), &text)
-                .and_then(|()| storage.remove_item(name))
-                .is_ok();
-        if !is_moved {
-            self.protected.write_value().push(key.into());
+        if fault == Unreadable::Newer || !set_aside(key) {
+            self.protected.write_value().push((key.into(), fault));
         }
         self.notices.warn(if fault == Unreadable::Newer { NEWER } else { DAMAGED });
     }
@@ -124,16 +118,19 @@ impl Store {
         self.records.with(|records| records.get(key).is_some_and(|record| record["done"] == true))
     }
 
-    fn is_protected(self, key: &str) -> bool {
-        self.protected.read_value().iter().any(|protected| protected == key)
+    /// Why a key cannot be written, if it cannot. There may be room by now to set a damaged record aside.
+    fn obstacle_to(self, key: &str) -> Option<Unreadable> {
+        let mut protected = self.protected.write_value();
+        protected.retain(|(own, fault)| own != key || *fault == Unreadable::Newer || !set_aside(key));
+        protected.iter().find(|(own, _)| own == key).map(|(_, fault)| *fault)
     }
 
     /// Saves at once, so that a reload in mid-keystroke loses nothing. What cannot be saved is kept in memory.
     pub fn put(self, key: &str, record: Value) {
-        if self.is_protected(key) {
-            self.notices.warn(NEWER);
-        } else if !storage().is_some_and(|storage| write(&storage, key, Some(&record.to_string()))) {
-            self.notices.warn(NOT_SAVED);
+        match self.obstacle_to(key) {
+            Some(Unreadable::Newer) => self.notices.warn(NEWER),
+            None if storage().is_some_and(|storage| write(&storage, key, Some(&record.to_string()))) => {}
+            _ => self.notices.warn(NOT_SAVED),
         }
         if progress::is_work(key, &record) {
             self.ask_to_persist();
@@ -143,8 +140,8 @@ impl Store {
 
     /// Makes all of the changes or, with a reason, none. Null removes a record.
     pub fn commit(self, changes: &Records) -> Result<(), &'static str> {
-        if changes.keys().any(|key| self.is_protected(key)) {
-            return Err(NEWER);
+        if let Some(fault) = changes.keys().find_map(|key| self.obstacle_to(key)) {
+            return Err(if fault == Unreadable::Newer { NEWER } else { NO_ROOM });
         }
         // With no storage at all there is nothing stored to lose, and the page works from memory.
         if storage().is_some_and(|storage| !write_all(&storage, changes)) {
@@ -230,6 +227,14 @@ impl Store {
             self.ask_to_persist();
         }
     }
+}
+
+/// Moves a damaged record to where nothing overwrites it.
+fn set_aside(key: &str) -> bool {
+    let (Some(storage), name) = (storage(), format!("{PREFIX}{key}")) else { return false };
+    let Ok(Some(text)) = storage.get_item(&name) else { return true };
+    let copied = storage.set_item(&format!("{SET_ASIDE}{key}/{}", platform::now() as u64), &text);
+    copied.and_then(|()| storage.remove_item(&name)).is_ok()
 }
 
 fn write(storage: &Storage, key: &str, text: Option<&str>) -> bool {

@@ -95,3 +95,10 @@ test('the wire keeps a bounded number of rows', async ({ page, bench }) => {
   await expect.poll(() => page.locator('.rows > div').evaluate((all) => all.offsetHeight / 32)).toBe(500);
   await expect(bench.rows.last()).toContainText('Hello, Ada!');
 });
+
+test('a response keeps the cookies that a browser would strip @main', async ({ bench }) => {
+  const made = "Response.json(1, { headers: { 'Set-Cookie': 'a=1' } })";
+  const added = "((response) => (response.headers.append('Set-Cookie', 'b=2'), response.clone()))(new Response())";
+  await bench.write(answering(`[${made}, ${added}].map(({ headers }) => headers.get('set-cookie')).join(' and ')`));
+  await expect(bench.rows.last()).toContainText('a=1 and b=2');
+});

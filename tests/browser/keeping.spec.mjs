@@ -75,6 +75,25 @@ test('damaged data is set aside, and newer data is never overwritten', async ({ 
   }
 });
 
+test('a damaged record that found no room is set aside once there is some', async ({ page, bench }) => {
+  const damaged = '{"v":1,"text":"prec';
+  await seed(page, damaged);
+  await page.addInitScript(() => {
+    const { setItem } = Storage.prototype;
+    Storage.prototype.setItem = function (key, value) {
+      if (!window.hasRoom && key.includes('set-aside')) throw new DOMException('Full', 'QuotaExceededError');
+      setItem.call(this, key, value);
+    };
+  });
+  await bench.open();
+  await bench.write(answering("'unsaved'"));
+  await expect(bench.notices).toContainText('storage is full');
+  await page.evaluate(() => (window.hasRoom = true));
+  await bench.write(answering("'saved at last'"));
+  await expect.poll(async () => JSON.stringify(await stored(page))).toContain('saved at last');
+  expect(Object.values(await stored(page))).toContain(damaged);
+});
+
 test('progress is imported, a wrong file is refused, and a reset can be undone', async ({ page, bench }) => {
   await page.goto('/');
   const meter = page.locator('[data-slug=why-use-an-sdk] .meter');

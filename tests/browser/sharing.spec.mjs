@@ -110,3 +110,23 @@ test('an answer and a cancellation go with the link', async ({ page, bench, brow
   await expect(bench.rows.last()).toContainText('cancelled');
   await expectTheSameForAVisitor({ page, bench, browser });
 });
+
+test('an answer goes with the call that asked, though another was sent since', async ({ page, bench, browser }) => {
+  await bench.write(readFileSync('lessons/09-why-use-an-sdk/sdk.ts', 'utf8'));
+  await page.getByLabel('Method').selectOption('tools/call deploy');
+  await page.getByLabel('target').fill('staging');
+  await bench.press('Send');
+  await page.getByLabel('sure').selectOption('true');
+  await page.getByLabel('Method').selectOption('tools/list');
+  await bench.press('Send');
+  await expect(bench.rows.last()).toContainText('tools/list');
+  await bench.press('Accept');
+  await expect(bench.rows.last()).toContainText(/deploy.*✓/);
+  const { steps } = JSON.parse(contentOf(await share(page, bench)));
+  const answered = steps.filter((step) => step.answers);
+  expect(answered).toHaveLength(1);
+  expect(JSON.stringify(answered)).toContain('staging');
+  const other = await (await browser.newContext({ serviceWorkers: 'block' })).newPage();
+  await other.goto(await page.getByLabel('Share link').inputValue());
+  await expect.poll(async () => (await traffic(benchOf(other))).toSorted()).toEqual((await traffic(bench)).toSorted());
+});

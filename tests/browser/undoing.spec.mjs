@@ -81,7 +81,10 @@ test('each deleted draft can be restored, after a reload too', async ({ page, be
     await bench.press('Delete');
     await expect(deleted(page)).toHaveCount(count);
   }
+  const newestFirst = await deleted(page).allTextContents();
+  expect(newestFirst[1]).toContain('raw.mjs');
   await page.reload();
+  await expect(deleted(page)).toHaveText(newestFirst);
   for (const count of [1, 0]) {
     await bench.press('Restore');
     await expect(deleted(page)).toHaveCount(count);

@@ -148,6 +148,31 @@ fn a_tap_that_the_engine_passes_by_is_named_as_its_limit() {
 }
 
 #[test]
+fn a_reply_that_the_sdk_would_send_otherwise_is_owned_up_to() {
+    let stdio = json!({ "transport": "stdio", "era": "legacy" });
+    let closing = answering("(await server.close(), name)", "");
+    let with_bigint = GREETER.replace("content: [", "structuredContent: { count: 1n }, content: [");
+    for (file, named) in [(closing, "server.close()"), (with_bigint, "cannot become JSON")] {
+        holds(&file, stdio.clone(), greeting(json!({ "replies": 1, "console": { "HAS": named } })));
+        let mut unanswered = greeting(json!({ "replies": 0 }));
+        unanswered[0]["timeout"] = 300.into();
+        assert_eq!(run_on(true, &file, &stdio, &unanswered).complaint(), None, "{named}");
+    }
+    holds(&answering("'😀'.slice(1)", ""), stdio, greeting(json!({ "console": { "HAS": "surrogate" } })));
+}
+
+#[test]
+fn a_gate_that_is_mounted_late_is_waited_for_and_never_left_out() {
+    let listening = |when: &str| {
+        let gate = "http.createServer((_, response) => response.writeHead(401).end()).listen(3000)";
+        answering("name", &format!("import http from 'node:http'; {}", when.replace("GATE", gate)))
+    };
+    holds(&listening("setTimeout(() => GATE, 1500);"), json!({}), greeting(json!({ "status": 401 })));
+    let on_first_call = listening("const mount = () => GATE;").replace("text: name", "text: (mount(), name)");
+    holds(&on_first_call, json!({}), greeting(json!({ "crashed": true, "replies": 0 })));
+}
+
+#[test]
 fn a_thrown_object_is_made_a_string() {
     let file = answering("(() => { throw { message: 'no' }; })()", "");
     holds_on_both(&file, json!({}), greeting(json!({ "text": "[object Object]" })));
@@ -171,6 +196,8 @@ fn a_refusal_names_the_line_and_the_way_on() {
         ("import { a } from '@modelcontextprotocol/sdk/server/sse.js'; a();", "that is its limit"),
         ("import { McpSever } from '@modelcontextprotocol/server'; McpSever();", "no export named McpSever"),
         ("@sealed class A {}", "decorators"),
+        ("class A { accessor size = 1; }", "`accessor`"),
+        ("namespace A.B { export const c = 1; }", "dotted namespace"),
         ("from mcp.server import MCPServer", "looks like Python"),
     ];
     for (line, words) in refusals {

@@ -84,7 +84,7 @@ fn a_server_that_waits_for_the_user_is_not_taken_for_silent() {
     let steps = vec![json!({ "method": "ping", "id": 1, "expect": { "result": { "thanks": true } } })];
     let scenario = Scenario { setup: json!({ "transport": "stdio" }), steps, ..Scenario::default() };
     let verdict = platform::block_on(async {
-        let audience = Audience { answerer: slow_user, ..Audience::default() };
+        let audience = Audience { new_answerer: Rc::new(move || slow_user.clone()), ..Audience::default() };
         Runner { sandbox: &Sandbox::new(2000), lesson: &lesson, audience, seed: 1, official: false }
             .run(&scenario, None)
             .await

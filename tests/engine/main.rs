@@ -9,5 +9,6 @@ mod layers;
 mod masking;
 mod properties;
 mod shapes;
+mod spoiling;
 mod stand_ins;
 mod support;

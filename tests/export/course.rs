@@ -6,6 +6,7 @@ use mcp_workbook::course::{Role, Scenario, Scope, Task};
 use mcp_workbook::platform;
 use mcp_workbook::protocol::json::Loosely;
 use serde_json::Value;
+use std::collections::hash_map::{Entry, HashMap};
 use std::path::Path;
 
 use crate::project::Project;
@@ -30,30 +31,27 @@ fn traffic(scenario: &Scenario) -> Vec<Value> {
 
 /// The number of checks that it was sent, and what went wrong.
 async fn prove(name: String, text: &str, task: &Task) -> (usize, Vec<String>) {
-    let (mut sent, mut faults) = (0, vec![]);
+    let export = async |setup: &Value, steps: &[Value]| {
+        Project::export(text, setup, steps).await.unwrap_or_else(|reason| panic!("{name}: {reason}"))
+    };
+    let first = &task.checks[0].scenario;
+    let tested = export(&first.setup, &traffic(first)).await;
+    let mut faults: Vec<String> =
+        tested.test().await.err().map(|printed| format!("{name}: npm test fails\n{printed}")).into_iter().collect();
+
+    let mut projects_by_setup = HashMap::from([(first.setup.to_string(), tested)]);
+    let mut sent = 0;
     for (index, scenario) in task.checks.iter().map(|check| &check.scenario).enumerate() {
-        let is_sent = scenario.server == task.starter && !needs_the_bench(scenario);
-        if index > 0 && !is_sent {
+        if scenario.server != task.starter || needs_the_bench(scenario) {
             continue;
         }
-        let steps = if index == 0 { traffic(scenario) } else { vec![] };
-        let project =
-            Project::export(text, &scenario.setup, &steps).await.unwrap_or_else(|reason| panic!("{name}: {reason}"));
-        if index == 0
-            && let Err(printed) = project.test().await
-        {
-            faults.push(format!("{name}: npm test fails\n{printed}"));
-        }
-        if is_sent {
-            sent += 1;
-            faults.extend(
-                project
-                    .run(scenario)
-                    .await
-                    .complaint()
-                    .map(|complaint| format!("{name}, check {}: {complaint}", index + 1)),
-            );
-        }
+        let project = match projects_by_setup.entry(scenario.setup.to_string()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(place) => place.insert(export(&scenario.setup, &[]).await),
+        };
+        let complaint = project.run(scenario).await.complaint();
+        faults.extend(complaint.map(|complaint| format!("{name}, check {}: {complaint}", index + 1)));
+        sent += 1;
     }
     (sent, faults)
 }

@@ -26,6 +26,8 @@ const PATIENCE_MS: u32 = 60_000;
 pub struct Project {
     folder: tempfile::TempDir,
     text: String,
+    /// The runner starts the file here too, to learn its transport and its era.
+    sandbox: Sandbox,
 }
 
 impl Project {
@@ -36,8 +38,10 @@ impl Project {
     /// `outcomes` is what the wire showed for each step.
     pub async fn export_seen(text: &str, setup: &Value, steps: &[Value], outcomes: &[Value]) -> Result<Self, String> {
         let draft = Shared { name: "mine".into(), text: text.into(), setup: setup.clone(), steps: steps.to_vec() };
-        let files = project::export(&Sandbox::new(PATIENCE_MS), &draft, outcomes).await?;
-        let project = Self { folder: tempfile::tempdir().unwrap(), text: text.into() };
+        let sandbox = Sandbox::new(PATIENCE_MS);
+        let files = project::export(&sandbox, &draft, outcomes).await?;
+        sandbox.set_clock_offset_ms(0.0);
+        let project = Self { folder: tempfile::tempdir().unwrap(), text: text.into(), sandbox };
         files.iter().for_each(|(path, text)| std::fs::write(project.path().join(path), text).unwrap());
         std::os::unix::fs::symlink(shared_install(&project.read("package.json")), project.path().join("node_modules"))
             .unwrap();
@@ -71,9 +75,7 @@ impl Project {
         let lesson = Lesson { files: [(scenario.server.clone(), Source::new(&self.text))].into(), ..Lesson::default() };
         let mut scenario = scenario.clone();
         scenario.steps.iter_mut().for_each(|step| step["timeout"] = PATIENCE_MS.into());
-        Runner { sandbox: &Sandbox::new(PATIENCE_MS), lesson: &lesson, audience, seed: 1, official: true }
-            .run(&scenario, None)
-            .await
+        Runner { sandbox: &self.sandbox, lesson: &lesson, audience, seed: 1, official: true }.run(&scenario, None).await
     }
 
     pub async fn start_http(&self, port: u16) -> Child {

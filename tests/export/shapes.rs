@@ -206,6 +206,7 @@ fn a_shape_that_cannot_be_exported_is_refused_with_the_reason() {
         (file(V2, "toNodeHandler(createMcpHandler(FACTORY));"), "nothing serves what `toNodeHandler` returns"),
         (file(V2, "{ BODY }"), "has no name at the top"),
         (file(V2, "require('node:path'); serveStdio(FACTORY);"), "mixes `import` with `require`"),
+        (file(V2, "module.exports = { createServer: FACTORY };"), "`module.exports`"),
         (file(V2, "serveStdio("), "must run before"),
     ];
     for (text, reason) in refusals {

@@ -57,6 +57,15 @@ test('serve names what is wrong with a file, at its line', async (t) => {
   assert.equal((await serveOnce('missing.ts')).code, 2);
 });
 
+test('a served file is the main thread of its program', async (t) => {
+  const file = answering(
+    t,
+    '`${isMainThread} ${workerData}`',
+    "import { isMainThread, workerData } from 'node:worker_threads';",
+  );
+  assert.equal(JSON.parse((await serveOnce(file)).stdout).result.content[0].text, 'true null');
+});
+
 test('serve refuses deep nesting and a huge body, and carries on', async (t) => {
   const { url } = await serveHttp(t, ENGINE, GREETER, 'v2');
   const headers = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
@@ -242,7 +251,9 @@ test('a client that stops reading is cut off, and that is said', async (t) => {
   );
   t.after(() => request.destroy());
   request.on('error', () => {}).end(JSON.stringify({ ...call, params: { ...call.params, _meta: undefined } }));
+  const responding = once(request, 'response');
   assert.match(await untilSaid(server.stderr, /cut off/), /32 MiB unread/);
+  await assert.rejects((await responding)[0].toArray(), { code: 'ECONNRESET' });
 });
 
 test('a file waits while nobody reads its output', async (t) => {

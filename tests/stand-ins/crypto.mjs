@@ -52,3 +52,6 @@ console.log(
   Buffer.from([251, 255]).toString('base64url'),
   Buffer.byteLength('-_8', 'base64url'),
 );
+const filled = crypto.randomFillSync(Buffer.alloc(40), 4, 32);
+console.log(filled.subarray(0, 4), filled.subarray(36), filled.some(Boolean));
+console.log(crypto.scryptSync('a', 'b', 8, { cost: 16, blockSize: 2 }));

@@ -35,3 +35,10 @@ const emitter = new EventEmitter();
 const ticks = on(emitter, 'tick', { close: ['done'] });
 for (const event of ['tick', 'tick', 'done', 'tick']) emitter.emit(event, 1, 2);
 for await (const tick of ticks) console.log(tick);
+
+const prompts = new Transform({ transform: (chunk, _, done) => done(null, chunk) });
+const prompting = createInterface({ input: Readable.from([]), output: prompts, prompt: 'first ' });
+prompting.prompt();
+prompting.setPrompt('second');
+prompting.prompt();
+console.log(String(await prompts.end().toArray()).replace(',', ''), prompting.getPrompt());

@@ -4,9 +4,9 @@ use axum::body::{Body, to_bytes};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use axum::serve::ListenerExt;
-use futures::StreamExt;
 use futures::channel::mpsc::{UnboundedSender, unbounded};
-use std::convert::Infallible;
+use futures::{StreamExt, TryStreamExt};
+use std::io;
 use std::rc::Rc;
 use std::sync::Arc;
 use tokio::net::TcpListener;
@@ -27,7 +27,8 @@ const KEEP_ALIVE_MS: u32 = 15_000;
 const MAX_UNREAD_BYTES: usize = 32 * 1024 * 1024;
 
 /// A part of a response, and its share of the room for what the client has not read.
-type Queued = (Part, OwnedSemaphorePermit);
+/// An error breaks the connection, so that the client does not take what it has for the whole.
+type Queued = io::Result<(Part, OwnedSemaphorePermit)>;
 type Job = (Request, mpsc::UnboundedSender<Queued>);
 
 pub async fn serve(listener: TcpListener, deployment: Rc<Deployment>, report: Report) -> anyhow::Result<u8> {
@@ -60,10 +61,10 @@ async fn forward(request: axum::extract::Request, jobs: UnboundedSender<Job>) ->
     };
     let (sender, mut parts) = mpsc::unbounded_channel();
     jobs.unbounded_send((request, sender)).ok();
-    let Some((Part::Head(head), _)) = parts.recv().await else { return StatusCode::BAD_GATEWAY.into_response() };
-    let chunks = futures::stream::poll_fn(move |context| parts.poll_recv(context)).map(|(part, _room)| match part {
-        Part::Chunk(text) => Ok::<_, Infallible>(text),
-        Part::Head(_) => Ok(String::new()),
+    let Some(Ok((Part::Head(head), _))) = parts.recv().await else { return StatusCode::BAD_GATEWAY.into_response() };
+    let chunks = futures::stream::poll_fn(move |context| parts.poll_recv(context)).map_ok(|(part, _room)| match part {
+        Part::Chunk(text) => text,
+        Part::Head(_) => String::new(),
     });
     let response = head
         .headers
@@ -88,9 +89,11 @@ async fn run(deployment: Rc<Deployment>, (request, parts): Job, report: Report) 
             is_stream |= matches!(&part, Part::Head(head) if head.headers.is_type(EVENT_STREAM));
             let bytes = if let Part::Chunk(text) = &part { text.len().min(MAX_UNREAD_BYTES) } else { 0 };
             let Ok(share) = room.clone().try_acquire_many_owned(bytes as u32) else {
-                break eprintln!("A client has left 32 MiB unread, the workbook's limit, so its response is cut off.");
+                eprintln!("A client has left 32 MiB unread, the workbook's limit, so its response is cut off.");
+                parts.send(Err(io::ErrorKind::ConnectionAborted.into())).ok();
+                break;
             };
-            parts.send((part, share)).ok();
+            parts.send(Ok((part, share))).ok();
         }
     };
     tokio::select! {

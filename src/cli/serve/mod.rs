@@ -22,6 +22,7 @@ use crate::transport::Transport;
 const PATIENCE_MS: u32 = 30_000;
 /// How long the file's own listeners for a signal may take.
 const SIGNAL_GRACE_MS: u32 = 5000;
+/// How long what the file printed as it ended may take to come out.
 const LAST_WORDS_MS: u32 = 20;
 
 #[derive(clap::Args)]
@@ -51,7 +52,7 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let port = listener.as_ref().map_or(Ok(0), |listener| listener.local_addr().map(|address| address.port()))?;
     let (on_exit, mut exits) = mpsc::unbounded_channel();
     let deployment = start(&arguments, port, on_exit).await?;
-    let report = Report(arguments.trace);
+    let report = Report { is_wanted: arguments.trace };
     let serving = async {
         match listener {
             Some(listener) => http::serve(listener, deployment.clone(), report).await,
@@ -128,11 +129,14 @@ fn show(notice: Notice, transport: Transport, file: &str) {
 }
 
 #[derive(Clone, Copy)]
-struct Report(bool);
+struct Report {
+    /// `--trace` was given.
+    is_wanted: bool,
+}
 
 impl Report {
     fn label(self, body: &str, otherwise: &str) -> Option<String> {
-        let message = self.0.then(|| json::parse(body).unwrap_or_default())?;
+        let message = self.is_wanted.then(|| json::parse(body).unwrap_or_default())?;
         let label = format!("{} {}", message["method"].as_str().unwrap_or(otherwise), message["params"]["name"].text());
         Some(json::clip(label.trim(), 100))
     }

@@ -5,7 +5,7 @@ mod pages;
 
 pub use output::is_site;
 
-use anyhow::{Context, bail};
+use anyhow::{Context, anyhow, bail};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -77,6 +77,7 @@ fn read_app(folder: &Path) -> anyhow::Result<Files> {
 
 async fn read_course(folder: &Path) -> anyhow::Result<Vec<Authored>> {
     let (sandbox, mut course, mut problems) = (Sandbox::new(PATIENCE_MS), vec![], vec![]);
+    sandbox.prepare(&[]).await.map_err(|failure| anyhow!("{failure}"))?;
     for folder in lessons::folders(folder)? {
         match Authored::load(&folder) {
             Ok(mut authored) => {
@@ -84,6 +85,7 @@ async fn read_course(folder: &Path) -> anyhow::Result<Vec<Authored>> {
                 // The file that a page opens with must run before any compiler has been downloaded.
                 if let Some(first) = authored.lesson.bench.first().and_then(|name| authored.lesson.files.get_mut(name))
                 {
+                    // One that does not compile may be the lesson's point. The page shows its error.
                     first.compile(&sandbox).await.ok();
                 }
                 course.push(authored);

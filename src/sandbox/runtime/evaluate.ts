@@ -5,6 +5,7 @@ import { SourceError, sourceUrl } from './failure';
 import { Needs } from './libraries';
 import type { Surroundings } from './modules/module';
 import { checkNames, resolve } from './modules/resolve';
+import { Program } from './program';
 
 /** What a file leaves behind as it runs. To CommonJS code it is `module`. */
 export interface Evaluation {
@@ -63,9 +64,23 @@ export async function evaluate(surroundings: Surroundings, role: string, file: C
 
   // `with` makes what the file puts on `globalThis` a variable. The inner function lets it declare any name.
   const head = `(function (__globals, ${Object.keys(given).join()}) { with (__globals) return async function () {`;
-  // oxlint-disable-next-line no-eval -- running the learner's code is what the sandbox is for
-  const wrapper = (0, eval)(`${head}${file.code}\n} })\n//# sourceURL=${sourceUrl(program.options.id, role)}`);
+  const wrapper = toFunction(`${head}${file.code}\n} })\n//# sourceURL=${sourceUrl(program.options.id, role)}`);
   await wrapper(globals, ...Object.values(given))();
+}
+
+/** The compiler has parsed the file already, so a syntax error here is about the age of this JavaScript engine. */
+function toFunction(code: string): (...given: unknown[]) => () => Promise<void> {
+  try {
+    // oxlint-disable-next-line no-eval -- running the learner's code is what the sandbox is for
+    return (0, eval)(code);
+  } catch (thrown) {
+    if (!(thrown instanceof SyntaxError)) throw thrown;
+    const engine = Program.host ? 'Node' : 'browser';
+    throw new SourceError(
+      `This ${engine} is too old for some of the file's syntax, such as \`using\` (${thrown.message}). The workbook ` +
+        `does not rewrite syntax: that is its limit. Use a newer ${engine}, or run the file with \`npx tsx\`.`,
+    );
+  }
 }
 
 /** A variable that the file has not reached yet reads as undefined. */

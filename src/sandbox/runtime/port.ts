@@ -30,13 +30,15 @@ export function attach(attached: Port): void {
   port = attached;
 }
 
+export const hasLoneSurrogate = (json: string) => json.includes('\\ud') && json.search(LONE_SURROGATE) >= 0;
+
 export function post(to: number, message: object): void {
   const text = stringify({ to, ...message });
   if (text.length > MAX_MESSAGE_CHARACTERS) {
     throw new RangeError(`Stopped a message of ${text.length} characters: the sandbox carries at most 16 MiB at once.`);
   }
   // Rust strings cannot hold half of a surrogate pair.
-  port.postMessage(text.includes('\\ud') ? text.replace(LONE_SURROGATE, '$1\\ufffd') : text);
+  port.postMessage(hasLoneSurrogate(text) ? text.replace(LONE_SURROGATE, '$1\\ufffd') : text);
 }
 
 /** Puts a question to Rust. A refusal rejects with an error that keeps its code and data. */

@@ -1,9 +1,11 @@
-// What an attacker can guess, made the same in every process. A value that still differs came from real randomness.
+// A pretend machine on which the time and `Math.random` are the same in every process.
+// Graders use it to tell real randomness from what can be guessed, and exports to see which replies vary.
+import { FEW_BYTES } from './chance';
 import { clockOffset, dateWith } from './clock';
 
 const START = Date.now();
 
-/** `onChance` hears of each call of `Math.random`. */
+/** `onChance` hears of each call of `Math.random`, and of each small draw from `crypto`. */
 export function predictableGlobals(onChance: () => void) {
   let state = 1;
   const random = () => {
@@ -11,7 +13,12 @@ export function predictableGlobals(onChance: () => void) {
     state = (state * 48271) % 2147483647;
     return state / 2147483647;
   };
+  const getRandomValues = (view: Uint8Array<ArrayBuffer>) => {
+    if (view.byteLength <= FEW_BYTES) onChance();
+    return crypto.getRandomValues(view);
+  };
   return {
+    crypto: { getRandomValues, randomUUID: () => crypto.randomUUID(), subtle: crypto.subtle },
     Date: dateWith(() => START + clockOffset()),
     Math: Object.assign(Object.create(Math) as Math, { random }),
     performance: { now: clockOffset, timeOrigin: START },

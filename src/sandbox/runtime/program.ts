@@ -98,8 +98,12 @@ export class Program {
   }
 
   mount(change: Partial<Mounts>): void {
-    if (this.mounts.settled && change.listener)
-      this.warn('the file began to listen too late, so its own mounting is not used');
+    // Going on without the file's own mounting would also be going on without its guards.
+    if (this.mounts.settled && change.listener && this.options.transport === 'http')
+      this.exit(
+        'The file began to listen after the workbook had stopped waiting, which is its limit. Listen sooner.',
+        1,
+      );
     Object.assign(this.mounts, change);
     this.onChange?.();
   }

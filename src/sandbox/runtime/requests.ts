@@ -1,5 +1,5 @@
-// A browser strips Host and Origin from any Request that a script builds, and Firefox gives it no `body`.
-// A server needs all three, so the sandbox's Request keeps them.
+// A browser strips Host and Origin from any Request that a script builds, and Set-Cookie from any Response.
+// Firefox gives a Request no `body`. A server needs them all, so the sandbox's classes keep them.
 
 export interface RequestHead {
   method: string;
@@ -27,7 +27,26 @@ class ServerRequest extends PlatformRequest {
   }
 }
 
+const PlatformResponse = Response;
+
+/** Gives a response all the headers that it was made with, in a list that takes any name. */
+function withAllHeaders(response: Response, given?: HeadersInit): Response {
+  const headers = new Headers(given);
+  for (const [name, value] of response.headers) if (!headers.has(name)) headers.set(name, value);
+  return Object.defineProperties(response, {
+    headers: { value: headers },
+    clone: { value: () => withAllHeaders(PlatformResponse.prototype.clone.call(response), headers) },
+  });
+}
+
 globalThis.Request = ServerRequest;
+if (!new Response(null, { headers: { 'Set-Cookie': 'a=1' } }).headers.has('Set-Cookie')) {
+  const json = (data: unknown, init?: ResponseInit) => withAllHeaders(PlatformResponse.json(data, init), init?.headers);
+  globalThis.Response = new Proxy(PlatformResponse, {
+    construct: (target, args, subclass) => withAllHeaders(Reflect.construct(target, args, subclass), args[1]?.headers),
+    get: (target, key) => (key === 'json' ? json : Reflect.get(target, key)),
+  });
+}
 
 // WebKit cannot yet read a stream with `for await`, which is how a server on Node reads a body.
 const streams = ReadableStream.prototype as ReadableStream & Partial<AsyncIterable<unknown>>;

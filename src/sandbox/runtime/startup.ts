@@ -49,7 +49,10 @@ class Startup {
   }
 
   get patienceMs() {
-    if (this.hasStarted || (this.hasFactory && !this.#meansStdio)) return SHORT_PATIENCE_MS;
+    if (this.hasStarted) return SHORT_PATIENCE_MS;
+    // It may never listen, and on its author's machine one interval is enough to keep it from looking idle.
+    if (this.hasFactory && !this.#meansStdio)
+      return this.program.options.transport === 'http' ? PATIENCE_MS.page : SHORT_PATIENCE_MS;
     return PATIENCE_MS[this.program.machine ? 'machine' : 'page'];
   }
 }

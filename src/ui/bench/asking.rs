@@ -7,20 +7,24 @@ use serde_json::Value;
 use std::rc::Rc;
 
 use super::super::dom::{self, button, group, live};
+use super::history::EntryId;
 use super::{Bench, Sheet, fields};
 use crate::client::{Answerer, with_defaults};
 use crate::protocol::json::{Loosely, clip, empty, object};
 
 pub struct Pending {
     question: Value,
+    asker: Option<EntryId>,
     answer: oneshot::Sender<Value>,
 }
 
 impl Bench {
+    /// For the step that is running.
     pub(super) fn answerer(self) -> Answerer {
+        let asker = self.history.read_value().running;
         Answerer(Rc::new(move |question| {
             let (answer, answered) = oneshot::channel();
-            self.questions.write().push(Pending { question, answer });
+            self.questions.write().push(Pending { question, asker, answer });
             self.sheet.set(Sheet::Result);
             answered.map(Result::ok).boxed_local()
         }))
@@ -32,7 +36,7 @@ impl Bench {
             let pending = questions.remove(0);
             let answer = with_defaults(&pending.question, answer);
             // Kept with the step, so that a comparison or an export can answer the same.
-            self.history.write_value().note_answer(&answer);
+            self.history.write_value().note_answer(pending.asker, &answer);
             pending.answer.send(answer).ok();
         }
     }

@@ -11,9 +11,15 @@ use crate::protocol::json::{Loosely, object};
 pub struct History {
     entries: Vec<Entry>,
     last_name: u32,
+    last_id: EntryId,
+    /// The step whose code is running at this instant. Steps overlap while one waits, say for the learner's answer.
+    pub running: Option<EntryId>,
 }
 
+pub type EntryId = u32;
+
 struct Entry {
+    id: EntryId,
     step: Value,
     /// How far the server's clock was ahead when it was sent.
     clock_ms: f64,
@@ -34,7 +40,7 @@ impl Entry {
 }
 
 impl History {
-    pub fn begin(&mut self, step: &Value, clock_ms: f64) {
+    pub fn begin(&mut self, step: &Value, clock_ms: f64) -> EntryId {
         // Nothing holds the exchanges of rows that have gone.
         let is_gone = |entry: &Entry| entry.exchange.as_ref().is_some_and(|exchange| exchange.strong_count() == 0);
         // A step that sends nothing shares the fate of the one before it.
@@ -45,20 +51,27 @@ impl History {
         });
         let mut step = step.clone();
         let advance = step.remove("advance").and_then(|seconds| seconds.as_f64()).unwrap_or_default();
-        self.entries.push(Entry { step, clock_ms: clock_ms + advance * 1000.0, exchange: None });
+        self.last_id += 1;
+        self.entries.push(Entry { id: self.last_id, step, clock_ms: clock_ms + advance * 1000.0, exchange: None });
+        self.last_id
     }
 
     /// Hears of an exchange that has just been sent. Answers and cancellations are not a step's own.
     pub fn note(&mut self, exchange: &Rc<Exchange>) {
         let is_aside = exchange.method() == "notifications/cancelled" || exchange.request().has("result");
-        let entry = self.entries.last_mut().filter(|entry| entry.sends() && (entry.exchange.is_none() || !is_aside));
+        let entry = self.entry(self.running).filter(|entry| entry.sends() && (entry.exchange.is_none() || !is_aside));
         if let Some(entry) = entry {
             entry.exchange = Some(Rc::downgrade(exchange));
         }
     }
 
-    pub fn note_answer(&mut self, answer: &Value) {
-        if let Some(Entry { step, .. }) = self.entries.iter_mut().rfind(|entry| entry.sends()) {
+    /// With no id, the latest.
+    fn entry(&mut self, id: Option<EntryId>) -> Option<&mut Entry> {
+        self.entries.iter_mut().rfind(|entry| id.is_none_or(|id| entry.id == id))
+    }
+
+    pub fn note_answer(&mut self, asker: Option<EntryId>, answer: &Value) {
+        if let Some(Entry { step, .. }) = self.entry(asker) {
             step["answers"] = [step["answers"].items(), std::slice::from_ref(answer)].concat().into();
         }
     }

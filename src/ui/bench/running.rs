@@ -144,7 +144,7 @@ impl Bench {
         let audience = Audience {
             on_exchange: Rc::new(on_exchange),
             on_notice: Rc::new(move |notice| self.hear(notice)),
-            answerer: self.answerer(),
+            new_answerer: Rc::new(move || self.answerer()),
             outside: None,
         };
         Stage::start(&self.sandbox.get_value(), source, setup, audience).await

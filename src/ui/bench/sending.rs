@@ -75,8 +75,7 @@ impl Bench {
                     let next = self.launch(other.unwrap_or_else(|| self.server_source()), &setup, watcher).await?;
                     earlier.push(std::mem::replace(&mut stage, next));
                 }
-                self.history.write_value().begin(step, self.clock_ms());
-                stage.perform(step, &mut scope, Some((role, &source))).await
+                self.noting_in_history(step, stage.perform(step, &mut scope, Some((role, &source)))).await
             };
             match performing.await {
                 Ok(performance) => {
@@ -92,6 +91,19 @@ impl Bench {
             }
         }
         last
+    }
+
+    /// Files what `performing` sends under its own step, whichever steps begin in the meantime.
+    async fn noting_in_history<Outcome>(self, step: &Value, performing: impl Future<Output = Outcome>) -> Outcome {
+        let id = self.history.write_value().begin(step, self.clock_ms());
+        let mut performing = std::pin::pin!(performing);
+        std::future::poll_fn(|context| {
+            self.history.write_value().running = Some(id);
+            let progress = performing.as_mut().poll(context);
+            self.history.write_value().running = None;
+            progress
+        })
+        .await
     }
 
     /// Presses a button in the text.

@@ -49,9 +49,13 @@ function explainSyntaxError(text: string, { message, loc }: Error & { loc?: { li
       loc?.line,
     );
   }
-  if (message.startsWith("Unexpected character '@'")) {
-    const way = 'Call the function directly, or run the file with `npx tsx`.';
-    return new SourceError(`The workbook does not compile decorators: that is its limit. ${way}`, loc?.line);
+  const faultyLine = text.split('\n')[(loc?.line ?? 0) - 1] ?? '';
+  if (message.startsWith("Unexpected character '@'") || /\baccessor\s+[#\w]/.test(faultyLine)) {
+    const way = 'Use plain functions and fields, or run the file with `npx tsx`.';
+    return new SourceError(
+      `The workbook does not compile decorators or \`accessor\`: that is its limit. ${way}`,
+      loc?.line,
+    );
   }
   return new SourceError(`Syntax error: ${message.replace(/ \(\d+:\d+\)$/, '')}`, loc?.line);
 }

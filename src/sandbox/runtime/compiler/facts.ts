@@ -36,12 +36,15 @@ const TELLING_WORDS = [
 ] as const;
 export type TellingWord = (typeof TELLING_WORDS)[number];
 
+const COMMONJS_VARIABLES = ['require', 'module', 'exports', '__dirname', '__filename'];
+
 export function factsOf(tree: Program): Facts {
   const imports: Import[] = [];
   const [variables, properties, zodUses] = [new Set<string>(), new Set<string>(), new Set<string>()];
   const declared = new Set(tree.body.flatMap(declaredBy));
   const zodNames = new Set(tree.body.flatMap(zodNamesOf));
   const methods = new Set<string>();
+  const declaredAnywhere = new Set<string>();
   let isModule = false;
 
   full(tree, (node) => {
@@ -50,6 +53,7 @@ export function factsOf(tree: Program): Facts {
     isModule ||= node.type.startsWith('Export') || node.type === 'ImportDeclaration';
     if (node.type === 'CallExpression' && node.callee.type === 'MemberExpression')
       methods.add(nameOf(node.callee.property));
+    for (const name of namesBoundBy(node)) declaredAnywhere.add(name);
     if (node.type === 'Identifier') variables.add(node.name);
     if (node.type !== 'MemberExpression' || node.computed) return;
     const property = nameOf(node.property);
@@ -66,8 +70,15 @@ export function factsOf(tree: Program): Facts {
     words: TELLING_WORDS.filter(uses),
     zodUses: [...zodUses],
     isModule,
-    isCommonJs: ['require', '__dirname', '__filename'].some((name) => variables.has(name) && !declared.has(name)),
+    isCommonJs: COMMONJS_VARIABLES.some((name) => variables.has(name) && !declaredAnywhere.has(name)),
   };
+}
+
+function namesBoundBy(node: AnyNode): string[] {
+  if (node.type === 'ImportDeclaration') return node.specifiers.map(({ local }) => local.name);
+  if (node.type === 'CatchClause') return declaredBy(node.param);
+  const parameters = 'params' in node ? node.params.flatMap(declaredBy) : [];
+  return node.type.endsWith('Declaration') ? [...declaredBy(node), ...parameters] : parameters;
 }
 
 function importOf(node: AnyNode, declared: Set<string>): Import | undefined {

@@ -1,6 +1,7 @@
 // Edits to a file that still has its types, found with the compiler's own tokens.
 import MagicString from 'magic-string';
 import { parse } from 'sucrase/dist/esm/parser/index.js';
+import { SourceError } from '../failure';
 
 /** The labels that mark what was a namespace. `link.ts` turns such a block into an object. */
 export const NAMESPACE = /^(exported)?Namespace\$(.+)/;
@@ -24,7 +25,12 @@ export function labelNamespaces(text: string): string {
     if (!token.isType) return;
     if (token.word === 'declare') declaredUntil = Math.max(declaredUntil, endOfBlock(tokens, index));
     const [before, name, brace] = [tokens[index - 1], tokens[index + 1], tokens[index + 2]];
-    if (token.word !== 'namespace' || index <= declaredUntil - 1 || !name || brace?.word !== '{') return;
+    if (token.word !== 'namespace' || index <= declaredUntil - 1 || !name) return;
+    if (brace?.word === '.') {
+      const limit = 'The workbook does not compile a dotted namespace: that is its limit. Put one inside the other.';
+      throw new SourceError(limit, text.slice(0, token.start).split('\n').length);
+    }
+    if (brace?.word !== '{') return;
     const isExported = before?.word === 'export';
     edited.overwrite(
       isExported ? before.start : token.start,

@@ -60,11 +60,18 @@ function testModule(surroundings: Surroundings): object {
   return surroundings.tests.module();
 }
 
+/** The file runs in a thread, but is the main one of its own program. */
+function threadsModule({ program }: Surroundings): object {
+  const real = program.machine?.require('node:worker_threads') as object;
+  return { ...real, isMainThread: true, parentPort: null, threadId: 0, workerData: null };
+}
+
 export const isBuiltin = (specifier: string) => specifier.startsWith('node:') || NODE_MODULES.includes(specifier);
 
 export function builtin(specifier: string, onMachine: boolean): Module | undefined {
   const name = specifier.replace(/^node:/, '');
   if (Object.hasOwn(OWN, name)) return OWN[name];
+  if (onMachine && name === 'worker_threads') return { create: threadsModule };
   if (onMachine) return { create: ({ program }) => program.machine?.require(`node:${name}`) as object };
   const port = Object.hasOwn(PORTS, name) ? PORTS[name] : undefined;
   return (

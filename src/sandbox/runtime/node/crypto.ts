@@ -8,6 +8,8 @@ import { pbkdf2 } from '@noble/hashes/pbkdf2.js';
 import { scrypt } from '@noble/hashes/scrypt.js';
 import { sha224, sha256, sha384, sha512 } from '@noble/hashes/sha2.js';
 import { Buffer } from 'buffer';
+import type { ScryptOptions } from 'node:crypto';
+import { FEW_BYTES } from '../chance';
 import { pageLimit } from './limits';
 
 class SecretKey {
@@ -20,7 +22,6 @@ type Data = string | ArrayBufferView | ArrayBuffer | SecretKey;
 type Encoding = BufferEncoding | 'buffer' | undefined;
 
 const HASHES = { md5, sha1, sha224, sha256, sha384, sha512 };
-const FEW_BYTES = 4;
 const TAG_BYTES = 16;
 const MAX_RANDOM_BYTES_AT_ONCE = 65_536;
 
@@ -56,7 +57,8 @@ function digester(state: { update(bytes: Uint8Array): unknown; digest(): Uint8Ar
 }
 
 /** AES-GCM. The library takes a whole message, so each piece of output is cut from all of the input so far. */
-function cipher(encrypts: boolean, algorithm: string, key: Data, iv: Data) {
+function cipher(encrypts: boolean, algorithm: string, key: Data, iv: Data, { authTagLength = TAG_BYTES } = {}) {
+  if (authTagLength !== TAG_BYTES) throw pageLimit(`authTagLength other than ${TAG_BYTES}`);
   const bits = /^aes-(128|192|256)-gcm$/i.exec(algorithm)?.[1];
   if (!bits) throw pageLimit(`cipher named ${algorithm}`);
   if (bytesOf(key).length * 8 !== Number(bits))
@@ -96,11 +98,9 @@ function cipher(encrypts: boolean, algorithm: string, key: Data, iv: Data) {
   return self;
 }
 
-function randomFillSync<View extends ArrayBufferView>(view: View): View {
-  const bytes = bytesOf(view);
+function fillRandomly(bytes: Buffer): void {
   for (let start = 0; start < bytes.length; start += MAX_RANDOM_BYTES_AT_ONCE)
     crypto.getRandomValues(bytes.subarray(start, start + MAX_RANDOM_BYTES_AT_ONCE) as Uint8Array<ArrayBuffer>);
-  return view;
 }
 
 function randomInt(first: number, second?: number): number {
@@ -123,31 +123,39 @@ function withCallback<Args extends unknown[]>(work: (...args: Args) => unknown) 
 
 const pbkdf2Sync = (password: Data, salt: Data, c: number, dkLen: number, digest: string) =>
   Buffer.from(pbkdf2(hashNamed(digest), bytesOf(password), bytesOf(salt), { c, dkLen }));
-const scryptSync = (password: Data, salt: Data, dkLen: number, { N = 16_384, r = 8, p = 1 } = {}) =>
-  Buffer.from(scrypt(bytesOf(password), bytesOf(salt), { N, r, p, dkLen }));
+function scryptSync(password: Data, salt: Data, dkLen: number, options: ScryptOptions = {}) {
+  const { cost = 16_384, blockSize = 8, parallelization = 1, N = cost, r = blockSize, p = parallelization } = options;
+  return Buffer.from(scrypt(bytesOf(password), bytesOf(salt), { N, r, p, dkLen }));
+}
 const hkdfSync = (digest: string, key: Data, salt: Data, info: Data, length: number) =>
   hkdf(hashNamed(digest), bytesOf(key), bytesOf(salt), bytesOf(info), length).slice().buffer;
 
 /** `onChance` hears of each draw that is small enough to come out the same twice. */
 export function cryptoModule(onChance: () => void) {
+  /** `offset` and `size` count the view's elements. */
+  function randomFillSync<View extends ArrayBufferView>(view: View, offset = 0, size = Infinity): View {
+    const { BYTES_PER_ELEMENT: unit = 1 } = view as { BYTES_PER_ELEMENT?: number };
+    const bytes = bytesOf(view).subarray(offset * unit, (offset + size) * unit);
+    if (bytes.length <= FEW_BYTES) onChance();
+    fillRandomly(bytes);
+    return view;
+  }
+
   return {
-    createCipheriv: (algorithm: string, key: Data, iv: Data) => cipher(true, algorithm, key, iv),
-    createDecipheriv: (algorithm: string, key: Data, iv: Data) => cipher(false, algorithm, key, iv),
+    createCipheriv: cipher.bind(null, true),
+    createDecipheriv: cipher.bind(null, false),
     createHash: (algorithm: string) => digester(hashNamed(algorithm).create()),
     createHmac: (algorithm: string, key: Data) => digester(hmac.create(hashNamed(algorithm), bytesOf(key))),
     createSecretKey: (key: Data, encoding?: Encoding) => new SecretKey(bytesOf(key, encoding)),
     getHashes: () => Object.keys(HASHES),
-    getRandomValues: crypto.getRandomValues.bind(crypto),
+    getRandomValues: (view: ArrayBufferView) => randomFillSync(view),
     hash: (algorithm: string, data: Data, encoding: Encoding = 'hex') =>
       encoded(hashNamed(algorithm)(bytesOf(data)), encoding),
     hkdf: withCallback(hkdfSync),
     hkdfSync,
     pbkdf2: withCallback(pbkdf2Sync),
     pbkdf2Sync,
-    randomBytes: withCallback((size: number) => {
-      if (size <= FEW_BYTES) onChance();
-      return randomFillSync(Buffer.alloc(size));
-    }),
+    randomBytes: withCallback((size: number) => randomFillSync(Buffer.alloc(size))),
     randomFillSync,
     randomInt: withCallback((first: number, second?: number) => (onChance(), randomInt(first, second))),
     randomUUID: () => crypto.randomUUID(),

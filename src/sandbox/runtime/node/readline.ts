@@ -10,14 +10,16 @@ class Interface extends EventEmitter {
   readonly input: Readable;
   readonly output?: Writable;
   closed = false;
+  #prompt: string;
   #unfinished = '';
   #endedInReturn = false;
   #onAnswer?: (line: string) => void;
   readonly #decoder = new StringDecoder('utf8');
 
-  constructor(options: { input: Readable; output?: Writable } | Readable, output?: Writable) {
+  constructor(options: { input: Readable; output?: Writable; prompt?: string } | Readable, output?: Writable) {
     super();
     ({ input: this.input, output: this.output } = 'input' in options ? options : { input: options, output });
+    this.#prompt = ('prompt' in options ? options.prompt : undefined) ?? '> ';
     const onData = (chunk: string | Buffer) =>
       this.#read(typeof chunk === 'string' ? chunk : this.#decoder.write(chunk));
     const onEnd = () => {
@@ -48,6 +50,11 @@ class Interface extends EventEmitter {
     if (callback) return void (this.#onAnswer = callback);
     return new Promise((resolve) => (this.#onAnswer = resolve));
   }
+
+  getPrompt = () => this.#prompt;
+  setPrompt = (prompt: string) => void (this.#prompt = prompt);
+  prompt = () => void this.resume().output?.write(this.#prompt);
+  write = (text: string) => this.#read(text);
 
   pause() {
     this.input.pause();

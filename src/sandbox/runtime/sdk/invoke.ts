@@ -4,6 +4,7 @@ import { disposers, post } from '../port';
 import { Ended, Program } from '../program';
 import { beforeJson } from './before-json';
 import { asFromMounting, type CallFacts, createContext } from './context';
+import { noteDifferences } from './differences';
 import { findResource, type Instance, instanceOf, unfinished } from './instances';
 import { LISTINGS } from './listings';
 import type { McpServer, Registration } from './mcp-server';
@@ -77,6 +78,7 @@ async function runCall(message: {
   try {
     const ending = await dispatch({ ...instance, params: request.params ?? {}, context, enter }, request);
     if (server.program.ended) return noAnswer();
+    noteDifferences(server, ending.result);
     return request.method === 'tools/call' ? { ...ending, beforeJson: beforeJson(ending.result) } : ending;
   } catch (thrown) {
     if (thrown instanceof Ended || server.program.ended) return noAnswer();

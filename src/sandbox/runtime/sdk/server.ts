@@ -54,6 +54,7 @@ export class Server {
   peer: Peer = {};
   /** The SDK marks an instance for good once it has served the modern era. */
   wasModern = false;
+  isClosed = false;
   oninitialized?: () => void;
   onclose?: () => void;
   onerror?: (error: Error) => void;
@@ -79,10 +80,12 @@ export class Server {
       );
     }
     this.transport = transport;
+    this.isClosed = false;
     transport.attach(this);
   }
 
   async close(): Promise<void> {
+    this.isClosed = true;
     await this.transport?.close?.();
   }
 

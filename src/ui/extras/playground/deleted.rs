@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 use serde_json::Value;
+use std::cmp::Reverse;
 
 use super::{Panel, change, name_of, records};
 use crate::course::changes;
@@ -12,19 +13,22 @@ use crate::ui::dom::{button, live};
 
 pub fn view(panel: Panel) -> AnyView {
     let keys = Memo::new(move |_| panel.deleted.get());
-    let items =
-        live(move || Some(keys.get().into_iter().rev().map(|key| item(panel, key)).collect::<Vec<_>>().into_any()));
+    let items = live(move || {
+        let with_record = |key: String| (call("record", key.as_str().into()), key);
+        let mut newest_first: Vec<(Value, String)> = keys.get().into_iter().map(with_record).collect();
+        newest_first.sort_by_key(|(record, _)| Reverse(record["order"].as_u64()));
+        Some(newest_first.into_iter().map(|(record, key)| item(panel, key, &record)).collect::<Vec<_>>().into_any())
+    });
     view! {
         <section class="deleted" aria-label="Deleted drafts" hidden=move || keys.read().is_empty()>
-            <h2>"Deleted drafts"</h2>
+            <h2>"Deleted drafts, newest first"</h2>
             <ul>{items}</ul>
         </section>
     }
     .into_any()
 }
 
-fn item(panel: Panel, key: String) -> AnyView {
-    let record = call("record", key.as_str().into());
+fn item(panel: Panel, key: String, record: &Value) -> AnyView {
     let name = progress::draft_name(record["from"].text());
     let size = format!("{} lines", record["text"].text().lines().count());
     let (restored, message) = (key.clone(), format!("Deleted {name} for good."));
