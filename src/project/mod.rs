@@ -67,13 +67,13 @@ fn manifest(name: &str, shapes: &Shapes, entries: &Entries, tests: &Files) -> St
         Some(Generation::V2) => {
             json!({ "@modelcontextprotocol/node": "2.1.1", "@modelcontextprotocol/server": "2.3.1" })
         }
-        Some(Generation::V1) => json!({ "@hono/node-server": "2.1.13", "@modelcontextprotocol/sdk": "1.30.0" }),
-        None if entries.http.is_some() => json!({ "@hono/node-server": "2.1.13" }),
+        Some(Generation::V1) => json!({ "@hono/node-server": "2.2.0", "@modelcontextprotocol/sdk": "1.30.0" }),
+        None if entries.http.is_some() => json!({ "@hono/node-server": "2.2.0" }),
         None => json!({}),
     };
     dependencies["tsx"] = "4.23.18".into();
     dependencies["zod"] = if shapes.on_stdio.zod == 3 { "3.25.76" } else { "4.6.7" }.into();
-    let mut for_development = json!({ "@types/node": "22.20.8" });
+    let mut for_development = json!({ "@types/node": "26.6.13" });
     if shapes.generation() == Some(Generation::V2) {
         for_development["@modelcontextprotocol/client"] = "2.3.1".into();
     }
@@ -89,6 +89,7 @@ fn manifest(name: &str, shapes: &Shapes, entries: &Entries, tests: &Files) -> St
         "name": name,
         "private": true,
         "type": if shapes.on_stdio.is_common_js { "commonjs" } else { "module" },
+        "engines": { "node": ">=26" },
         "scripts": scripts,
         "dependencies": dependencies,
         "devDependencies": for_development,

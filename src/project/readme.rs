@@ -10,7 +10,7 @@ pub fn write(name: &str, entries: &Entries, tests: &Files) -> String {
     }
     let mut sections = vec![
         format!(
-            "# {name}\n\nAn MCP server, exported from MCP Workbook. It needs Node 20 or later. {}",
+            "# {name}\n\nAn MCP server, exported from MCP Workbook. It needs Node 26 or later. {}",
             about_server(entries)
         ),
         format!("```sh\n{}\n```", commands.join("\n")),

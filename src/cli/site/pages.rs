@@ -1,5 +1,7 @@
 //! Each page as HTML that reads well before, or without, the Wasm.
 
+use minijinja::syntax::SyntaxConfig;
+use minijinja::value::Serde;
 use minijinja::{Environment, context};
 use serde_json::{Value, json};
 
@@ -23,8 +25,7 @@ const TEMPLATES: [(&str, &str); 8] = [
 /// Adds the pages and their data to `files`, and returns the id of the whole build.
 pub fn render(course: &[Authored], assets: &str, files: &mut Files) -> anyhow::Result<String> {
     let mut templates = Environment::new();
-    templates.set_trim_blocks(true);
-    templates.set_lstrip_blocks(true);
+    templates.set_syntax(SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()?);
     TEMPLATES.iter().try_for_each(|(name, source)| templates.add_template(name, source))?;
     let mut add_data = |folder: &str, bytes: Vec<u8>| {
         let path = format!("{folder}{}.json", fingerprint([&bytes].into_iter()));
@@ -46,7 +47,16 @@ pub fn render(course: &[Authored], assets: &str, files: &mut Files) -> anyhow::R
         let position = entries.iter().position(|entry| entry["url"] == url.as_str());
         let libraries = lesson.bench.first().map(|name| &lesson.files[name].libraries);
         let template = if lesson.slug == progress::PLAYGROUND { "playground.html" } else { "lesson.html" };
-        pages.push((url, template, context! { kind => "lesson", title => lesson.title, lesson, data, position, libraries, ..details(authored) }));
+        let own = context! {
+            kind => "lesson",
+            title => &lesson.title,
+            lesson => Serde(lesson),
+            data,
+            position,
+            libraries => Serde(libraries),
+            ..details(authored)
+        };
+        pages.push((url, template, own));
     }
     let sources: Vec<Vec<u8>> = TEMPLATES
         .iter()
@@ -56,7 +66,8 @@ pub fn render(course: &[Authored], assets: &str, files: &mut Files) -> anyhow::R
     let build = fingerprint(files.values().chain(&sources));
     for (url, template, own) in pages {
         let root = if url.is_empty() { "./".into() } else { "../".repeat(url.matches('/').count()) };
-        let html = templates.get_template(template)?.render(context! { root, url, assets, build, entries, ..own })?;
+        let values = context! { root, url => &url, assets, build => &build, entries => Serde(&entries), ..own };
+        let html = templates.get_template(template)?.render(values)?;
         files.insert(format!("{url}index.html"), html.into());
     }
     Ok(build)
@@ -111,9 +122,9 @@ fn details(authored: &Authored) -> minijinja::Value {
         summary => prose::inline(&manifest.summary),
         description => prose::plain(&manifest.summary),
         aims => manifest.aims.iter().map(|aim| prose::inline(aim)).collect::<Vec<_>>(),
-        spec => manifest.spec,
-        parts => prose::parts(&authored.markdown),
-        orders => Value::Object(authored.lesson.questions.iter().map(order).collect()),
+        spec => Serde(&manifest.spec),
+        parts => Serde(prose::parts(&authored.markdown)),
+        orders => Serde(Value::Object(authored.lesson.questions.iter().map(order).collect())),
     }
 }
 

@@ -315,8 +315,8 @@ impl Conversation {
         let sent = own.map(|own| own.request()).filter(|sent| sent.is_object());
         let is_refusal = own.and_then(|own| own.status()).is_some_and(|status| status >= 400);
         let is_unreadable = [-32700, -32600].iter().any(|code| json["error"]["code"] == *code);
-        let notification = sent
-            .map_or(self.last_notification.clone(), |sent| Some(sent["method"].plain()).filter(|_| !sent.has("id")));
+        let notification =
+            sent.map_or(self.last_notification.clone(), |sent| (!sent.has("id")).then(|| sent["method"].plain()));
         let is_complete = self.is_complete();
         if id.is_null() && (is_refusal || (is_unreadable && json.has("error"))) {
         } else if let Some(method) = notification.filter(|_| id.is_null() || sent.is_some()) {

@@ -36,7 +36,9 @@ impl Conversation {
             return;
         }
         self.setbacks.clear();
-        self.era = Some(asked.era()).filter(|_| method != "server/discover" && method != "ping").or(self.era);
+        if method != "server/discover" && method != "ping" {
+            self.era = Some(asked.era());
+        }
         if result["resultType"] == "input_required" {
             return self.input_required(findings, line, result, asked);
         } else if result.has("task") || result.get("resultType").is_some_and(|kind| kind == "task") {

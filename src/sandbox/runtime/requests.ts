@@ -49,7 +49,7 @@ if (!new Response(null, { headers: { 'Set-Cookie': 'a=1' } }).headers.has('Set-C
 }
 
 // WebKit cannot yet read a stream with `for await`, which is how a server on Node reads a body.
-const streams = ReadableStream.prototype as ReadableStream & Partial<AsyncIterable<unknown>>;
+const streams: Partial<AsyncIterable<unknown>> = ReadableStream.prototype;
 streams[Symbol.asyncIterator] ??= async function* (this: ReadableStream) {
   const reader = this.getReader();
   try {

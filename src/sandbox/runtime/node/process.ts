@@ -83,7 +83,7 @@ function pretendMachine(program: Program) {
   const { predictable } = program.options;
   const start = performance.now();
   const seconds = () => (predictable ? 0 : (performance.now() - start) / 1000);
-  const version = predictable ? '22.0.0' : '24.0.0';
+  const version = predictable ? '27.1.1' : '26.0.0';
   const hrtime = ([whole, nanos] = [0, 0]) => {
     const elapsed = seconds() - (whole ?? 0) - (nanos ?? 0) / 1e9;
     return [Math.floor(elapsed), Math.floor((elapsed % 1) * 1e9)];
