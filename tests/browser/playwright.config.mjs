@@ -26,6 +26,7 @@ export default defineConfig({
       name: 'firefox',
       grep: /@main/,
       // The stock browser, over WebDriver BiDi, which cannot emulate media features.
+      // Playwright 1.65 and later ask for that even when told not to, which is why package.json has 1.64.
       use: {
         browserName: 'firefox',
         channel: 'moz-firefox',

@@ -123,7 +123,7 @@ test('an answer goes with the call that asked, though another was sent since', a
   await bench.press('Accept');
   await expect(bench.rows.last()).toContainText(/deploy.*✓/);
   const { steps } = JSON.parse(contentOf(await share(page, bench)));
-  const answered = steps.filter((step) => step.answers);
+  const answered = steps.filter((step) => step.answers?.length);
   expect(answered).toHaveLength(1);
   expect(JSON.stringify(answered)).toContain('staging');
   const other = await (await browser.newContext({ serviceWorkers: 'block' })).newPage();

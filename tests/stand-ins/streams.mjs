@@ -24,7 +24,8 @@ input.end('a\nb\n');
 await once(reader, 'close');
 
 const shout = new Transform({ transform: (chunk, _, done) => done(null, String(chunk).toUpperCase()) });
-await pipeline(Readable.from(['a', 'b']), shout, async (source) => console.log(String(await source.toArray())));
+// Joined, because a stream promises nothing about where its chunks end.
+await pipeline(Readable.from(['a', 'b']), shout, async (source) => console.log((await source.toArray()).join('')));
 console.log(
   await json(Readable.fromWeb(new Response('{"a":1}').body)),
   await new Response(Readable.toWeb(Readable.from([bytes]))).text(),
@@ -41,4 +42,4 @@ const prompting = createInterface({ input: Readable.from([]), output: prompts, p
 prompting.prompt();
 prompting.setPrompt('second');
 prompting.prompt();
-console.log(String(await prompts.end().toArray()).replace(',', ''), prompting.getPrompt());
+console.log((await prompts.end().toArray()).join(''), prompting.getPrompt());
