@@ -150,7 +150,7 @@ impl Recorder {
                     client.forget_session();
                 }
             }
-            Notice::Threw(_) | Notice::UsedChance | Notice::UsedNetwork => {}
+            Notice::Threw(_) | Notice::UsedChance | Notice::UsedClock | Notice::UsedNetwork => {}
         }
         (self.audience.on_notice)(&notice);
     }

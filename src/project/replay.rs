@@ -11,6 +11,8 @@ use crate::sandbox::{Notice, Sandbox, Source};
 /// Far enough to change the second, the hour, the weekday, the month and the year.
 const ANOTHER_TIME_MS: f64 = ((403.0 * 24.0 + 7.0) * 3600.0 + 797.0) * 1000.0;
 
+const HOUR_MS: f64 = 3_600_000.0;
+
 /// What one step caused.
 #[derive(Clone, Default)]
 pub struct Seen {
@@ -20,8 +22,9 @@ pub struct Seen {
     pub rounds: Vec<Rc<Exchange>>,
     pub used_network: bool,
     pub has_crashed: bool,
-    /// The server has drawn a random number, in this step or before it.
+    /// The server drew a random number during this step.
     pub used_chance: bool,
+    pub used_clock: bool,
 }
 
 impl Seen {
@@ -38,8 +41,10 @@ impl Seen {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Draw {
     Here,
-    /// On another pretend machine, at another time.
-    Elsewhere,
+    /// On another pretend machine, at another time, and then this many hours later.
+    Elsewhere {
+        hours_later: u32,
+    },
 }
 
 pub struct Replayer<'a> {
@@ -51,8 +56,11 @@ pub struct Replayer<'a> {
 impl Replayer<'_> {
     pub async fn start(&self, draw: Draw, audience: Audience) -> Result<Rc<Stage>, String> {
         let mut setup = self.setup.clone();
-        setup["predictable"] = (draw == Draw::Elsewhere).into();
-        self.sandbox.set_clock_offset_ms(if draw == Draw::Elsewhere { ANOTHER_TIME_MS } else { 0.0 });
+        setup["predictable"] = (draw != Draw::Here).into();
+        self.sandbox.set_clock_offset_ms(match draw {
+            Draw::Here => 0.0,
+            Draw::Elsewhere { hours_later } => ANOTHER_TIME_MS + f64::from(hours_later) * HOUR_MS,
+        });
         let started = Stage::start(self.sandbox, Source::new(self.text), &setup, audience).await;
         started.map_err(super::unrunnable)
     }
@@ -62,13 +70,10 @@ impl Replayer<'_> {
         let current = Rc::<RefCell<Seen>>::default();
         let stage = self.start(draw, audience_for(&current)).await?;
         let (mut scope, mut all) = (Scope::new(0, Value::Null), vec![]);
-        let mut used_chance = false;
         for step in steps {
             let performance = stage.perform(step, &mut scope, None).await;
             self.sandbox.settle(0).await;
             let mut seen = current.take();
-            used_chance |= seen.used_chance;
-            seen.used_chance = used_chance;
             seen.rounds = performance.map(|performance| performance.rounds.borrow().clone()).unwrap_or_default();
             all.push(seen);
         }
@@ -88,6 +93,7 @@ fn audience_for(current: &Rc<RefCell<Seen>>) -> Audience {
     let on_notice = move |notice: &Notice| match notice {
         Notice::UsedNetwork => for_notices.borrow_mut().used_network = true,
         Notice::UsedChance => for_notices.borrow_mut().used_chance = true,
+        Notice::UsedClock => for_notices.borrow_mut().used_clock = true,
         Notice::Broken(_) => for_notices.borrow_mut().has_crashed = true,
         _ => {}
     };

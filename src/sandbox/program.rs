@@ -107,6 +107,8 @@ pub enum Notice {
     Broken(Failure),
     /// A predictable program drew a random number.
     UsedChance,
+    /// A predictable program has read the time.
+    UsedClock,
     /// The program called `fetch`, which the page refuses.
     UsedNetwork,
 }
@@ -145,6 +147,7 @@ impl Program {
         let on_exit = Cell::new(Some(on_exit));
         handle.listen(move |event| match event["event"].text() {
             "chance" => notify(Notice::UsedChance),
+            "clock" => notify(Notice::UsedClock),
             "logged" => notify(Notice::Logged(event["text"].plain())),
             "stdout" => notify(Notice::Stdout(event["text"].plain())),
             "stderr" => notify(Notice::Stderr(event["text"].plain())),

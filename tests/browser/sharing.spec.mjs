@@ -130,3 +130,12 @@ test('an answer goes with the call that asked, though another was sent since', a
   await other.goto(await page.getByLabel('Share link').inputValue());
   await expect.poll(async () => (await traffic(benchOf(other))).toSorted()).toEqual((await traffic(bench)).toSorted());
 });
+
+test('a cleared wire does not get the opening call back when its tool has gone', async ({ page, bench }) => {
+  await expect(bench.rows.last()).toContainText('Hello, Ada!');
+  await bench.press('Clear');
+  await bench.write(answering('name').replace("'greet'", "'wave'"));
+  await expect(page.getByLabel('Method')).toContainText('wave');
+  await expect(bench.rows).toHaveText([/tools\/list/]);
+  expect(JSON.parse(contentOf(await share(page, bench))).steps).toHaveLength(1);
+});

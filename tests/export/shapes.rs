@@ -146,7 +146,15 @@ fn tests_pass_while_the_files_own_port_is_taken() {
 #[test]
 fn tests_expect_only_what_will_be_the_same() {
     platform::block_on(async {
-        for expression in ["new Date().getDay()", "Math.random() < 0.5", "crypto.randomUUID()", "process.cwd()"] {
+        for expression in [
+            "new Date().getDay() === 0",
+            "new Date().getDay() === 1",
+            "new Date().getHours() < 6",
+            "Math.random() < 0.5",
+            "crypto.getRandomValues(new Uint8Array(1))[0] > 0",
+            "crypto.randomUUID()",
+            "process.cwd()",
+        ] {
             let project = Project::export(&answering(expression), &Value::Null, &[echo()]).await.unwrap();
             assert!(project.read("server.test.ts").contains("differs from run to run"), "{expression}");
         }
@@ -155,6 +163,15 @@ fn tests_expect_only_what_will_be_the_same() {
         passes(&project, 0, 1).await;
         assert!(!project.read("wire.test.ts").contains("fetch failed"));
     });
+}
+
+#[test]
+fn a_random_draw_loosens_only_the_tests_that_can_show_it() {
+    let text =
+        answering("word === 'toss' ? (coin = Math.random() < 2) : word === 'look' ? coin : 'fixed'") + "let coin;";
+    let steps = ["toss", "look", "other"].map(|word| json!({ "call": "echo", "args": { "word": word } }));
+    let tests = platform::block_on(Project::export(&text, &Value::Null, &steps)).unwrap().read("server.test.ts");
+    assert!(tests.matches("differs from run to run").count() == 2 && tests.contains("fixed"), "{tests}");
 }
 
 #[test]

@@ -124,7 +124,7 @@ fn show(notice: Notice, transport: Transport, file: &str) {
         }
         (Notice::Stdout(text) | Notice::Logged(text) | Notice::Stderr(text), _) => eprint!("{text}"),
         (Notice::Threw(failure) | Notice::Broken(failure), _) => eprintln!("{file}: {failure}"),
-        (Notice::UsedChance | Notice::UsedNetwork, _) => {}
+        (Notice::UsedChance | Notice::UsedClock | Notice::UsedNetwork, _) => {}
     }
 }
 

@@ -12,27 +12,30 @@ pub struct OnWire {
     pub outcome: Value,
 }
 
-/// A step, and what it showed when it was sent again in two draws.
+/// A step, and what it showed when it was sent again.
 pub struct Case {
     pub on_wire: OnWire,
     pub here: Seen,
-    pub elsewhere: Seen,
+    /// On another pretend machine, at one or more other times.
+    pub elsewhere: Vec<Seen>,
+    pub is_left_to_chance: bool,
 }
 
 impl Case {
     /// The part of the reply at this JSON Pointer, if it will be the same next time. Null stands for one that is absent.
     pub fn steady(&self, pointer: &str) -> Option<Value> {
-        let [here, elsewhere] = [&self.here, &self.elsewhere].map(|seen| part(&seen.reply(), pointer));
+        let here = part(&self.here.reply(), pointer);
+        let is_the_same = self.elsewhere.iter().all(|seen| part(&seen.reply(), pointer) == here);
         let is_listing = self.here.rounds.last().is_some_and(|last| last.method().ends_with("/list"));
-        (here == elsewhere && (is_listing || !self.elsewhere.used_chance)).then_some(here)
+        (is_the_same && (is_listing || !self.is_left_to_chance)).then_some(here)
     }
 
     /// Why nothing can be expected of it. Such a step is still sent, because later ones may depend on it.
     pub fn doubt(&self) -> Option<&'static str> {
         let (reply, shown) = (self.here.reply(), &self.on_wire.outcome);
         let here = kind(self.here.status(), &reply);
-        let is_chance_error = self.elsewhere.used_chance && reply.has("error");
-        if here != kind(self.elsewhere.status(), &self.elsewhere.reply()) || is_chance_error {
+        let is_chance_error = self.is_left_to_chance && reply.has("error");
+        if self.elsewhere.iter().any(|seen| kind(seen.status(), &seen.reply()) != here) || is_chance_error {
             return Some("its outcome depends on the time, on chance or on the machine");
         }
         let is_as_shown = here == kind(shown["status"].as_u64().map(|status| status as u16), &shown["reply"])

@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 
 use super::super::code::{Code, literal, template};
 use super::super::replay::{Draw, Replayer, Seen};
-use super::{Case, test, to_do_line, to_do_test};
+use super::case::Case;
+use super::{test, to_do_line, to_do_test};
 use crate::course::{Audience, Scope};
 use crate::protocol::Era;
 use crate::protocol::json::{Loosely, empty};

@@ -1,10 +1,11 @@
 //! Turns the requests on the wire into the project's tests.
 //!
 //! A request that the official client can make goes through it. Any other is sent byte for byte. Each kind has its own
-//! file and so its own server, and each is replayed twice, so that a test expects only what came out the same.
+//! file and so its own server, and each is replayed several times, so that a test expects only what came out the same.
 
 mod case;
 mod client;
+mod record;
 mod wire;
 
 use serde_json::{Value, json};
@@ -22,7 +23,8 @@ use crate::protocol::json::Loosely;
 use crate::sandbox::Sandbox;
 use crate::server::PRETEND_KEY;
 use crate::transport::Transport;
-use case::{Case, OnWire};
+use case::OnWire;
+use record::{record, replay};
 
 const TEN_YEARS_IN_SECONDS: u32 = 10 * 365 * 24 * 3600;
 
@@ -67,11 +69,6 @@ pub async fn write(
     Ok(files)
 }
 
-async fn replay(replayer: &Replayer<'_>, all: &[OnWire], draw: Draw) -> Result<Vec<Seen>, String> {
-    let steps: Vec<Value> = all.iter().map(|on_wire| on_wire.step.clone()).collect();
-    replayer.replay(&steps, draw).await
-}
-
 async fn sort(replayer: &Replayer<'_>, all: Vec<OnWire>, has_client: bool) -> Result<Sorted, String> {
     let seen = replay(replayer, &all, Draw::Here).await?;
     let mut sorted = Sorted::default();
@@ -90,12 +87,6 @@ async fn sort(replayer: &Replayer<'_>, all: Vec<OnWire>, has_client: bool) -> Re
         }
     }
     Ok(sorted)
-}
-
-async fn record(replayer: &Replayer<'_>, all: Vec<OnWire>) -> Result<Vec<Case>, String> {
-    let here = replay(replayer, &all, Draw::Here).await?;
-    let draws = here.into_iter().zip(replay(replayer, &all, Draw::Elsewhere).await?);
-    Ok(all.into_iter().zip(draws).map(|(on_wire, (here, elsewhere))| Case { on_wire, here, elsewhere }).collect())
 }
 
 /// The bench's switches, as the project has them: one process, with the guards that `http.ts` adds.

@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 
 use super::super::code::{Code, literal, template};
 use super::super::replay::Seen;
-use super::{Case, test, to_do_line};
+use super::case::Case;
+use super::{test, to_do_line};
 use crate::client::Exchange;
 use crate::protocol::headers::SESSION;
 use crate::protocol::json::Loosely;

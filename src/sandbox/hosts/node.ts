@@ -76,14 +76,7 @@ function runLearnerCode(parent: NonNullable<typeof parentPort>, { runtime, unrea
   const module = {} as { exports: { start: typeof start } };
   new Function('module', runtime)(module);
   const uncaught = module.exports.start(port, { require, untilIdle });
-  // In a thread, Node 24 reports each such error twice in a row.
-  const justReported = new Set<unknown>();
-  process.on('uncaughtException', (thrown) => {
-    if (justReported.has(thrown)) return;
-    justReported.add(thrown);
-    setImmediate(() => justReported.delete(thrown));
-    uncaught(thrown, 'uncaughtException');
-  });
+  process.on('uncaughtException', (thrown) => uncaught(thrown, 'uncaughtException'));
   process.on('unhandledRejection', (thrown) => uncaught(thrown, 'unhandledRejection'));
 }
 

@@ -30,7 +30,7 @@ const isRealmFunction = (key: PropertyKey) =>
 function pageGlobals(program: Program) {
   return {
     ...program.timers,
-    ...(program.options.predictable && predictableGlobals(() => program.noteChance())),
+    ...(program.options.predictable && predictableGlobals(program)),
     Buffer: libraryIfInstalled('node')?.Buffer,
     BroadcastChannel: createBroadcastChannel(program),
     fetch: async (input: RequestInfo | URL, init?: RequestInit) =>

@@ -2,24 +2,28 @@
 // Graders use it to tell real randomness from what can be guessed, and exports to see which replies vary.
 import { FEW_BYTES } from './chance';
 import { clockOffset, dateWith } from './clock';
+import type { Program } from './program';
 
 const START = Date.now();
 
-/** `onChance` hears of each call of `Math.random`, and of each small draw from `crypto`. */
-export function predictableGlobals(onChance: () => void) {
+export function predictableGlobals(program: Program) {
   let state = 1;
   const random = () => {
-    onChance();
+    program.noteUse('chance');
     state = (state * 48271) % 2147483647;
     return state / 2147483647;
   };
   const getRandomValues = (view: Uint8Array<ArrayBuffer>) => {
-    if (view.byteLength <= FEW_BYTES) onChance();
+    if (view.byteLength <= FEW_BYTES) program.noteUse('chance');
     return crypto.getRandomValues(view);
+  };
+  const now = () => {
+    program.noteUse('clock');
+    return START + clockOffset();
   };
   return {
     crypto: { getRandomValues, randomUUID: () => crypto.randomUUID(), subtle: crypto.subtle },
-    Date: dateWith(() => START + clockOffset()),
+    Date: dateWith(now),
     Math: Object.assign(Object.create(Math) as Math, { random }),
     performance: { now: clockOffset, timeOrigin: START },
   };

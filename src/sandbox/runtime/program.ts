@@ -67,7 +67,7 @@ export class Program {
   #http?: HttpModule;
   #windowStart = 0;
   #outputs = 0;
-  #hasNotedChance = false;
+  readonly #justNoted = new Set<string>();
   readonly #warnings = new Set<string>();
 
   constructor(readonly options: ProgramOptions) {
@@ -122,11 +122,12 @@ export class Program {
   }
 
   /** Tells an export that a reply may come out otherwise next time. */
-  noteChance(): void {
-    if (!this.options.predictable || this.#hasNotedChance) return;
-    this.#hasNotedChance = true;
-    this.emit('chance');
-    queueMicrotask(() => (this.#hasNotedChance = false));
+  noteUse(source: 'chance' | 'clock'): void {
+    if (!this.options.predictable || this.#justNoted.has(source)) return;
+    this.#justNoted.add(source);
+    // Not through `emit`, because it is no output of the file's, however often it comes.
+    post(this.options.id, { event: source });
+    queueMicrotask(() => this.#justNoted.delete(source));
   }
 
   /** Counts one output, and ends a program that floods. */

@@ -45,8 +45,10 @@ pub struct Watcher {
     held: RefCell<Vec<Rc<Exchange>>>,
     /// The next `tools/list` only fills the form, and stays off the wire.
     hides_listing: Cell<bool>,
-    /// Steps that no longer fit the server are left out, but for the last.
+    /// Steps that no longer fit the server are left out.
     pub skips_obsolete: Cell<bool>,
+    /// The last is sent even so, which shows the learner what their edit did to it.
+    pub keeps_last: Cell<bool>,
 }
 
 impl Watcher {
@@ -60,6 +62,7 @@ impl Watcher {
             held: RefCell::default(),
             hides_listing: Cell::default(),
             skips_obsolete: Cell::default(),
+            keeps_last: Cell::default(),
         })
     }
 }
@@ -164,7 +167,7 @@ impl Bench {
             }
             Notice::Threw(failure) => self.health.set(Health::Threw(failure.clone())),
             Notice::Broken(failure) => self.fail(failure.clone()),
-            Notice::UsedChance | Notice::UsedNetwork => {}
+            Notice::UsedChance | Notice::UsedClock | Notice::UsedNetwork => {}
         }
     }
 
@@ -224,7 +227,8 @@ impl Bench {
         let steps = if replays { self.prepare_replay(&stage, wanted.clone()) } else { vec![] };
         let shows_link = is_first && is_opening && self.workspace.read_untracked().is_shared;
         watcher.hides_listing.set(shows_link && steps.len() > wanted.len());
-        watcher.skips_obsolete.set(self.is_playground() && !is_opening);
+        watcher.skips_obsolete.set(self.is_playground() && !(is_opening && is_first));
+        watcher.keeps_last.set(!is_opening);
         if self.is_playground() && replays {
             self.script.write_value().begin_replay(&wanted);
         }

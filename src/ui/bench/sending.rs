@@ -63,7 +63,7 @@ impl Bench {
             (Scope::new(SEED, vary), self.source(), self.setup.get_untracked(), None);
         let mut earlier = vec![];
         for (index, step) in steps.iter().enumerate() {
-            let may_skip = watcher.skips_obsolete.get() && index + 1 < steps.len();
+            let may_skip = watcher.skips_obsolete.get() && (index + 1 < steps.len() || !watcher.keeps_last.get());
             if may_skip && script::is_obsolete(step, &self.tools.read_untracked(), stage.transport()) {
                 continue;
             }

@@ -20,7 +20,7 @@ const PORTS: Record<string, Module> = {
   assert: from('utilities', () => utilities().assert),
   'assert/strict': from('utilities', () => utilities().assert.strict),
   buffer: from('node', () => node().bufferModule),
-  crypto: from('crypto', ({ program }) => library('crypto').cryptoModule(() => program.noteChance())),
+  crypto: from('crypto', ({ program }) => library('crypto').cryptoModule(() => program.noteUse('chance'))),
   events: from('node', () => node().events),
   path: from('utilities', pathModule),
   'path/posix': from('utilities', pathModule),
