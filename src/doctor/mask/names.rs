@@ -64,7 +64,7 @@ const LAST_PARTS: [(&str, Name); 10] = [
     ("sig", Name::Doubtful),
 ];
 /// Anywhere else in a name, as in `SECRET_KEY_BASE`, these make it doubtful.
-const INNER_PARTS: [&str; 5] = ["secret", "password", "token", "apikey", "credential"];
+const INNER_PARTS: [&[u8]; 5] = [b"secret", b"password", b"token", b"apikey", b"credential"];
 const MAX_NAME_BYTES: usize = 80;
 
 /// How the keys of well-known services begin.
@@ -128,22 +128,45 @@ pub fn key_prefix(text: &[u8]) -> Option<usize> {
     KEY_PREFIXES.iter().find(fits).map(|prefix| prefix.len())
 }
 
+/// It is asked about most words of a log, so it allocates nothing and compares single letters first.
 pub fn classify(word: &[u8]) -> Option<Name> {
     if word.len() > MAX_NAME_BYTES {
         return None;
     }
-    let letters = word.iter().filter(|byte| byte.is_ascii_alphanumeric());
-    let joined: String = letters.map(|byte| char::from(byte.to_ascii_lowercase())).collect();
-    if let Some((_, name)) = ENDINGS.iter().find(|(ending, _)| joined.ends_with(ending)) {
-        return *name;
+    let (mut letters, mut length) = ([0; MAX_NAME_BYTES], 0);
+    for byte in word {
+        if byte.is_ascii_alphanumeric() {
+            letters[length] = byte.to_ascii_lowercase();
+            length += 1;
+        }
+    }
+    let joined = &letters[..length];
+    let last_letter = *joined.last()?;
+    for (ending, name) in &ENDINGS {
+        if ending.as_bytes()[ending.len() - 1] == last_letter && joined.ends_with(ending.as_bytes()) {
+            return *name;
+        }
     }
     let last = last_part(word);
     match LAST_PARTS.iter().find(|(part, _)| part.as_bytes().eq_ignore_ascii_case(last)) {
         // A variable such as `OPENWEATHER_KEY` is hardly ever anything else.
         Some(_) if word.ends_with(b"_KEY") => Some(Name::Token),
         Some((_, name)) => Some(*name),
-        None => INNER_PARTS.iter().any(|part| joined.contains(part)).then_some(Name::Doubtful),
+        None => has_inner_part(joined).then_some(Name::Doubtful),
     }
+}
+
+fn has_inner_part(mut letters: &[u8]) -> bool {
+    // No part is shorter than five letters.
+    while let [first, second, _, _, _, ..] = letters {
+        for part in INNER_PARTS {
+            if part[0] == *first && part[1] == *second && letters.starts_with(part) {
+                return true;
+            }
+        }
+        letters = &letters[1..];
+    }
+    false
 }
 
 /// `Key` in `shopKey`, `SHOP_KEY` and `shop-key`.

@@ -13,6 +13,7 @@ use super::values::{self, Quote, gap_len, is_placeholder, looks_random, unquoted
 
 pub(super) const LOOK_AHEAD: usize = 256;
 const MIN_KEY_BYTES: usize = 16;
+const MIN_UNNAMED_BYTES: usize = 12;
 /// A private key whose last line is missing is taken to end within this.
 const MAX_PRIVATE_KEY_BYTES: usize = 8 * 1024;
 /// How base64 begins when it holds JSON, an event stream or a form.
@@ -67,8 +68,10 @@ impl<'a> Scanner<'a> {
     fn scan(text: &'a [u8], decodes: bool) -> Vec<Found> {
         let mut scanner = Self { text, at: 0, is_in_string: false, private_key_until: 0, decodes, found: vec![] };
         while let Some(byte) = text.get(scanner.at) {
-            if byte.is_ascii_alphanumeric() || b"-_".contains(byte) {
+            if byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_') {
                 scanner.word();
+            } else if !matches!(*byte, b'"' | b'\\' | b'\n' | values::ESCAPE) {
+                scanner.at += 1;
             } else if let Some(length) = values::colour_code(scanner.rest()) {
                 scanner.at += length;
             } else {
@@ -110,11 +113,20 @@ impl<'a> Scanner<'a> {
     }
 
     fn word(&mut self) {
-        if self.private_key() || self.unnamed_secret() {
+        let (start, length) = (self.at, word_len(self.rest(), b"-_"));
+        let may_be_private_key = self.text[start] == b'-' || start < self.private_key_until;
+        // A key or an encoded body is long, unless a sign cuts its first word short.
+        let may_be_unnamed =
+            length >= MIN_UNNAMED_BYTES || matches!(self.text.get(start + length), Some(b'.' | b'+' | b'/' | b'='));
+        if (may_be_private_key && self.private_key()) || (may_be_unnamed && self.unnamed_secret()) {
             return;
         }
-        let start = self.at;
-        self.at += word_len(self.rest(), b"-_");
+        self.at += length;
+        self.after_word(start);
+    }
+
+    /// The word from `start` to here may say that a secret follows.
+    fn after_word(&mut self, start: usize) {
         let word = &self.text[start..self.at];
         if self.rest().starts_with(b"://") {
             self.address();

@@ -2,7 +2,7 @@
 
 use super::MASK;
 
-const ESCAPE: u8 = 0x1b;
+pub const ESCAPE: u8 = 0x1b;
 const NO_BREAK_SPACE: &[u8] = "\u{a0}".as_bytes();
 const MIN_RANDOM_BYTES: usize = 12;
 const MAX_WORD_BYTES: usize = 15;
