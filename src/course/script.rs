@@ -45,8 +45,9 @@ pub async fn run(
         Role::Test => &["compiler", "node", "utilities", "sdk1", "zod3"],
         _ => &["compiler", "node", "utilities"],
     };
-    // Downloads must not eat into the script's time.
-    sandbox.prepare(&libraries.iter().map(|name| name.to_string()).collect::<Vec<_>>()).await?;
+    // Neither downloading nor loading them must eat into the script's time.
+    let libraries: Vec<String> = libraries.iter().map(|name| name.to_string()).collect();
+    sandbox.perform("warmUp", &object([("names", libraries.clone().into())]), libraries).await?;
     let program = Program::new(sandbox, printing, move |event| tap.on_event(&event));
     let running = program.evaluate(
         "run",

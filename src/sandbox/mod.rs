@@ -173,7 +173,8 @@ impl Sandbox {
     fn dispatch(&self, message: Value) {
         let address = message["to"].as_u64().unwrap_or_default() as u32;
         if address == PING {
-            return self.0.ticks_left.set(None);
+            // Loading a library is the workbook's own work, so it gets as long as starting does.
+            return self.0.ticks_left.set((message["isLoading"] == true).then_some(TICKS_TO_START));
         }
         let listener = self.0.listeners.borrow().get(&address).cloned();
         if let Some(listener) = listener {

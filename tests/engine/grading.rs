@@ -8,7 +8,7 @@ use mcp_workbook::sandbox::{Sandbox, Source};
 use serde_json::{Value, json};
 use std::rc::Rc;
 
-use super::support::holds;
+use super::support::{GREETER, holds};
 
 /// A stdio server that runs `answer` for each request, with `params` and `reply(result)` in scope.
 fn raw_server(answer: &str) -> String {
@@ -90,4 +90,30 @@ fn a_server_that_waits_for_the_user_is_not_taken_for_silent() {
             .await
     });
     assert_eq!(verdict.complaint(), None);
+}
+
+#[test]
+fn the_time_that_a_library_takes_to_load_is_not_the_learners() {
+    const V1_GREETER: &str = include_str!("../../lessons/pages/playground/v1.ts");
+    // Longer than both the watchdog's patience and the time that a script gets.
+    let slow_library = "for (const end = Date.now() + 4500; Date.now() < end; );";
+    let lesson = Lesson { files: [(String::new(), Source::new(V1_GREETER))].into(), ..Lesson::default() };
+    let script = Source::new("import '@modelcontextprotocol/sdk/types.js'; export const main = () => 1;");
+    let server = Source::new(format!("import '@modelcontextprotocol/server/validators/cf-worker'; {GREETER}"));
+    for (library, role, source, step) in [
+        ("cfworker", Role::Server, &server, json!({ "method": "tools/list", "expect": { "replies": 1 } })),
+        ("sdk1", Role::Test, &script, json!({ "yours": true, "expect": { "returned": 1 } })),
+    ] {
+        let scenario = Scenario { steps: vec![step], ..Scenario::default() };
+        let verdict = platform::block_on(async {
+            let sandbox = Sandbox::new(2000);
+            sandbox.prepare(&[library.into()]).await.unwrap();
+            let slowed = format!("{slow_library}{}", platform::bundle(library).await.unwrap());
+            sandbox.post("install", json!({ "name": library, "source": slowed }));
+            let audience = Audience::default();
+            let runner = Runner { sandbox: &sandbox, lesson: &lesson, audience, seed: 1, official: false };
+            runner.run(&scenario, Some((role, source))).await
+        });
+        assert_eq!(verdict.complaint(), None, "{library}");
+    }
 }

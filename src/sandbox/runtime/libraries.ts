@@ -10,6 +10,7 @@ import type * as Sdk2 from './libraries/sdk2';
 import type * as Utilities from './libraries/utilities';
 import type * as Zod3 from './libraries/zod3';
 import type * as Zod4 from './libraries/zod4';
+import { unwatched } from './port';
 
 interface Libraries {
   ajv: typeof Ajv;
@@ -60,7 +61,7 @@ export function library<Name extends LibraryName>(name: Name): Libraries[Name] {
   if (!evaluated.has(name)) {
     demand([name]);
     const module = { exports: {} };
-    new Function('module', 'require', sources.get(name) ?? '')(module, library);
+    unwatched(() => new Function('module', 'require', sources.get(name) ?? '')(module, library));
     evaluated.set(name, module.exports);
   }
   return evaluated.get(name) as Libraries[Name];

@@ -1,7 +1,7 @@
 // The sandbox's runtime: the same code in the page's Worker and in the CLI's Node child.
 import { setClock } from './clock';
 import { explain, locate } from './failure';
-import { install, Needs } from './libraries';
+import { install, library, type LibraryName, Needs } from './libraries';
 import { closeStdin, sendSignal, untilIdle, writeStdin } from './lifecycle';
 import { analyse, loadServer, runScript } from './load';
 import type { Machine } from './machine';
@@ -38,6 +38,7 @@ const OPERATIONS: Record<string, (message: never) => unknown> = {
   shape: describeShape,
   signal: sendSignal,
   stdin: writeStdin,
+  warmUp: ({ names }: { names: LibraryName[] }) => names.forEach((name) => library(name)),
 };
 
 // Captured early: learner code shares this realm and may replace the global.

@@ -41,6 +41,20 @@ export function post(to: number, message: object): void {
   port.postMessage(hasLoneSurrogate(text) ? text.replace(LONE_SURROGATE, '$1\\ufffd') : text);
 }
 
+/** The address of Rust's watchdog, which stops code that never pauses. */
+const WATCHDOG = 1;
+let unwatchedDepth = 0;
+
+/** Does work of the workbook's own, which may be slow on a busy machine and is no endless loop of the learner's. */
+export function unwatched(work: () => void): void {
+  if (unwatchedDepth++ === 0) post(WATCHDOG, { isLoading: true });
+  try {
+    work();
+  } finally {
+    if (--unwatchedDepth === 0) post(WATCHDOG, { isLoading: false });
+  }
+}
+
 /** Puts a question to Rust. A refusal rejects with an error that keeps its code and data. */
 export function ask(to: number, message: object): Promise<unknown> {
   return new Promise((resolve, reject) => {
