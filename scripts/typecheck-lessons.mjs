@@ -31,7 +31,7 @@ using folder = mkdtempDisposableSync(resolve('target/lesson-code-'));
 execFileSync(PROGRAM, ['unpack', folder.path, ...process.argv.slice(2)], { stdio: 'inherit' });
 
 const isChecked = (file) => !FAULTY_ON_PURPOSE.some((name) => file.endsWith(name));
-const sdkOf = (file) => (readFileSync(file, 'utf8').includes("from '@modelcontextprotocol/sdk/") ? 'v1' : 'v2');
+const sdkOf = (file) => (/['"]@modelcontextprotocol\/sdk\//.test(readFileSync(file, 'utf8')) ? 'v1' : 'v2');
 const checked = globSync(join(folder.path, '*/*.ts')).filter(isChecked);
 
 for (const [sdk, files] of Map.groupBy(checked, sdkOf)) {

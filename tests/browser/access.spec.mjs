@@ -14,8 +14,8 @@ const PATHS = [
   ...SLUGS.map((slug) => `/lessons/${slug}/`),
 ];
 
-async function expectSound(page, colorSchemes = ['light', 'dark']) {
-  for (const colorScheme of colorSchemes) {
+async function expectSound(page) {
+  for (const colorScheme of ['light', 'dark']) {
     await page.emulateMedia({ colorScheme });
     // The sandbox's frames are hidden, and hold no content.
     const { violations } = await new AxeBuilder({ page })
@@ -40,8 +40,7 @@ for (const path of PATHS) {
         .getByRole('textbox', { name: 'Log' })
         .fill(readFileSync('tests/captures/01-claude-desktop.log', 'utf8'));
     if (path === '/search/') await page.getByRole('searchbox').fill('state');
-    // The lessons share their colours, so one that has every kind of card stands for all in the dark.
-    await expectSound(page, path.startsWith('/lessons/') && path !== LESSON ? ['light'] : undefined);
+    await expectSound(page);
     // The second is a 1440 px window at 200% zoom.
     for (const width of [390, 720]) {
       await page.setViewportSize({ width, height: 844 });

@@ -14,6 +14,15 @@ async function greet(page, bench, name) {
   await expect(bench.rows.last()).not.toContainText('waiting');
 }
 
+/** Leaves the server's question filled in, and not yet accepted. */
+async function fillInDeployQuestion(page, bench) {
+  await bench.write(readFileSync('lessons/09-why-use-an-sdk/sdk.ts', 'utf8'));
+  await page.getByLabel('Method').selectOption('tools/call deploy');
+  await page.getByLabel('target').fill('staging');
+  await bench.press('Send');
+  await page.getByLabel('sure').selectOption('true');
+}
+
 async function share(page, bench) {
   await bench.press('Share');
   return page.getByLabel('Share link').inputValue();
@@ -25,10 +34,14 @@ const traffic = (bench) =>
     rows.map((row) => [...row.querySelectorAll('.label, .verdict')].map((part) => part.textContent).join(' ')),
   );
 
-async function expectTheSameForAVisitor({ page, bench, browser }) {
-  const link = await share(page, bench);
+async function visit(browser, link) {
   const other = await (await browser.newContext({ serviceWorkers: 'block' })).newPage();
   await other.goto(link);
+  return other;
+}
+
+async function expectTheSameForAVisitor({ page, bench, browser }) {
+  const other = await visit(browser, await share(page, bench));
   await expect.poll(() => traffic(benchOf(other))).toEqual(await traffic(bench));
   return other;
 }
@@ -92,11 +105,7 @@ test('the token and the clock go with the link', async ({ page, bench, browser }
 });
 
 test('an answer and a cancellation go with the link', async ({ page, bench, browser }) => {
-  await bench.write(readFileSync('lessons/09-why-use-an-sdk/sdk.ts', 'utf8'));
-  await page.getByLabel('Method').selectOption('tools/call deploy');
-  await page.getByLabel('target').fill('staging');
-  await bench.press('Send');
-  await page.getByLabel('sure').selectOption('true');
+  await fillInDeployQuestion(page, bench);
   await bench.press('Accept');
   await expect(bench.rows.last()).toContainText('✓');
   await expectTheSameForAVisitor({ page, bench, browser });
@@ -112,11 +121,7 @@ test('an answer and a cancellation go with the link', async ({ page, bench, brow
 });
 
 test('an answer goes with the call that asked, though another was sent since', async ({ page, bench, browser }) => {
-  await bench.write(readFileSync('lessons/09-why-use-an-sdk/sdk.ts', 'utf8'));
-  await page.getByLabel('Method').selectOption('tools/call deploy');
-  await page.getByLabel('target').fill('staging');
-  await bench.press('Send');
-  await page.getByLabel('sure').selectOption('true');
+  await fillInDeployQuestion(page, bench);
   await page.getByLabel('Method').selectOption('tools/list');
   await bench.press('Send');
   await expect(bench.rows.last()).toContainText('tools/list');
@@ -126,8 +131,7 @@ test('an answer goes with the call that asked, though another was sent since', a
   const answered = steps.filter((step) => step.answers?.length);
   expect(answered).toHaveLength(1);
   expect(JSON.stringify(answered)).toContain('staging');
-  const other = await (await browser.newContext({ serviceWorkers: 'block' })).newPage();
-  await other.goto(await page.getByLabel('Share link').inputValue());
+  const other = await visit(browser, await page.getByLabel('Share link').inputValue());
   await expect.poll(async () => (await traffic(benchOf(other))).toSorted()).toEqual((await traffic(bench)).toSorted());
 });
 

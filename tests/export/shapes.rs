@@ -147,6 +147,7 @@ fn tests_pass_while_the_files_own_port_is_taken() {
 fn tests_expect_only_what_will_be_the_same() {
     platform::block_on(async {
         for expression in [
+            "new Date().getDay()",
             "new Date().getDay() === 0",
             "new Date().getDay() === 1",
             "new Date().getHours() < 6",

@@ -1,12 +1,11 @@
 //! When a piece of text is an echo: a known secret that comes again, with nothing to name it.
 
-use super::values::is_plain_word;
+use super::values::{MAX_COLOUR_CODE_BYTES, is_plain_word};
 
 /// A secret of this length is masked wherever it stands in a log.
 const MIN_ECHO_BYTES: usize = 8;
 /// In a diagnosis, which quotes values without their names, a shorter one is too.
 pub const MIN_QUOTED_BYTES: usize = 3;
-const MAX_COLOUR_CODE_BYTES: usize = 32;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum TextKind {

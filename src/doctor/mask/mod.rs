@@ -18,6 +18,7 @@ use crate::protocol::Headers;
 use crate::transport::http::{Head, Request};
 use echoes::{MIN_QUOTED_BYTES, TextKind, shared_len, starts_word};
 use scan::{Found, LOOK_AHEAD};
+use values::digits_len;
 
 pub const MASK: &str = "MASKED-";
 const MASK_DIGITS: usize = 4;
@@ -194,7 +195,7 @@ impl Secrets {
                 return echo;
             }
             // A shorter secret may hide behind a longer one that begins the same.
-            let (before, _) = self.numbers.range::<[u8], _>((Bound::Unbounded, Bound::Included(start))).next_back()?;
+            let (before, _) = self.last_up_to(start)?;
             start = &start[..shared_len(before, start).min(before.len().saturating_sub(1))];
         }
         None
@@ -202,9 +203,12 @@ impl Secrets {
 
     /// The secrets on either side of `text` in alphabetical order, which are those that share most with its start.
     fn neighbours(&self, text: &[u8]) -> impl Iterator<Item = (&Vec<u8>, &usize)> {
-        let before = self.numbers.range::<[u8], _>((Bound::Unbounded, Bound::Included(text))).next_back();
         let after = self.numbers.range::<[u8], _>((Bound::Excluded(text), Bound::Unbounded)).next();
-        before.into_iter().chain(after)
+        self.last_up_to(text).into_iter().chain(after)
+    }
+
+    fn last_up_to(&self, text: &[u8]) -> Option<(&Vec<u8>, &usize)> {
+        self.numbers.range::<[u8], _>((Bound::Unbounded, Bound::Included(text))).next_back()
     }
 }
 
@@ -223,10 +227,6 @@ fn without_number_quotes<'a>(before: &mut String, after: &'a str) -> &'a str {
 fn mask_number(after_mask: &[u8]) -> Option<usize> {
     let digits = Some(&after_mask[..digits_len(after_mask)]).filter(|digits| digits.len() >= MASK_DIGITS)?;
     std::str::from_utf8(digits).ok()?.parse().ok()
-}
-
-fn digits_len(text: &[u8]) -> usize {
-    text.iter().take_while(|byte| byte.is_ascii_digit()).count()
 }
 
 fn opening_slot(text: &[u8]) -> Option<usize> {

@@ -3,7 +3,7 @@
 use super::joints::Joint;
 use super::names::Name;
 use super::scan::{ENDS, Found, LOOK_AHEAD, Scanner};
-use super::values::{Quote, gap_len, is_placeholder, is_plain_word, looks_random, unquoted_len, word_len};
+use super::values::{Quote, digits_len, gap_len, is_placeholder, is_plain_word, looks_random, unquoted_len, word_len};
 
 const MIN_PIN_DIGITS: usize = 4;
 const SCHEMES: [&str; 7] = ["bearer", "basic", "token", "dpop", "apikey", "api-key", "bot"];
@@ -45,7 +45,7 @@ impl Scanner<'_> {
     /// Takes the value of `"password": 84736251`.
     fn number(&mut self, start: usize) -> bool {
         let Some(quote) = Quote::at(self.rest()) else { return false };
-        let digits = self.ahead(start).iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let digits = digits_len(self.ahead(start));
         let is_whole = self.text.get(start + digits).is_none_or(|next| b",} \r\n\\".contains(next));
         if digits < MIN_PIN_DIGITS || !is_whole {
             return false;

@@ -3,6 +3,7 @@
 use super::MASK;
 
 pub const ESCAPE: u8 = 0x1b;
+pub const MAX_COLOUR_CODE_BYTES: usize = 32;
 const NO_BREAK_SPACE: &[u8] = "\u{a0}".as_bytes();
 const MIN_RANDOM_BYTES: usize = 12;
 const MAX_WORD_BYTES: usize = 15;
@@ -64,7 +65,7 @@ impl Quote {
 /// The length of the colour code that `text` starts with.
 pub fn colour_code(text: &[u8]) -> Option<usize> {
     let parameters = text.strip_prefix(&[ESCAPE, b'['])?;
-    Some(3 + parameters.iter().take(32).position(u8::is_ascii_alphabetic)?)
+    Some(3 + parameters.iter().take(MAX_COLOUR_CODE_BYTES).position(u8::is_ascii_alphabetic)?)
 }
 
 /// The length of the spaces and colour codes that `text` starts with, and of line breaks too if they are wanted.
@@ -97,6 +98,10 @@ pub fn unquoted_len(text: &[u8], ends: &[u8]) -> usize {
 /// The length of the letters, digits and `others` that `text` starts with.
 pub fn word_len(text: &[u8], others: &[u8]) -> usize {
     text.iter().position(|byte| !byte.is_ascii_alphanumeric() && !others.contains(byte)).unwrap_or(text.len())
+}
+
+pub fn digits_len(text: &[u8]) -> usize {
+    text.iter().take_while(|byte| byte.is_ascii_digit()).count()
 }
 
 /// `expired` or `Expired`.

@@ -7,14 +7,20 @@ export interface RequestHead {
   headers: [string, string][];
 }
 
+/** All that was given, and what the browser added, in a list that takes any name. */
+function allHeaders(given: HeadersInit | undefined, fromBrowser: Headers): Headers {
+  const headers = new Headers(given);
+  for (const [name, value] of fromBrowser) if (!headers.has(name)) headers.set(name, value);
+  return headers;
+}
+
 const PlatformRequest = Request;
 
 class ServerRequest extends PlatformRequest {
   constructor(input: RequestInfo | URL, init?: RequestInit) {
     super(input, init);
-    const headers = new Headers(init?.headers ?? (input instanceof PlatformRequest ? input.headers : undefined));
-    for (const [name, value] of this.headers) if (!headers.has(name)) headers.set(name, value);
-    Object.defineProperty(this, 'headers', { value: headers });
+    const given = init?.headers ?? (input instanceof PlatformRequest ? input.headers : undefined);
+    Object.defineProperty(this, 'headers', { value: allHeaders(given, this.headers) });
     if (this.body === undefined) {
       const body = () => (init?.body ? new Response(init.body).body : null);
       Object.defineProperty(this, 'body', { get: body });
@@ -29,10 +35,8 @@ class ServerRequest extends PlatformRequest {
 
 const PlatformResponse = Response;
 
-/** Gives a response all the headers that it was made with, in a list that takes any name. */
 function withAllHeaders(response: Response, given?: HeadersInit): Response {
-  const headers = new Headers(given);
-  for (const [name, value] of response.headers) if (!headers.has(name)) headers.set(name, value);
+  const headers = allHeaders(given, response.headers);
   return Object.defineProperties(response, {
     headers: { value: headers },
     clone: { value: () => withAllHeaders(PlatformResponse.prototype.clone.call(response), headers) },

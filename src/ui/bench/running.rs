@@ -45,10 +45,17 @@ pub struct Watcher {
     held: RefCell<Vec<Rc<Exchange>>>,
     /// The next `tools/list` only fills the form, and stays off the wire.
     hides_listing: Cell<bool>,
-    /// Steps that no longer fit the server are left out.
-    pub skips_obsolete: Cell<bool>,
-    /// The last is sent even so, which shows the learner what their edit did to it.
-    pub keeps_last: Cell<bool>,
+    pub obsolete_steps: Cell<ObsoleteSteps>,
+}
+
+/// What becomes of the steps that no longer fit the server.
+#[derive(Clone, Copy, Default)]
+pub enum ObsoleteSteps {
+    #[default]
+    Send,
+    /// The last shows the learner what their edit did to it.
+    SkipAllButLast,
+    Skip,
 }
 
 impl Watcher {
@@ -61,8 +68,7 @@ impl Watcher {
             feed: feed.into(),
             held: RefCell::default(),
             hides_listing: Cell::default(),
-            skips_obsolete: Cell::default(),
-            keeps_last: Cell::default(),
+            obsolete_steps: Cell::default(),
         })
     }
 }
@@ -227,8 +233,13 @@ impl Bench {
         let steps = if replays { self.prepare_replay(&stage, wanted.clone()) } else { vec![] };
         let shows_link = is_first && is_opening && self.workspace.read_untracked().is_shared;
         watcher.hides_listing.set(shows_link && steps.len() > wanted.len());
-        watcher.skips_obsolete.set(self.is_playground() && !(is_opening && is_first));
-        watcher.keeps_last.set(!is_opening);
+        watcher.obsolete_steps.set(if !self.is_playground() || (is_opening && is_first) {
+            ObsoleteSteps::Send
+        } else if is_opening {
+            ObsoleteSteps::Skip
+        } else {
+            ObsoleteSteps::SkipAllButLast
+        });
         if self.is_playground() && replays {
             self.script.write_value().begin_replay(&wanted);
         }

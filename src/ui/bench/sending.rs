@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use serde_json::Value;
 use std::rc::Rc;
 
-use super::running::{Loading, SEED, Watcher};
+use super::running::{Loading, ObsoleteSteps, SEED, Watcher};
 use super::{Bench, Health, Sheet, Workspace, script};
 use crate::client::Exchange;
 use crate::course::step::restarts;
@@ -63,7 +63,11 @@ impl Bench {
             (Scope::new(SEED, vary), self.source(), self.setup.get_untracked(), None);
         let mut earlier = vec![];
         for (index, step) in steps.iter().enumerate() {
-            let may_skip = watcher.skips_obsolete.get() && (index + 1 < steps.len() || !watcher.keeps_last.get());
+            let may_skip = match watcher.obsolete_steps.get() {
+                ObsoleteSteps::Send => false,
+                ObsoleteSteps::SkipAllButLast => index + 1 < steps.len(),
+                ObsoleteSteps::Skip => true,
+            };
             if may_skip && script::is_obsolete(step, &self.tools.read_untracked(), stage.transport()) {
                 continue;
             }

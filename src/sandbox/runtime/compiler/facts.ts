@@ -1,6 +1,6 @@
 // What a file's syntax tree says about its needs.
 import type { AnyNode, Program } from 'acorn';
-import { full } from 'acorn-walk';
+import { findNodeAt, full } from 'acorn-walk';
 import { declaredBy, nameOf } from './syntax';
 
 export interface Import {
@@ -44,7 +44,6 @@ export function factsOf(tree: Program): Facts {
   const declared = new Set(tree.body.flatMap(declaredBy));
   const zodNames = new Set(tree.body.flatMap(zodNamesOf));
   const methods = new Set<string>();
-  const declaredAnywhere = new Set<string>();
   let isModule = false;
 
   full(tree, (node) => {
@@ -53,7 +52,6 @@ export function factsOf(tree: Program): Facts {
     isModule ||= node.type.startsWith('Export') || node.type === 'ImportDeclaration';
     if (node.type === 'CallExpression' && node.callee.type === 'MemberExpression')
       methods.add(nameOf(node.callee.property));
-    for (const name of namesBoundBy(node)) declaredAnywhere.add(name);
     if (node.type === 'Identifier') variables.add(node.name);
     if (node.type !== 'MemberExpression' || node.computed) return;
     const property = nameOf(node.property);
@@ -70,8 +68,14 @@ export function factsOf(tree: Program): Facts {
     words: TELLING_WORDS.filter(uses),
     zodUses: [...zodUses],
     isModule,
-    isCommonJs: COMMONJS_VARIABLES.some((name) => variables.has(name) && !declaredAnywhere.has(name)),
+    isCommonJs: COMMONJS_VARIABLES.some((name) => variables.has(name) && !isDeclaredIn(tree, name)),
   };
+}
+
+/** At any depth. */
+function isDeclaredIn(tree: Program, name: string): boolean {
+  const declares = (_: string, node: AnyNode) => namesBoundBy(node).includes(name);
+  return findNodeAt(tree, undefined, undefined, declares) !== undefined;
 }
 
 function namesBoundBy(node: AnyNode): string[] {
