@@ -1,8 +1,7 @@
 // Bundles the TypeScript and its libraries into the folder given. Cargo's build script calls this.
-import { parse } from 'acorn';
 import { build } from 'esbuild';
 import { locales } from 'zod';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { moduleFacts, nodeFacts } from './real-node.mjs';
 
 const outdir = process.argv[2];
@@ -27,6 +26,7 @@ const replace = (filter, contents) => ({
   },
 });
 
+// zod's other languages would be 31 KB of every first download, so its index of them is swapped for English alone.
 const OTHER_LOCALES = Object.keys(locales).filter((name) => name !== 'en');
 const ENGLISH_ONLY = replace(
   /locales\/index\.js$/,
@@ -34,23 +34,6 @@ const ENGLISH_ONLY = replace(
   const lacking = () => { throw new Error("zod speaks only English here: that is the workbook's limit. An export has all locales."); };
   export { ${OTHER_LOCALES.map((name) => `lacking as ${name}`).join(', ')} };`,
 );
-
-/** The SDK builds all of its schemas as it loads. Marked as pure, those that an export does not use fall away. */
-const ONLY_WHAT_IS_USED = {
-  name: 'only-what-is-used',
-  setup(bundler) {
-    bundler.onLoad({ filter: /@modelcontextprotocol.*\.mjs$/ }, ({ path }) => {
-      const text = readFileSync(path, 'utf8');
-      const textOf = ({ start, end }) => text.slice(start, end);
-      const pure = ({ id, init }) =>
-        init ? `${textOf(id)} = /* @__PURE__ */ (() => (${textOf(init)}))()` : textOf(id);
-      const declarations = parse(text, { ecmaVersion: 'latest', sourceType: 'module' })
-        .body.filter(({ type }) => type.endsWith('Declaration'))
-        .map((node) => (node.declarations ? `${node.kind} ${node.declarations.map(pure)};` : textOf(node)));
-      return { contents: declarations.join('\n') };
-    });
-  },
-};
 
 const SDK2 = {
   alias: { '@modelcontextprotocol/server/_shims': `./${RUNTIME}/libraries/sdk2-shims.ts` },
@@ -74,10 +57,10 @@ const PORTS = {
 };
 const ON_NODE_LIBRARY = {
   ...PORTS,
-  external: ['node'],
+  external: ['node', 'console'],
   plugins: [
     replace(/^buffer$/, "module.exports = require('node').bufferModule;"),
-    replace(/^node-inspect-extracted$/, "module.exports = require('node').inspection;"),
+    replace(/^node-inspect-extracted$/, "module.exports = require('console').inspection;"),
     replace(/\/limits$/, "module.exports = require('node').limits;"),
   ],
 };
@@ -89,6 +72,7 @@ const LIBRARY_OPTIONS = {
     define: { ...PORTS.define, ...nodeFacts() },
     plugins: [replace(/^process\/$/, `module.exports = require('${PROCESS_SHIM}');`)],
   },
+  console: { ...PORTS, define: { ...PORTS.define, ...nodeFacts(['console']) } },
   crypto: ON_NODE_LIBRARY,
   utilities: ON_NODE_LIBRARY,
   zod3: { alias: { zod: 'zod-v3' } },
@@ -104,7 +88,6 @@ const LIBRARY_OPTIONS = {
     ],
   },
   sdk2: SDK2,
-  asking: { ...SDK2, plugins: [...SDK2.plugins, ONLY_WHAT_IS_USED] },
 };
 
 const libraries = readdirSync(`${RUNTIME}/libraries`)

@@ -19,10 +19,10 @@ function functionsOf(name) {
   return members.filter(isPublicFunction).map(([member]) => member);
 }
 
-export const nodeFacts = () =>
+export const nodeFacts = (modules = PORTED) =>
   asDefinitions({
     HTTP_CONSTANTS: { METHODS, STATUS_CODES },
-    NODE_FUNCTIONS: Object.fromEntries(PORTED.map((name) => [name, functionsOf(name)])),
+    NODE_FUNCTIONS: Object.fromEntries(modules.map((name) => [name, functionsOf(name)])),
   });
 
 export const moduleFacts = () =>

@@ -16,6 +16,8 @@ pub mod server;
 
 pub mod client;
 
+pub mod target;
+
 pub mod course;
 
 pub mod doctor;

@@ -35,7 +35,7 @@ pub fn run(Arguments { file, json, masked }: Arguments) -> anyhow::Result<ExitCo
     let text = if json {
         format!("{:#}\n", json!({ "messages": report.messages, "faults": report.faults, "notes": report.notes }))
     } else {
-        let notes = report.notes.iter().map(|note| format!("Note: {}\n\n", super::tame(note)));
+        let notes = report.notes.iter().map(|note| format!("Note: {}\n\n", super::without_control_characters(note)));
         let total = format!("Messages: {}. Faults: {}.\n", report.messages, report.faults.len());
         report.faults.iter().map(describe).chain(notes).chain([total]).collect()
     };
@@ -55,9 +55,12 @@ fn read(file: &PathBuf) -> anyhow::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn describe(Fault { line, layer, cause, fix, rule, spec, lesson, guess }: &Fault) -> String {
-    let (guess, cause) = (if *guess { ", a guess" } else { "" }, super::tame(cause));
+fn describe(Fault { line, layer, cause, fix, rule, spec, lesson, guess, .. }: &Fault) -> String {
+    let guess = if *guess { ", a guess" } else { "" };
+    let cause = super::without_control_characters(cause);
+    let layer = layer.id();
     format!(
-        "Line {line} ({layer}{guess}): {cause}\n  Fix:    {fix}\n  Rule:   {rule}\n          {spec}\n  Lesson: /lessons/{lesson}/\n\n"
+        "Line {line} ({layer}{guess}): {cause}\n  Fix:    {fix}\n  Rule:   {rule}\n          {spec}\n  \
+         Lesson: /lessons/{lesson}/\n\n"
     )
 }

@@ -4,12 +4,13 @@ use anyhow::{Context, anyhow, bail, ensure};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use super::lessons::{self, Authored, prose};
-use super::{places, tame};
-use crate::course::{Audience, PATIENCE_MS, Runner, Verdict, observation};
+use super::lessons::{self, AuthoredLesson, prose};
+use super::{places, without_control_characters};
+use crate::course::{Grader, Observer, PATIENCE_MS, Verdict, observation};
 use crate::platform;
 use crate::protocol::json::{Loosely, clip};
 use crate::sandbox::{MAX_SOURCE_BYTES, Sandbox, Source};
+use crate::target::SandboxTarget;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -32,24 +33,34 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let source = Source::new(super::read_text(file)?.replace("\r\n", "\n"));
     ensure!(source.text.len() <= MAX_SOURCE_BYTES, "{} is over 1 MiB, the most that is graded", file.display());
     ensure!(!source.text.contains('\0'), "{} is not a text file", file.display());
-    let (sandbox, lesson) = (Sandbox::new(PATIENCE_MS), &authored.lesson);
+    let sandbox = Sandbox::new(PATIENCE_MS);
+    let lesson = &authored.lesson;
     // Without Node every check would fail, and the answer would get the blame.
     sandbox.prepare(&[]).await.map_err(|failure| anyhow!("{failure}"))?;
 
     let seed = arguments.seed.unwrap_or_else(|| platform::random().into());
-    let runner = Runner { sandbox: &sandbox, lesson, audience: Audience::default(), seed, official: false };
-    let verdicts = runner.grade_task(&lesson.tasks[index], &source).await;
+    let target = SandboxTarget::engine(&sandbox);
+    let grader = Grader { target: &target, sandbox: &sandbox, lesson, observer: Observer::default(), seed };
+    let verdicts = grader.grade_task(&lesson.tasks[index], &source).await;
     for (check, verdict) in authored.manifest.tasks[index].get_ref().checks.iter().zip(&verdicts) {
-        let mark = if verdict.holds() { '✓' } else { '✕' };
+        let mark = match (verdict.holds(), verdict.has_failed()) {
+            (true, _) => '✓',
+            (false, true) => '✕',
+            (false, false) => '?',
+        };
         super::print(format!("{mark} {}\n{}", prose::plain(&check.get_ref().label), shortfall(verdict)));
     }
     let passed = verdicts.iter().filter(|verdict| verdict.holds()).count();
     super::print(format!("{passed} of {} checks pass (seed {seed})\n", verdicts.len()));
-    Ok(if passed == verdicts.len() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    if verdicts.iter().any(Verdict::has_failed) {
+        return Ok(ExitCode::FAILURE);
+    }
+    ensure!(passed == verdicts.len(), "no check fails, but not all of them can be judged on this server");
+    Ok(ExitCode::SUCCESS)
 }
 
 /// The lesson, and the index of the task in it.
-fn find_task(arguments: &Arguments) -> anyhow::Result<(Authored, usize)> {
+fn find_task(arguments: &Arguments) -> anyhow::Result<(AuthoredLesson, usize)> {
     let (slug, id) = arguments.task.split_once('/').unwrap_or((&arguments.task, ""));
     let mut folders = lessons::folders(&places::lessons(arguments.lessons.as_deref())?)?;
     folders.retain(|folder| lessons::is_lesson(folder));
@@ -57,7 +68,7 @@ fn find_task(arguments: &Arguments) -> anyhow::Result<(Authored, usize)> {
     let position = slugs.iter().position(|known| known == slug);
     let position =
         position.with_context(|| format!("there is no lesson `{slug}`. Choose from {}", slugs.join(", ")))?;
-    let authored = Authored::load(&folders[position]).map_err(|problem| anyhow!("{problem}"))?;
+    let authored = AuthoredLesson::load_sound(&folders[position])?;
     let ids: Vec<&str> = authored.lesson.tasks.iter().map(|task| task.id.as_str()).collect();
     let Some(index) = ids.iter().position(|known| *known == id) else {
         bail!("name one of the tasks of {slug}, as {slug}/TASK: {}", ids.join(", "));
@@ -70,15 +81,20 @@ fn shortfall(verdict: &Verdict) -> String {
     if verdict.holds() {
         return String::new();
     }
+    if let Some(reason) = verdict.why_not_judged() {
+        return format!("    Not judged. {reason}\n");
+    }
     let mut rows: Vec<_> = verdict.setup_in_words().map(|setup| ("With", setup)).into_iter().collect();
-    if let Some(exchange) = verdict.exhibit() {
+    if let Some(exchange) = verdict.evidence() {
         let arguments = exchange.request()["params"].get("arguments").map(Loosely::plain).unwrap_or_default();
-        rows.extend([("Sent", format!("{} {arguments}", exchange.label())), ("Reply", exchange.verdict().1)]);
+        rows.extend([("Sent", format!("{} {arguments}", exchange.label())), ("Reply", exchange.summary().1)]);
     }
     if let Some((_, miss)) = &verdict.miss {
         rows.push(("Expected", format!("{} to be {}", observation::in_words(&miss.path), miss.expected)));
         rows.push(("Got", miss.actual.clone()));
     }
     rows.extend(verdict.error().map(|failure| ("Error", failure.to_string())));
-    rows.iter().map(|(term, text)| format!("    {term:<9}{}\n", tame(&clip(text.trim_end(), 600)))).collect()
+    rows.iter()
+        .map(|(term, text)| format!("    {term:<9}{}\n", without_control_characters(&clip(text.trim_end(), 600))))
+        .collect()
 }

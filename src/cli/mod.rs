@@ -77,6 +77,6 @@ fn print(text: impl AsRef<[u8]>) {
 }
 
 /// Text from a client or a log must not be able to steer the terminal.
-fn tame(text: &str) -> String {
+fn without_control_characters(text: &str) -> String {
     text.replace(char::is_control, " ")
 }

@@ -6,7 +6,7 @@ use std::time::SystemTime;
 use tower_http::services::ServeDir;
 
 use super::{places, site};
-use crate::platform::{self, Task};
+use crate::platform::{self, BackgroundTask};
 
 const POLL_MS: u32 = 400;
 
@@ -36,7 +36,8 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         arguments.watch.is_none() || is_chosen,
         "--watch rewrites a site of your own. Run `mcp-workbook site` here first"
     );
-    let _watching = arguments.watch.map(|lessons| Task::start(watch(last_change(&lessons), lessons, site.clone())));
+    let _watching =
+        arguments.watch.map(|lessons| BackgroundTask::start(watch(last_change(&lessons), lessons, site.clone())));
     let listener = super::bind_loopback(arguments.port).await?;
     println!("MCP Workbook is at http://{}/", listener.local_addr()?);
     axum::serve(listener, axum::Router::new().fallback_service(ServeDir::new(site))).await?;

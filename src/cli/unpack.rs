@@ -1,10 +1,10 @@
 //! `mcp-workbook unpack`: writes out the lessons' code, derived files too, for a type checker or a linter.
 
-use anyhow::{anyhow, ensure};
+use anyhow::ensure;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use super::lessons::{self, Authored};
+use super::lessons::{self, AuthoredLesson};
 use super::places;
 use crate::course::Role;
 
@@ -29,7 +29,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     );
     let root = places::lessons(arguments.lessons.as_deref())?;
     for folder in lessons::chosen_folders(&root, arguments.lesson.as_deref())? {
-        let authored = Authored::load(&folder).map_err(|problem| anyhow!("{problem}"))?;
+        let authored = AuthoredLesson::load_sound(&folder)?;
         let lesson_out = out.join(&authored.lesson.slug);
         std::fs::create_dir_all(&lesson_out)?;
         for (file, text) in files(&authored) {
@@ -40,7 +40,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
 }
 
 /// The lesson's own files, and each task's solution and right answers. Wrong attempts and broken servers are left out.
-fn files(authored: &Authored) -> Vec<(String, &str)> {
+fn files(authored: &AuthoredLesson) -> Vec<(String, &str)> {
     let lesson = &authored.lesson;
     let text_of = |name: &str| lesson.files[name].text.as_str();
     let on_disk = authored.shown_files().into_iter().filter(|name| authored.folder.join(name).is_file());

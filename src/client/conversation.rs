@@ -5,7 +5,7 @@ use futures::future::LocalBoxFuture;
 use serde_json::Value;
 use std::rc::Rc;
 
-use super::{Client, Ending, Exchange, Frame, Link, Order};
+use super::{Client, Ending, Exchange, Frame, Link, RequestSpec};
 use crate::platform;
 use crate::protocol::json::{Loosely, empty, object};
 use crate::protocol::meanings::code;
@@ -37,52 +37,53 @@ pub fn with_defaults(question: &Value, mut answer: Value) -> Value {
 }
 
 impl Client {
-    /// Sends an order, after the handshake if one is due, and returns without waiting for the reply.
-    pub async fn start(self: &Rc<Self>, order: &Order, answerer: Answerer) -> Rc<Exchange> {
-        let is_due = order.era == Era::Legacy && self.session.borrow().is_none();
-        if is_due && !order.skips_handshake && order.method != "initialize" {
-            let handshake = self.send(&order.sibling("initialize", Value::Null), Answerer::silent());
-            self.settle(&handshake, order.timeout_ms).await;
+    /// Sends a request, after the handshake if one is due, and returns without waiting for the reply.
+    pub async fn start(self: &Rc<Self>, spec: &RequestSpec, answerer: Answerer) -> Rc<Exchange> {
+        let is_due = spec.era == Era::Legacy && self.session.borrow().is_none();
+        if is_due && !spec.skips_handshake && spec.method != "initialize" {
+            let handshake = self.send(&spec.for_same_caller("initialize", Value::Null), Answerer::silent());
+            self.settle(&handshake, spec.timeout_ms).await;
             if !handshake.reply().has("result") {
                 return handshake;
             }
             self.settle(
-                &self.send(&order.sibling("notifications/initialized", Value::Null), Answerer::silent()),
-                order.timeout_ms,
+                &self.send(&spec.for_same_caller("notifications/initialized", Value::Null), Answerer::silent()),
+                spec.timeout_ms,
             )
             .await;
         }
-        self.send(order, answerer)
+        self.send(spec, answerer)
     }
 
-    fn send(self: &Rc<Self>, order: &Order, answerer: Answerer) -> Rc<Exchange> {
-        self.transmit(self.compose(order, true), order, answerer)
+    fn send(self: &Rc<Self>, spec: &RequestSpec, answerer: Answerer) -> Rc<Exchange> {
+        self.transmit(self.compose(spec, true), spec, answerer)
     }
 
-    /// Sends an order and retries it with answers for as long as the server asks for input. Returns every round.
-    pub async fn request(self: &Rc<Self>, order: &Order, answerer: Answerer) -> Vec<Rc<Exchange>> {
-        let (mut order, mut rounds) = (order.clone(), vec![]);
+    /// Sends a request and retries it with answers for as long as the server asks for input. Returns every round.
+    pub async fn request(self: &Rc<Self>, spec: &RequestSpec, answerer: Answerer) -> Vec<Rc<Exchange>> {
+        let mut spec = spec.clone();
+        let mut rounds = vec![];
         loop {
-            let exchange = self.start(&order, answerer.clone()).await;
-            self.settle(&exchange, order.timeout_ms).await;
-            let asking =
-                Some(&exchange.reply()["result"]).filter(|result| result["resultType"] == "input_required").cloned();
-            rounds.push(exchange);
-            let Some(asking) = asking.filter(|_| rounds.len() < MAX_ROUNDS && order.params.is_object()) else {
+            let exchange = self.start(&spec, answerer.clone()).await;
+            self.settle(&exchange, spec.timeout_ms).await;
+            rounds.push(exchange.clone());
+            let is_asking = exchange.reply()["result"]["resultType"] == "input_required";
+            if !is_asking || rounds.len() >= MAX_ROUNDS || !spec.params.is_object() {
                 return rounds;
-            };
+            }
+            let asking = exchange.reply()["result"].clone();
             let mut responses = Value::Null;
             for (key, question) in asking["inputRequests"].fields() {
                 let Some(answer) = answerer.0(question.clone()).await else { return rounds };
                 responses[key] = answer;
             }
             for (key, value) in [("inputResponses", responses), ("requestState", asking["requestState"].clone())] {
-                order.params.remove(key);
+                spec.params.remove(key);
                 if !value.is_null() {
-                    order.params[key] = value;
+                    spec.params[key] = value;
                 }
             }
-            order.id = None;
+            spec.id = None;
         }
     }
 
@@ -102,23 +103,23 @@ impl Client {
     }
 
     fn give_up(self: &Rc<Self>, exchange: &Rc<Exchange>, ending: Ending) -> Option<Rc<Exchange>> {
-        let order = self.flight_of(exchange)?.order.clone();
+        let spec = self.pending_request(exchange)?.spec.clone();
         self.end(exchange, ending);
-        let id =
-            exchange.request().get("id").filter(|_| matches!(self.link, Link::Stdio(_)) || order.era == Era::Legacy)?;
-        Some(
-            self.send(
-                &order.sibling("notifications/cancelled", object([("requestId", id.clone())])),
-                Answerer::silent(),
-            ),
-        )
+        let is_hanging_up_enough = matches!(self.link, Link::Http(_)) && spec.era == Era::Modern;
+        if is_hanging_up_enough {
+            return None;
+        }
+        let params = object([("requestId", exchange.request().get("id")?.clone())]);
+        Some(self.send(&spec.for_same_caller("notifications/cancelled", params), Answerer::silent()))
     }
 
     /// Answers a request that a legacy server sent in the middle of an exchange.
     pub(super) fn answer_request(self: &Rc<Self>, exchange: &Rc<Exchange>, question: Value) {
-        let Some(flight) = self.flight_of(exchange) else { return };
-        let (order, answerer, pending) =
-            (flight.order.sibling("", Value::Null), flight.answerer.clone(), flight.pending_answers.clone());
+        let Some(request) = self.pending_request(exchange) else { return };
+        let spec = request.spec.for_same_caller("", Value::Null);
+        let answerer = request.answerer.clone();
+        let pending = request.pending_answers.clone();
+        let exchange = exchange.clone();
         let client = Rc::downgrade(self);
         pending.update(|count| count + 1);
         platform::spawn(async move {
@@ -128,49 +129,47 @@ impl Client {
                 answer.ok_or_else(|| RpcError::new(code::INTERNAL, "The user gave no answer")),
             );
             let delivery = client.upgrade().map(|client| {
-                let sent = super::Outgoing { body: Frame::of(json), ..client.compose(&order, false) };
-                client.transmit(sent, &order, Answerer::silent())
+                let sent = super::Outgoing { body: Frame::of(json), ..client.compose(&spec, false) };
+                client.transmit(sent, &spec, Answerer::silent())
             });
             if let Some(delivery) = delivery {
-                platform::within(order.timeout_ms, delivery.changed()).await;
+                platform::within(spec.timeout_ms, delivery.changed()).await;
             }
             pending.update(|count| count - 1);
+            exchange.wake_waiters();
         });
     }
 
-    /// Finds out which era and version a server speaks, and returns an order to take siblings from.
-    pub async fn negotiate(self: &Rc<Self>, mut order: Order) -> Order {
-        let probe = order.sibling("server/discover", Value::Null);
+    /// Finds out which era and version a server speaks, and returns a request that says so.
+    pub async fn negotiate(self: &Rc<Self>, mut spec: RequestSpec) -> RequestSpec {
+        let probe = spec.for_same_caller("server/discover", Value::Null);
         let mut reply = self.reply_to(&probe).await;
         let supported = reply["error"]["data"]["supported"].take();
         if reply["error"]["code"] == code::UNSUPPORTED_VERSION && supported.items().contains(&MODERN_VERSION.into()) {
-            order.version = None;
-            reply = self.reply_to(&order.sibling("server/discover", Value::Null)).await;
+            spec.version = None;
+            reply = self.reply_to(&spec.for_same_caller("server/discover", Value::Null)).await;
         }
         if !reply["result"]["supportedVersions"].items().contains(&MODERN_VERSION.into()) {
-            order.era = Era::Legacy;
-            order.version = LEGACY_VERSIONS
+            spec.era = Era::Legacy;
+            spec.version = LEGACY_VERSIONS
                 .iter()
                 .find(|known| supported.items().contains(&(**known).into()))
                 .map(|known| known.to_string());
         }
-        order
+        spec
     }
 
-    /// The last reply to an order, with no input given.
-    pub async fn reply_to(self: &Rc<Self>, order: &Order) -> Value {
-        self.request(order, Answerer::silent())
-            .await
-            .last()
-            .map(|exchange| exchange.reply().clone())
-            .unwrap_or_default()
+    /// The last reply to a request, with no input given.
+    pub async fn reply_to(self: &Rc<Self>, spec: &RequestSpec) -> Value {
+        self.request(spec, Answerer::silent()).await.last().map(|exchange| exchange.reply().clone()).unwrap_or_default()
     }
 
     /// Every page of `tools/list`. On modern HTTP it leaves out tools whose `x-mcp-header` is invalid.
-    pub async fn list_tools(self: &Rc<Self>, caller: &Order) -> Vec<Value> {
-        let (mut tools, mut params) = (vec![], Value::Null);
+    pub async fn list_tools(self: &Rc<Self>, caller: &RequestSpec) -> Vec<Value> {
+        let mut tools = vec![];
+        let mut params = Value::Null;
         for _ in 0..MAX_PAGES {
-            let result = self.reply_to(&caller.sibling("tools/list", params)).await["result"].take();
+            let result = self.reply_to(&caller.for_same_caller("tools/list", params)).await["result"].take();
             tools.extend_from_slice(result["tools"].items());
             let Some(cursor) = result.get("nextCursor") else { break };
             params = object([("cursor", cursor.clone())]);

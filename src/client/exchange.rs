@@ -1,6 +1,7 @@
 //! One thing sent and everything that came back for it: a row of the wire.
 
 use futures::channel::oneshot;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::cell::{Cell, Ref, RefCell};
 
@@ -39,11 +40,14 @@ impl Frame {
     }
 
     pub fn kind(&self) -> Option<Kind> {
-        Kind::intended(&self.json).filter(|kind| !kind.is_reply() || self.json.has("jsonrpc") || self.json.has("id"))
+        let kind = Kind::intended(&self.json)?;
+        // An OAuth refusal also has an `error`, and is no message.
+        let looks_like_json_rpc = self.json.has("jsonrpc") || self.json.has("id");
+        (!kind.is_reply() || looks_like_json_rpc).then_some(kind)
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 pub enum Ending {
     /// The server has said all that it is going to, which may be nothing.
     Finished,
@@ -105,19 +109,23 @@ impl Exchange {
 
     pub fn set_head(&self, head: Head) {
         self.head.replace(Some(head));
-        self.waiters.take();
+        self.wake_waiters();
     }
 
     pub fn receive(&self, frame: Frame) {
         let mut received = self.received.borrow_mut();
         received.truncate(MAX_FRAMES - 1);
         received.push(frame);
-        self.waiters.take();
+        self.wake_waiters();
     }
 
     /// The first ending stands.
     pub fn end(&self, ending: Ending) {
         self.ending.set(self.ending().or(Some(ending)));
+        self.wake_waiters();
+    }
+
+    pub(super) fn wake_waiters(&self) {
         self.waiters.take();
     }
 

@@ -6,68 +6,70 @@ use serde_json::Value;
 use std::cell::{Cell, Ref};
 use std::rc::{Rc, Weak};
 
-use super::{Answerer, Client, Ending, Exchange, Frame, Order, Outgoing, Session};
-use crate::platform::{self, Task};
-use crate::protocol::envelope::SUBSCRIPTION_ID;
-use crate::protocol::headers::{self, EVENT_STREAM};
+use super::incoming::{ResponseReader, owner_of};
+use super::{Answerer, Client, Ending, Exchange, Frame, Outgoing, RequestSpec, Session};
+use crate::platform::{self, BackgroundTask};
+use crate::protocol::headers;
 use crate::protocol::json::Loosely;
 use crate::protocol::{Era, Kind};
 use crate::trace::Trace;
 use crate::transport::http::{Part, Request, Response};
-use crate::transport::sse;
 
 const RETRY_MS: u32 = 1000;
-const ANSWER_POLL_MS: u32 = 50;
 
 /// The client's end of a transport.
 pub enum Link {
     /// The last argument asks a balancer for one replica.
     Http(Box<dyn Fn(Request, Trace, Option<usize>) -> Response>),
-    /// Writes a line, and ends when nothing more will come of it. Output goes to [`Client::hear`].
+    /// Writes a line, and ends when nothing more will come of it. Output goes to [`Client::read_stdout`].
     Stdio(Box<dyn Fn(String, Trace) -> LocalBoxFuture<'static, ()>>),
 }
 
 /// An exchange that has not ended.
-pub(super) struct Flight {
+pub(super) struct PendingRequest {
     pub exchange: Rc<Exchange>,
-    pub order: Order,
+    pub spec: RequestSpec,
     pub answerer: Answerer,
     /// The server's own requests that the user is still answering, or whose answers it is still reading.
     pub pending_answers: Rc<Cell<usize>>,
-    _carrying: Task,
+    _carrying: BackgroundTask,
 }
 
 impl Client {
-    /// Sends the bytes as they are. `order` says who is calling, for anything that must be sent on their behalf.
-    pub fn transmit(self: &Rc<Self>, sent: Outgoing, order: &Order, answerer: Answerer) -> Rc<Exchange> {
-        let (text, http) = (sent.body.text.clone(), sent.http.clone());
+    /// Sends the bytes as they are. `spec` says who is calling, for anything that must be sent on their behalf.
+    pub fn transmit(self: &Rc<Self>, sent: Outgoing, spec: &RequestSpec, answerer: Answerer) -> Rc<Exchange> {
+        let text = sent.body.text.clone();
+        let http = sent.http.clone();
         let exchange = Rc::new(Exchange::new(Some(sent)));
-        let (client, carried) = (Rc::downgrade(self), exchange.clone());
+        let client = Rc::downgrade(self);
+        let carried = exchange.clone();
         let carrying = match (&self.link, http) {
             (Link::Http(fetch), Some(head)) => {
-                let response = fetch(Request { body: text, ..head }, exchange.trace.clone(), order.replica);
-                Task::start(carry_response(client, carried, response, order.clone()))
+                let response = fetch(Request { body: text, ..head }, exchange.trace.clone(), spec.replica);
+                BackgroundTask::start(carry_response(client, carried, response, spec.clone()))
             }
-            (Link::Stdio(write), None) => Task::start(carry_line(client, carried, write(text, exchange.trace.clone()))),
-            _ => Task::start(async move { finish(&client, &carried) }),
+            (Link::Stdio(write), None) => {
+                BackgroundTask::start(carry_line(client, carried, write(text, exchange.trace.clone())))
+            }
+            _ => BackgroundTask::start(async move { finish(&client, &carried) }),
         };
-        let flight = Flight {
+        let request = PendingRequest {
             exchange: exchange.clone(),
-            order: order.clone(),
+            spec: spec.clone(),
             answerer,
             pending_answers: Rc::default(),
             _carrying: carrying,
         };
-        self.flights.borrow_mut().push(flight);
-        (self.observer)(&exchange);
+        self.pending_requests.borrow_mut().push(request);
+        (self.on_exchange)(&exchange);
         exchange
     }
 
     /// Takes what a stdio server wrote.
-    pub fn hear(self: &Rc<Self>, output: &str) {
+    pub fn read_stdout(self: &Rc<Self>, output: &str) {
         let lines = self.stdout.borrow_mut().push(output);
         for frame in lines.into_iter().filter(|line| !line.trim().is_empty()).map(Frame::new) {
-            let exchange = self.owner_of(&frame).unwrap_or_else(|| {
+            let exchange = owner_of(&frame, &self.open_exchanges()).unwrap_or_else(|| {
                 let unasked = Rc::new(Exchange::new(None));
                 unasked.end(Ending::Finished);
                 unasked
@@ -78,23 +80,6 @@ impl Client {
                 self.end(&exchange, Ending::Finished);
             }
         }
-    }
-
-    fn owner_of(&self, frame: &Frame) -> Option<Rc<Exchange>> {
-        let (flights, kind, json) = (self.flights.borrow(), frame.kind()?, &frame.json);
-        let mut open = flights.iter().map(|flight| &flight.exchange);
-        let (subscription, token) = (&json["params"]["_meta"][SUBSCRIPTION_ID], &json["params"]["progressToken"]);
-        let owner = match kind {
-            Kind::Result | Kind::Error => open.find(|exchange| exchange.request()["id"] == json["id"]),
-            _ if !subscription.is_null() => open.find(|exchange| exchange.request()["id"] == *subscription),
-            _ if !token.is_null() => {
-                open.find(|exchange| exchange.request()["params"]["_meta"]["progressToken"] == *token)
-            }
-            _ => open.rfind(|exchange| {
-                exchange.request().has("id") && !matches!(exchange.method(), "" | "subscriptions/listen")
-            }),
-        };
-        owner.cloned()
     }
 
     fn take(self: &Rc<Self>, exchange: &Rc<Exchange>, frame: Frame) {
@@ -108,7 +93,7 @@ impl Client {
         }
         let question = (frame.kind() == Some(Kind::Request)).then(|| frame.json.clone());
         exchange.receive(frame);
-        (self.observer)(exchange);
+        (self.on_exchange)(exchange);
         if let Some(question) = question {
             self.answer_request(exchange, question);
         }
@@ -116,27 +101,30 @@ impl Client {
 
     /// Stops carrying an exchange. On HTTP that hangs up.
     pub(super) fn end(&self, exchange: &Rc<Exchange>, ending: Ending) {
-        let landed: Vec<Flight> =
-            self.flights.borrow_mut().extract_if(.., |flight| Rc::ptr_eq(&flight.exchange, exchange)).collect();
-        if !landed.is_empty() {
+        let ended: Vec<PendingRequest> = self
+            .pending_requests
+            .borrow_mut()
+            .extract_if(.., |request| Rc::ptr_eq(&request.exchange, exchange))
+            .collect();
+        if !ended.is_empty() {
             exchange.end(ending);
-            (self.observer)(exchange);
+            (self.on_exchange)(exchange);
         }
     }
 
-    pub(super) fn flight_of(&self, exchange: &Rc<Exchange>) -> Option<Ref<'_, Flight>> {
-        Ref::filter_map(self.flights.borrow(), |flights| {
-            flights.iter().find(|flight| Rc::ptr_eq(&flight.exchange, exchange))
+    pub(super) fn pending_request(&self, exchange: &Rc<Exchange>) -> Option<Ref<'_, PendingRequest>> {
+        Ref::filter_map(self.pending_requests.borrow(), |pending_requests| {
+            pending_requests.iter().find(|request| Rc::ptr_eq(&request.exchange, exchange))
         })
         .ok()
     }
 
     pub(super) fn is_answering(&self, exchange: &Rc<Exchange>) -> bool {
-        self.flight_of(exchange).is_some_and(|flight| flight.pending_answers.get() > 0)
+        self.pending_request(exchange).is_some_and(|request| request.pending_answers.get() > 0)
     }
 
     pub fn open_exchanges(&self) -> Vec<Rc<Exchange>> {
-        self.flights.borrow().iter().map(|flight| flight.exchange.clone()).collect()
+        self.pending_requests.borrow().iter().map(|request| request.exchange.clone()).collect()
     }
 
     /// Drops everything that is open, without a word to the server.
@@ -155,7 +143,7 @@ async fn carry_line(client: Weak<Client>, exchange: Rc<Exchange>, written: Local
     written.await;
     // A server that has asked something is not silent: it is waiting for us.
     while client.upgrade().is_some_and(|client| client.is_answering(&exchange)) {
-        platform::sleep(ANSWER_POLL_MS).await;
+        exchange.changed().await;
     }
     let is_subscribed = exchange.method() == "subscriptions/listen" && !exchange.received().is_empty();
     if !is_subscribed {
@@ -163,49 +151,39 @@ async fn carry_line(client: Weak<Client>, exchange: Rc<Exchange>, written: Local
     }
 }
 
-async fn carry_response(weak: Weak<Client>, exchange: Rc<Exchange>, mut response: Response, order: Order) {
-    let mut events = sse::Reader::default();
+async fn carry_response(weak: Weak<Client>, exchange: Rc<Exchange>, mut response: Response, spec: RequestSpec) {
+    let mut reader = ResponseReader::default();
     loop {
-        let (mut is_stream, mut body) = (false, String::new());
         while let Some(part) = response.next().await {
             let Some(client) = weak.upgrade() else { return };
-            match part {
-                Part::Head(head) => {
-                    is_stream = head.headers.is_type(EVENT_STREAM);
-                    exchange.set_head(head);
-                    if is_stream {
-                        (client.observer)(&exchange);
-                    }
-                }
-                Part::Chunk(text) if is_stream => {
-                    events.push(&text).into_iter().for_each(|data| client.take(&exchange, Frame::new(data)))
-                }
-                Part::Chunk(text) => body.push_str(&text),
+            let is_head = matches!(part, Part::Head(_));
+            for frame in reader.read(&exchange, part) {
+                client.take(&exchange, frame);
+            }
+            if is_head && reader.is_stream() {
+                (client.on_exchange)(&exchange);
             }
             // A resumed stream may stay open after its reply.
-            if events.last_id.is_some()
-                && exchange.reply()["id"] == exchange.request()["id"]
-                && exchange.request().has("id")
-            {
+            let is_answered = || exchange.request().has("id") && exchange.reply()["id"] == exchange.request()["id"];
+            if reader.events.last_id.is_some() && is_answered() {
                 break;
             }
         }
-        if !body.is_empty()
-            && let Some(client) = weak.upgrade()
-        {
-            client.take(&exchange, Frame::new(body.clone()));
+        if let (Some(body), Some(client)) = (reader.finish(), weak.upgrade()) {
+            client.take(&exchange, body);
         }
+
         // In the legacy era a stream that breaks before its reply is picked up again with a GET.
-        let is_broken = order.era == Era::Legacy && exchange.request().has("id") && exchange.reply().is_null();
-        let Some(last_id) = events.last_id.take().filter(|_| is_broken) else { return finish(&weak, &exchange) };
-        platform::sleep(events.retry_ms.unwrap_or(RETRY_MS)).await;
+        let is_broken = spec.era == Era::Legacy && exchange.request().has("id") && exchange.reply().is_null();
+        let (Some(last_id), true) = (reader.events.last_id.take(), is_broken) else { return finish(&weak, &exchange) };
+        platform::sleep(reader.events.retry_ms.unwrap_or(RETRY_MS)).await;
         let Some(client) = weak.upgrade() else { return };
-        let resume = Order {
+        let resume = RequestSpec {
             verb: Some("GET".into()),
             headers: vec![("Last-Event-ID".into(), Some(last_id))],
-            ..order.sibling("", Value::Null)
+            ..spec.for_same_caller("", Value::Null)
         };
         let (Link::Http(fetch), Some(request)) = (&client.link, client.compose(&resume, false).http) else { return };
-        response = fetch(request, Trace::default(), order.replica);
+        response = fetch(request, Trace::default(), spec.replica);
     }
 }

@@ -2,16 +2,19 @@
 
 mod conversation;
 mod exchange;
+mod incoming;
 mod link;
-mod order;
 mod outgoing;
+mod request_spec;
+mod snapshot;
 mod summary;
 
 pub use conversation::{Answerer, with_defaults};
 pub use exchange::{Ending, Exchange, Frame};
+pub use incoming::{ResponseReader, owner_of};
 pub use link::Link;
-pub use order::Order;
 pub use outgoing::Outgoing;
+pub use request_spec::RequestSpec;
 pub use summary::{Tone, text_of};
 
 use serde_json::Value;
@@ -21,17 +24,17 @@ use std::rc::Rc;
 use crate::transport::lines::Lines;
 
 /// Told of each exchange when it starts and whenever it changes.
-pub type Observer = Rc<dyn Fn(&Rc<Exchange>)>;
+pub type ExchangeListener = Rc<dyn Fn(&Rc<Exchange>)>;
 
 pub struct Client {
     link: Link,
-    observer: Observer,
+    on_exchange: ExchangeListener,
     last_id: Cell<u64>,
     /// What a legacy handshake agreed, once there has been one.
     session: RefCell<Option<Session>>,
     /// The input schemas that `tools/list` has shown, by tool.
     schemas: RefCell<serde_json::Map<String, Value>>,
-    flights: RefCell<Vec<link::Flight>>,
+    pending_requests: RefCell<Vec<link::PendingRequest>>,
     stdout: RefCell<Lines>,
 }
 
@@ -42,14 +45,14 @@ struct Session {
 }
 
 impl Client {
-    pub fn new(link: Link, observer: impl Fn(&Rc<Exchange>) + 'static) -> Rc<Self> {
+    pub fn new(link: Link, on_exchange: impl Fn(&Rc<Exchange>) + 'static) -> Rc<Self> {
         Rc::new(Self {
             link,
-            observer: Rc::new(observer),
+            on_exchange: Rc::new(on_exchange),
             last_id: Cell::default(),
             session: RefCell::default(),
             schemas: RefCell::default(),
-            flights: RefCell::default(),
+            pending_requests: RefCell::default(),
             stdout: RefCell::default(),
         })
     }

@@ -1,6 +1,7 @@
 //! An exchange in a few words.
 
 use serde_json::Value;
+use strum::IntoStaticStr;
 
 use super::{Ending, Exchange};
 use crate::protocol::json::{Loosely, clip};
@@ -8,7 +9,8 @@ use crate::protocol::{Kind, meanings};
 
 const SUMMARY_CHARACTERS: usize = 160;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Tone {
     Success,
     /// A result with `isError`.
@@ -22,11 +24,18 @@ pub enum Tone {
 
 impl Tone {
     pub fn id(self) -> &'static str {
-        ["success", "tool-error", "failure", "asking", "open", "quiet"][self as usize]
+        self.into()
     }
 
     pub fn mark(self) -> &'static str {
-        ["✓", "!", "✕", "?", "…", "–"][self as usize]
+        match self {
+            Self::Success => "✓",
+            Self::ToolError => "!",
+            Self::Failure => "✕",
+            Self::Asking => "?",
+            Self::Open => "…",
+            Self::Quiet => "–",
+        }
     }
 }
 
@@ -53,7 +62,8 @@ impl Exchange {
                 _ => "stray output".into(),
             };
         };
-        let (json, params) = (self.request(), &self.request()["params"]);
+        let json = self.request();
+        let params = &json["params"];
         let label = match (sent.body.kind(), &sent.http) {
             (Some(kind), _) if kind.is_reply() => format!("answer to {}", json["id"]),
             (Some(_), _) => {
@@ -70,50 +80,57 @@ impl Exchange {
         self.head().as_ref().map(|head| head.status)
     }
 
-    pub fn verdict(&self) -> (Tone, String) {
-        let (reply, frames) = (self.reply(), self.received());
-        let (tone, text) = match (self.ending(), self.status()) {
-            (_, status) if reply["error"].is_object() => {
-                let status = status.filter(|status| *status != 200).map(|status| format!("{status} · "));
-                (
-                    Tone::Failure,
-                    format!(
-                        "{}{} {}",
-                        status.unwrap_or_default(),
-                        reply["error"]["code"],
-                        reply["error"]["message"].text()
-                    ),
-                )
-            }
-            _ if reply.has("result") && self.request().has("method") && !self.request().has("id") => {
-                (Tone::Failure, "a reply to a notification".into())
-            }
-            _ if reply.has("result") => of_result(&reply["result"]),
+    /// How it went, for a row of the wire.
+    pub fn summary(&self) -> (Tone, String) {
+        let (tone, text) = self.summary_of_reply().unwrap_or_else(|| self.summary_without_reply());
+        (tone, clip(&text, SUMMARY_CHARACTERS))
+    }
+
+    fn summary_of_reply(&self) -> Option<(Tone, String)> {
+        let reply = self.reply();
+        let error = &reply["error"];
+        if error.is_object() {
+            let status = self.status().filter(|status| *status != 200).map(|status| format!("{status} · "));
+            let text = format!("{}{} {}", status.unwrap_or_default(), error["code"], error["message"].text());
+            return Some((Tone::Failure, text));
+        }
+        let result = reply.get("result")?;
+        let is_notification = self.request().has("method") && !self.request().has("id");
+        Some(if is_notification { (Tone::Failure, "a reply to a notification".into()) } else { of_result(result) })
+    }
+
+    fn summary_without_reply(&self) -> (Tone, String) {
+        let frames = self.received();
+        let messages = counted(frames.len(), "message");
+        match (self.ending(), self.status()) {
             (Some(Ending::TimedOut), _) => (Tone::Failure, "no answer in time, so the client gave up".into()),
-            (Some(Ending::Cancelled), _) if !frames.is_empty() => {
-                (Tone::Quiet, format!("{}, then the client left", counted(frames.len(), "message")))
-            }
-            (Some(Ending::Cancelled), _) => (Tone::Quiet, "cancelled".into()),
+            (Some(Ending::Cancelled), _) if frames.is_empty() => (Tone::Quiet, "cancelled".into()),
+            (Some(Ending::Cancelled), _) => (Tone::Quiet, format!("{messages}, then the client left")),
             (_, Some(status @ 400..)) => {
                 let detail = frames.last().and_then(|frame| frame.json["error_description"].as_str());
                 (Tone::Failure, format!("{status} {}", detail.unwrap_or(meanings::of_status(status).0)))
             }
             (None, _) if frames.is_empty() => (Tone::Open, "waiting".into()),
-            (None, _) => (Tone::Open, format!("open, {}", counted(frames.len(), "message"))),
-            _ if self.sent.is_none() => match frames.first() {
+            (None, _) => (Tone::Open, format!("open, {messages}")),
+            (Some(Ending::Finished), _) => self.summary_of_silence(),
+        }
+    }
+
+    fn summary_of_silence(&self) -> (Tone, String) {
+        let Some(sent) = &self.sent else {
+            return match self.received().first() {
                 Some(frame) if frame.kind().is_none() => (Tone::Failure, frame.text.clone()),
                 _ => (Tone::Quiet, "from the server".into()),
-            },
-            (_, Some(202)) => (Tone::Quiet, "202 Accepted".into()),
-            (_, Some(status)) if !self.request().has("id") => {
+            };
+        };
+        match (self.status(), sent.body.kind()) {
+            (Some(202), _) => (Tone::Quiet, "202 Accepted".into()),
+            (Some(status), _) if !self.request().has("id") => {
                 (Tone::Success, format!("{status} {}", meanings::of_status(status).0))
             }
-            _ if self.sent.as_ref().and_then(|sent| sent.body.kind()).is_some_and(|kind| kind != Kind::Request) => {
-                (Tone::Quiet, "no reply is due".into())
-            }
-            _ => (Tone::Failure, "no reply".into()),
-        };
-        (tone, clip(&text, SUMMARY_CHARACTERS))
+            (_, None | Some(Kind::Request)) => (Tone::Failure, "no reply".into()),
+            (_, Some(_)) => (Tone::Quiet, "no reply is due".into()),
+        }
     }
 }
 

@@ -1,87 +1,91 @@
-//! Changes to a learner's records that lose nothing. A change is a set of records, in which null removes one.
+//! Changes to a learner's records that lose nothing.
 
-use serde_json::Value;
+use indexmap::IndexMap;
 
-use super::progress::{self, DELETED, Records};
-use crate::protocol::json::Loosely;
+use super::progress::{self, DELETED, DRAFT, Draft, Record, Records};
+
+/// The new record for each key that changes. `None` removes one.
+pub type Changes = IndexMap<String, Option<Record>>;
+
+fn text_of(record: Option<&Record>) -> Option<&str> {
+    Some(&record?.as_draft()?.text)
+}
 
 /// A change that has been made, and what it replaced.
 #[derive(Clone, Default)]
 pub struct Undo {
-    before: Records,
-    after: Records,
+    before: Changes,
+    after: Changes,
 }
 
 /// What undoing comes to, now that other things may have happened.
 pub struct Reversal {
-    pub changes: Records,
+    pub changes: Changes,
     /// Some records have changed again, and stay as they are.
     pub meets_newer_work: bool,
 }
 
-fn held<'a>(records: &'a Records, key: &str) -> &'a Value {
-    records.get(key).unwrap_or(&Value::Null)
-}
-
 impl Undo {
-    pub fn of(present: &Records, changes: &Records) -> Self {
-        let before = changes.keys().map(|key| (key.clone(), held(present, key).clone())).collect();
+    pub fn of(present: &Records, changes: &Changes) -> Self {
+        let before = changes.keys().map(|key| (key.clone(), present.get(key).cloned())).collect();
         Self { before, after: changes.clone() }
     }
 
     pub fn reversal(&self, present: &Records) -> Reversal {
-        // When its last draft is deleted, the playground makes a starter, perhaps under the same name.
-        let is_starter = |record: &Value| record["base"] == progress::UNTOUCHED && !record.has("steps");
-        let is_untouched = |key: &str| {
-            let (now, left) = (held(present, key), &self.after[key]);
-            now == left || (left.is_null() && is_starter(now))
+        let is_untouched = |key: &str| match (present.get(key), &self.after[key]) {
+            // When its last draft is deleted, the playground makes a starter, perhaps under the same name.
+            (Some(Record::Draft(draft)), None) => draft.is_untouched() && draft.steps.is_none(),
+            (now, left) => now == left.as_ref(),
         };
         let (untouched, newer): (Vec<_>, Vec<_>) = self.before.iter().partition(|(key, _)| is_untouched(key));
         // Text that cannot go back to its place stays where the change put it.
         let is_only_copy = |key: &str| {
-            self.after[key].has("text")
-                && newer.iter().any(|(_, displaced)| displaced["text"] == self.after[key]["text"])
+            let text = text_of(self.after[key].as_ref());
+            text.is_some() && newer.iter().any(|(_, displaced)| text_of(displaced.as_ref()) == text)
         };
-        let changes = untouched.iter().filter(|(key, _)| !is_only_copy(key));
+        let reverted = untouched.iter().filter(|(key, _)| !is_only_copy(key));
         Reversal {
-            changes: changes.map(|(key, record)| ((*key).clone(), (*record).clone())).collect(),
-            meets_newer_work: newer.iter().any(|(key, _)| progress::is_work(key, held(present, key))),
+            changes: reverted.map(|(key, record)| ((*key).clone(), (*record).clone())).collect(),
+            meets_newer_work: newer.iter().any(|(key, _)| present.get(*key).is_some_and(|now| now.is_work(key))),
         }
     }
 }
 
 /// Adds a deleted draft for each one whose text the changes would otherwise lose.
-pub fn keeping_drafts(present: &Records, mut changes: Records) -> Records {
-    let is_lost = |key: &&String| {
-        let text = &held(present, key)["text"];
-        key.starts_with("draft/") && text.is_string() && changes.values().all(|record| record["text"] != *text)
-    };
-    let lost: Vec<String> = changes.keys().filter(is_lost).cloned().collect();
-    let order = present.values().filter_map(|record| record["order"].as_u64()).max().unwrap_or(0).saturating_add(1);
-    for key in lost {
-        let mut record = present[&key].clone();
-        let name = progress::fingerprint(&format!("{key} {}", record["text"]));
-        record["from"] = key.into();
-        record["order"] = order.into();
-        changes.insert(format!("{DELETED}{name}"), record);
+pub fn keeping_drafts(present: &Records, mut changes: Changes) -> Changes {
+    let latest = present.values().filter_map(|record| record.as_draft()?.order).max();
+    let order = latest.unwrap_or(0).saturating_add(1);
+    let mut copies = vec![];
+    for key in changes.keys().filter(|key| key.starts_with(DRAFT)) {
+        let Some(draft) = present.get(key).and_then(Record::as_draft) else { continue };
+        let is_kept = changes.values().any(|record| text_of(record.as_ref()) == Some(&draft.text));
+        if !is_kept {
+            let name = progress::fingerprint(&format!("{key} {}", draft.text));
+            let copy = Draft { from: Some(key.clone()), order: Some(order), ..draft.clone() };
+            copies.push((format!("{DELETED}{name}"), Some(Record::Draft(copy))));
+        }
     }
+    changes.extend(copies);
     changes
 }
 
 /// Puts a deleted draft back where it was or, if another is there now, in the playground. Also gives its new key.
-pub fn restore(present: &Records, deleted_key: &str) -> Option<(String, Records)> {
-    let mut record = present.get(deleted_key)?.clone();
-    record.remove("order");
-    let from = record.remove("from").unwrap_or_default().plain();
-    let is_free = from.starts_with("draft/") && !present.contains_key(&from);
-    let key = if is_free { from } else { progress::free_draft_key(present, &progress::draft_name(&from)) };
-    Some((key.clone(), Records::from_iter([(key, record), (deleted_key.into(), Value::Null)])))
+pub fn restore(present: &Records, deleted_key: &str) -> Option<(String, Changes)> {
+    let deleted = present.get(deleted_key)?.as_draft()?;
+    let from = deleted.from.clone().unwrap_or_default();
+    let key = if from.starts_with(DRAFT) && !present.contains_key(&from) {
+        from
+    } else {
+        progress::free_draft_key(&progress::draft_name(&from), |key| present.contains_key(key))
+    };
+    let restored = Record::Draft(Draft { from: None, order: None, ..deleted.clone() });
+    Some((key.clone(), Changes::from([(key, Some(restored)), (deleted_key.into(), None)])))
 }
 
 /// What an import changes.
 #[derive(Default)]
 pub struct Import {
-    pub changes: Records,
+    pub changes: Changes,
     /// How many of the file's records are taken. The others are here already.
     pub taken: usize,
     /// How many drafts made way, and moved to the playground.
@@ -89,22 +93,21 @@ pub struct Import {
 }
 
 /// Finished work stays finished, and a draft that is replaced moves to the playground.
-pub fn import(present: &Records, imported: Records) -> Import {
+pub fn import(present: &Records, imported: &Records) -> Import {
     let mut import = Import::default();
-    let mut taken_names: Records =
-        present.keys().chain(imported.keys()).map(|key| (key.clone(), Value::Null)).collect();
     for (key, record) in imported {
-        let old = held(present, &key);
-        if *old == record || old["done"] == true {
+        let old = present.get(key);
+        if old.is_some_and(|old| old == record || old.is_done()) {
             continue;
         }
-        if old.has("text") && old["text"] != record["text"] {
-            let copy = progress::free_draft_key(&taken_names, &format!("{} before import", progress::draft_name(&key)));
-            taken_names.insert(copy.clone(), Value::Null);
-            import.changes.insert(copy, old.clone());
+        if text_of(old).is_some() && text_of(old) != text_of(Some(record)) {
+            let is_taken =
+                |key: &str| present.contains_key(key) || imported.contains_key(key) || import.changes.contains_key(key);
+            let copy = progress::free_draft_key(&format!("{} before import", progress::draft_name(key)), is_taken);
+            import.changes.insert(copy, old.cloned());
             import.displaced += 1;
         }
-        import.changes.insert(key, record);
+        import.changes.insert(key.clone(), Some(record.clone()));
         import.taken += 1;
     }
     import

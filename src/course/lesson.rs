@@ -1,43 +1,55 @@
 //! A lesson, as the page gets it: Markdown turned into HTML, and every file by name.
 
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
-use std::collections::HashMap;
 
-use crate::protocol::json::{Loosely, empty};
+use super::{Pattern, Step, Variations};
 use crate::sandbox::Source;
+use crate::target::Setup;
+use crate::trace::{Owner, Rule};
 
-#[derive(Clone, Default, Serialize)]
+#[derive(Clone, Default, Deserialize, Serialize)]
 pub struct Lesson {
     pub slug: String,
     pub title: String,
     /// The files that the bench offers. It opens on the first, which is also every scenario's default.
     pub bench: Vec<String>,
-    pub setup: Value,
+    pub setup: Setup,
     /// What the bench sends unprompted.
-    pub opening: Vec<Value>,
-    pub controls: Vec<String>,
-    pub trials: Vec<Trial>,
+    pub opening: Vec<Step>,
+    pub controls: Vec<Control>,
+    pub buttons: Vec<Button>,
     pub questions: Vec<Question>,
     pub tasks: Vec<Task>,
     pub tables: Vec<Table>,
-    #[serde(serialize_with = "in_name_order")]
-    pub files: HashMap<String, Source>,
+    pub files: IndexMap<String, Source>,
+}
+
+/// A switch above the bench.
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Control {
+    Transport,
+    Era,
+    Compare,
+    Guards,
+    Bearer,
+    Replicas,
+    Clock,
 }
 
 /// A server, its surroundings, and what is sent to it.
-#[derive(Clone, Default, PartialEq, Serialize)]
+#[derive(Clone, Default, PartialEq, Deserialize, Serialize)]
 pub struct Scenario {
     pub server: String,
-    pub setup: Value,
-    /// Lists from which placeholders pick.
-    pub vary: Value,
-    pub steps: Vec<Value>,
+    pub setup: Setup,
+    pub vary: Variations,
+    pub steps: Vec<Step>,
 }
 
-/// A button in the text.
-#[derive(Clone, Serialize)]
-pub struct Trial {
+/// A button in the text, which an author writes as `[[try]]`.
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Button {
     pub id: String,
     pub label: String,
     pub scenario: Scenario,
@@ -48,27 +60,32 @@ pub struct Trial {
 pub enum QuestionKind {
     Check,
     Predict,
+    /// "SDK or you?"
     Who,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 pub struct Question {
     pub id: String,
     pub kind: QuestionKind,
     pub prompt: String,
-    /// The key comes first. For `Who` they are the SDK and you, and the trace decides.
+    /// The right one comes first. For `Who` they are [`Question::OWNERS`], and the trace decides.
     pub choices: Vec<Choice>,
-    /// For `Who`, the check whose owner is the answer.
-    pub rule: String,
+    /// For `Who`, the rule whose owner is the answer.
+    pub rule: Option<Rule>,
     pub scenario: Scenario,
 }
 
-#[derive(Clone, Serialize)]
+impl Question {
+    pub const OWNERS: [Owner; 2] = [Owner::Sdk, Owner::You];
+}
+
+#[derive(Clone, Deserialize, Serialize)]
 pub struct Choice {
     pub text: String,
     pub why: String,
     /// What the last step would show if this choice were true.
-    pub holds: Value,
+    pub holds: Option<Pattern>,
 }
 
 /// What the learner writes.
@@ -82,7 +99,7 @@ pub enum Role {
     Test,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 pub struct Task {
     pub id: String,
     pub title: String,
@@ -91,61 +108,57 @@ pub struct Task {
     pub starter: String,
     pub solution: String,
     pub hints: Vec<String>,
-    pub checks: Vec<Check>,
+    pub checks: Vec<TaskCheck>,
 }
 
-#[derive(Clone, Serialize)]
-pub struct Check {
+#[derive(Clone, Deserialize, Serialize)]
+pub struct TaskCheck {
     pub label: String,
     pub scenario: Scenario,
     /// Further setups, each laid over the scenario's, in which it must hold too.
-    pub also: Vec<Value>,
+    pub also: Vec<Setup>,
 }
 
 /// Each row's steps, run against each column's server.
-#[derive(Clone, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 pub struct Table {
     pub id: String,
     pub title: String,
     pub columns: Vec<Column>,
-    pub rows: Vec<Row>,
+    pub rows: Vec<TableRow>,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 pub struct Column {
     pub title: String,
     pub server: String,
-    pub setup: Value,
+    pub setup: Setup,
 }
 
-#[derive(Clone, Serialize)]
-pub struct Row {
+#[derive(Clone, Deserialize, Serialize)]
+pub struct TableRow {
     pub title: String,
-    pub setup: Value,
-    pub steps: Vec<Value>,
+    pub setup: Setup,
+    pub steps: Vec<Step>,
 }
 
 impl Table {
-    pub fn scenario(row: &Row, column: &Column) -> Scenario {
+    pub fn scenario(row: &TableRow, column: &Column) -> Scenario {
         Scenario {
             server: column.server.clone(),
-            setup: Scenario::overlay(&column.setup, &row.setup),
-            vary: Value::Null,
+            setup: column.setup.overlaid_with(&row.setup),
+            vary: Variations::new(),
             steps: row.steps.clone(),
         }
     }
 }
 
-impl Scenario {
-    /// One setup with another's keys on top.
-    pub fn overlay(base: &Value, top: &Value) -> Value {
-        let mut both = empty();
-        base.fields().chain(top.fields()).for_each(|(key, value)| both[key] = value.clone());
-        both
-    }
-}
-
-/// So that the same lesson always gives the same bytes.
-fn in_name_order<Out: serde::Serializer>(files: &HashMap<String, Source>, out: Out) -> Result<Out::Ok, Out::Error> {
-    files.iter().collect::<std::collections::BTreeMap<_, _>>().serialize(out)
+/// The text under one heading, as search finds it.
+#[derive(Deserialize, Serialize)]
+pub struct Section {
+    pub url: String,
+    /// The title of its lesson.
+    pub page: String,
+    pub title: String,
+    pub text: String,
 }

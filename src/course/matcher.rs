@@ -1,18 +1,16 @@
-//! Holds what was observed to what a lesson expects. Tables match in part; keys in capitals are operators.
+//! Holds what was observed to a [`Pattern`]. Every grade is decided here.
 
 use serde_json::Value;
 
+use super::pattern::{Key, Operator, Pattern};
 use crate::protocol::json::{self, Loosely, clip};
 
-pub const OPERATORS: [&str; 15] = [
-    "IS", "NOT", "EXISTS", "HAS", "LACKS", "MENTIONS", "OMITS", "MIN", "MAX", "COUNT", "ANY", "ALL", "EVERY", "RISING",
-    "JSON",
-];
 const SHOWN_CHARACTERS: usize = 300;
 
 /// The first difference.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Miss {
+    /// Such as `result.tools.0.name`.
     pub path: String,
     pub expected: String,
     pub actual: String,
@@ -24,40 +22,101 @@ impl std::fmt::Display for Miss {
     }
 }
 
-pub fn compare(expected: &Value, actual: &Value) -> Result<(), Miss> {
-    walk(expected, Some(actual), "")
+pub fn compare(pattern: &Pattern, actual: &Value) -> Result<(), Miss> {
+    compare_at("", pattern, Some(actual))
 }
 
-fn show(value: Option<&Value>) -> String {
-    value.map_or("nothing".into(), |value| clip(&value.to_string(), SHOWN_CHARACTERS))
-}
-
-fn demand(holds: bool, path: &str, expected: impl FnOnce() -> String, actual: Option<&Value>) -> Result<(), Miss> {
-    if holds {
-        Ok(())
-    } else {
-        Err(Miss { path: path.trim_start_matches('.').into(), expected: expected(), actual: show(actual) })
-    }
-}
-
-fn walk(expected: &Value, actual: Option<&Value>, path: &str) -> Result<(), Miss> {
-    let literally = |holds| demand(holds, path, || describe(expected), actual);
-    match (expected, actual) {
-        (Value::Object(fields), _) if fields.is_empty() => literally(actual.is_some_and(Value::is_object)),
-        (Value::Object(fields), _) => {
-            fields.iter().try_for_each(|(key, inner)| match OPERATORS.contains(&key.as_str()) {
-                true => operate(key, inner, actual, path),
-                false => walk(inner, actual.and_then(|actual| child(actual, key)), &format!("{path}.{key}")),
-            })
+/// `actual` is `None` for a field that is not there, which differs from null.
+fn compare_at(path: &str, pattern: &Pattern, actual: Option<&Value>) -> Result<(), Miss> {
+    let holds = match (pattern, actual) {
+        (Pattern::Table(conditions), _) if !conditions.is_empty() => {
+            return conditions.iter().try_for_each(|(key, operand)| match key {
+                Key::Field(name) => compare_at(&join(path, name), operand, actual.and_then(|value| child(value, name))),
+                Key::Operator(operator) => apply(path, *operator, operand, actual),
+            });
         }
-        (Value::Array(wanted), Some(Value::Array(items))) if wanted.len() == items.len() => wanted
-            .iter()
-            .zip(items)
-            .enumerate()
-            .try_for_each(|(index, (wanted, item))| walk(wanted, Some(item), &format!("{path}.{index}"))),
-        (Value::Number(wanted), Some(number)) => literally(wanted.as_f64() == number.as_f64()),
-        _ => literally(actual == Some(expected)),
+        (Pattern::List(patterns), Some(Value::Array(items))) if patterns.len() == items.len() => {
+            return compare_items(path, patterns.iter(), items);
+        }
+        (Pattern::Table(_), Some(value)) => value.is_object(),
+        (Pattern::Literal(Value::Number(wanted)), Some(value)) => wanted.as_f64() == value.as_f64(),
+        (Pattern::Literal(wanted), Some(value)) => wanted == value,
+        (Pattern::List(_), _) | (_, None) => false,
+    };
+    if holds { Ok(()) } else { Err(miss(path, describe(pattern), actual)) }
+}
+
+fn compare_items<'a>(path: &str, patterns: impl Iterator<Item = &'a Pattern>, items: &[Value]) -> Result<(), Miss> {
+    for (index, (pattern, item)) in patterns.zip(items).enumerate() {
+        compare_at(&join(path, &index.to_string()), pattern, Some(item))?;
     }
+    Ok(())
+}
+
+fn matches(pattern: &Pattern, actual: Option<&Value>) -> bool {
+    compare_at("", pattern, actual).is_ok()
+}
+
+fn apply(path: &str, operator: Operator, operand: &Pattern, actual: Option<&Value>) -> Result<(), Miss> {
+    let value = actual.unwrap_or(&Value::Null);
+    let numbers = value.as_f64().zip(operand.literal().as_f64());
+    let holds = match operator {
+        Operator::Is => actual == Some(operand.literal()),
+        Operator::Not => !matches(operand, actual),
+        Operator::Exists => actual.is_some() == (*operand.literal() == true),
+        Operator::Has => has(value, operand),
+        Operator::Lacks => !has(value, operand),
+        Operator::Mentions => mentions(actual, operand),
+        Operator::Omits => !mentions(actual, operand),
+        Operator::Min => numbers.is_some_and(|(number, limit)| number >= limit),
+        Operator::Max => numbers.is_some_and(|(number, limit)| number <= limit),
+        Operator::Any => operand.items().iter().any(|pattern| matches(pattern, actual)),
+        Operator::Rising => is_rising(value.items(), operand.literal().text()),
+
+        // These look inside the value, and report the difference that they find there.
+        Operator::All => return operand.items().iter().try_for_each(|pattern| compare_at(path, pattern, actual)),
+        Operator::Count => {
+            return compare_at(&format!("the size of {path}"), operand, size_of(value).map(Value::from).as_ref());
+        }
+        Operator::Every => match value {
+            Value::Array(items) => return compare_items(path, std::iter::repeat(operand), items),
+            _ => false,
+        },
+        Operator::Json => match json::parse(value.text()) {
+            Ok(parsed) => return compare_at(path, operand, Some(&parsed)),
+            Err(_) => false,
+        },
+    };
+    if holds { Ok(()) } else { Err(miss(path, describe_operator(operator, operand), actual)) }
+}
+
+fn as_text(pattern: &Pattern) -> String {
+    Value::from(pattern.clone()).plain()
+}
+
+fn has(value: &Value, part: &Pattern) -> bool {
+    match value {
+        Value::String(text) => text.contains(&as_text(part)),
+        _ => value.items().iter().any(|item| matches(part, Some(item))),
+    }
+}
+
+fn mentions(actual: Option<&Value>, words: &Pattern) -> bool {
+    actual.is_some_and(|value| value.plain().to_ascii_lowercase().contains(&as_text(words).to_ascii_lowercase()))
+}
+
+fn size_of(value: &Value) -> Option<usize> {
+    match value {
+        Value::Array(items) => Some(items.len()),
+        Value::Object(fields) => Some(fields.len()),
+        Value::String(text) => Some(text.chars().count()),
+        _ => None,
+    }
+}
+
+fn is_rising(items: &[Value], path: &str) -> bool {
+    let numbers: Option<Vec<f64>> = items.iter().map(|item| path.split('.').try_fold(item, child)?.as_f64()).collect();
+    numbers.is_some_and(|numbers| numbers.is_sorted_by(|earlier, later| earlier < later))
 }
 
 /// A field, or an item by its index. `-1` is the last.
@@ -69,96 +128,56 @@ pub fn child<'a>(value: &'a Value, key: &str) -> Option<&'a Value> {
     }
 }
 
-fn operate(operator: &str, operand: &Value, actual: Option<&Value>, path: &str) -> Result<(), Miss> {
-    let (value, fits) = (actual.unwrap_or(&Value::Null), |pattern: &Value, value| walk(pattern, value, "").is_ok());
-    let has = || match value {
-        Value::String(text) => text.contains(&operand.plain()),
-        _ => value.items().iter().any(|item| fits(operand, Some(item))),
-    };
-    let mentions = || {
-        actual.is_some_and(|actual| actual.plain().to_ascii_lowercase().contains(&operand.plain().to_ascii_lowercase()))
-    };
-    let bound = |is_within: fn(f64, f64) -> bool| {
-        value.as_f64().zip(operand.as_f64()).is_some_and(|(number, limit)| is_within(number, limit))
-    };
-    let holds = match operator {
-        "EXISTS" => actual.is_some() == (*operand == true),
-        "ALL" => return operand.items().iter().try_for_each(|pattern| walk(pattern, actual, path)),
-        "EVERY" if value.is_array() => {
-            return value
-                .items()
-                .iter()
-                .enumerate()
-                .try_for_each(|(index, item)| walk(operand, Some(item), &format!("{path}.{index}")));
-        }
-        "COUNT" => {
-            let count = value
-                .as_array()
-                .map(Vec::len)
-                .or(value.as_object().map(|fields| fields.len()))
-                .or(value.as_str().map(|text| text.chars().count()));
-            return walk(
-                operand,
-                count.map(Value::from).as_ref(),
-                &format!("the size of {}", path.trim_start_matches('.')),
-            );
-        }
-        "JSON" => match json::parse(value.text()) {
-            Ok(parsed) => return walk(operand, Some(&parsed), path),
-            Err(_) => false,
-        },
-        "IS" => actual == Some(operand),
-        "NOT" => !fits(operand, actual),
-        "HAS" => has(),
-        "LACKS" => !has(),
-        "MENTIONS" => mentions(),
-        "OMITS" => !mentions(),
-        "MIN" => bound(|number, limit| number >= limit),
-        "MAX" => bound(|number, limit| number <= limit),
-        "ANY" => operand.items().iter().any(|pattern| fits(pattern, actual)),
-        "RISING" => {
-            let numbers: Option<Vec<f64>> =
-                value.items().iter().map(|item| operand.text().split('.').try_fold(item, child)?.as_f64()).collect();
-            numbers.is_some_and(|numbers| numbers.is_sorted_by(|earlier, later| earlier < later))
-        }
-        _ => false,
-    };
-    demand(holds, path, || in_words(operator, operand), actual)
+fn join(path: &str, key: &str) -> String {
+    if path.is_empty() { key.into() } else { format!("{path}.{key}") }
 }
 
-fn in_words(key: &str, operand: &Value) -> String {
-    let lead = match key {
-        "EXISTS" => return if *operand == true { "present" } else { "absent" }.into(),
-        "ANY" | "ALL" => {
-            return operand.items().iter().map(describe).collect::<Vec<_>>().join(if key == "ANY" {
-                " or "
-            } else {
-                " and "
-            });
-        }
-        "IS" => return format!("exactly {}", show(Some(operand))),
-        "NOT" => "anything but",
-        "HAS" => "containing",
-        "LACKS" => "without",
-        "MENTIONS" => "mentioning",
-        "OMITS" => "not mentioning",
-        "MIN" => "at least",
-        "MAX" => "at most",
-        "COUNT" => "of size",
-        "EVERY" => "a list whose items are all",
-        "RISING" => "always rising in",
-        "JSON" => "JSON text for",
-        field => return format!("{field}: {}", describe(operand)),
+fn miss(path: &str, expected: String, actual: Option<&Value>) -> Miss {
+    Miss { path: path.into(), expected, actual: actual.map_or("nothing".into(), show) }
+}
+
+fn show(value: &Value) -> String {
+    clip(&value.to_string(), SHOWN_CHARACTERS)
+}
+
+fn describe(pattern: &Pattern) -> String {
+    let conditions = match pattern {
+        Pattern::Literal(value) => return show(value),
+        Pattern::List(items) => return format!("[{}]", describe_each(items, ", ")),
+        Pattern::Table(conditions) if conditions.is_empty() => return "{}".into(),
+        Pattern::Table(conditions) => conditions,
+    };
+    let in_words = |(key, operand): &(Key, Pattern)| match key {
+        Key::Field(name) => format!("{name}: {}", describe(operand)),
+        Key::Operator(operator) => describe_operator(*operator, operand),
+    };
+    let parts: Vec<String> = conditions.iter().map(in_words).collect();
+    let has_fields = conditions.iter().any(|(key, _)| matches!(key, Key::Field(_)));
+    if has_fields { format!("{{ {} }}", parts.join(", ")) } else { parts.join(" and ") }
+}
+
+fn describe_each(patterns: &[Pattern], separator: &str) -> String {
+    patterns.iter().map(describe).collect::<Vec<_>>().join(separator)
+}
+
+fn describe_operator(operator: Operator, operand: &Pattern) -> String {
+    let lead = match operator {
+        Operator::Exists if *operand.literal() == true => return "present".into(),
+        Operator::Exists => return "absent".into(),
+        Operator::Any => return describe_each(operand.items(), " or "),
+        Operator::All => return describe_each(operand.items(), " and "),
+        Operator::Is => "exactly",
+        Operator::Not => "anything but",
+        Operator::Has => "containing",
+        Operator::Lacks => "without",
+        Operator::Mentions => "mentioning",
+        Operator::Omits => "not mentioning",
+        Operator::Min => "at least",
+        Operator::Max => "at most",
+        Operator::Count => "of size",
+        Operator::Every => "a list whose items are all",
+        Operator::Rising => "always rising in",
+        Operator::Json => "JSON text for",
     };
     format!("{lead} {}", describe(operand))
-}
-
-fn describe(pattern: &Value) -> String {
-    let parts: Vec<String> = pattern.fields().map(|(key, operand)| in_words(key, operand)).collect();
-    match pattern {
-        Value::Array(items) => format!("[{}]", items.iter().map(describe).collect::<Vec<_>>().join(", ")),
-        _ if parts.is_empty() => show(Some(pattern)),
-        _ if pattern.fields().all(|(key, _)| OPERATORS.contains(&key.as_str())) => parts.join(" and "),
-        _ => format!("{{ {} }}", parts.join(", ")),
-    }
 }

@@ -1,22 +1,31 @@
 //! Lessons as data, and the one mechanism behind their buttons, questions and tasks: steps, run on live traffic.
 //!
-//! `docs/authoring.md` describes the format.
+//! A [`Step`] says what to do. A [`StepRunner`] does it with a [`Pair`] of client and server, and gives a
+//! [`StepResult`]. The [`Grader`] holds that to the step's [`Pattern`]. `docs/authoring.md` describes the format.
 
 pub mod changes;
 mod grading;
 mod lesson;
 pub mod matcher;
 pub mod observation;
-mod placeholders;
+mod pair;
+pub mod pattern;
+pub mod placeholders;
 pub mod progress;
-mod reading;
+mod runner;
 mod script;
 pub mod spoil;
-mod stage;
-pub mod step;
+mod step;
+pub mod stored;
+mod verdict;
 
-pub use grading::{PATIENCE_MS, Proof, Runner, Verdict};
-pub use lesson::{Check, Choice, Column, Lesson, Question, QuestionKind, Role, Row, Scenario, Table, Task, Trial};
-pub use placeholders::Scope;
-pub use stage::{Audience, Stage};
-pub use step::Performance;
+pub use grading::{Grader, PATIENCE_MS, Proof};
+pub use lesson::{Button, Choice, Column, Control, Lesson, Question, QuestionKind, Role, Scenario, Table, TableRow};
+pub use lesson::{Section, Task, TaskCheck};
+pub use observation::StepResult;
+pub use pair::{Observer, Pair};
+pub use pattern::Pattern;
+pub use placeholders::{Scope, Variations, Varied};
+pub use runner::{Attempt, StepRunner, Surroundings};
+pub use step::Step;
+pub use verdict::Verdict;

@@ -1,130 +1,233 @@
-//! What a step's traffic shows, in the form that `expect` is held to.
+//! What a step caused, and what of that an `expect` can name.
 
 use serde_json::Value;
+use std::cell::RefCell;
 use std::rc::Rc;
+use strum::{EnumString, IntoStaticStr, VariantArray};
 
-use crate::client::{Ending, Exchange, text_of};
+use crate::client::{Ending, Exchange, Frame, text_of};
 use crate::protocol::headers::EVENT_STREAM;
-use crate::protocol::json::{Loosely, empty, object};
+use crate::protocol::json::{Loosely, empty};
 use crate::protocol::{Headers, Kind};
-use crate::trace::rules;
+use crate::sandbox::Failure;
+use crate::trace::Rule;
 
-pub const WIRE_KEYS: [&str; 28] = [
-    "sent",
-    "sentHeaders",
-    "status",
-    "headers",
-    "stream",
-    "body",
-    "reply",
-    "result",
-    "error",
-    "isError",
-    "text",
-    "messages",
-    "notifications",
-    "asked",
-    "results",
-    "rounds",
-    "replies",
-    "silent",
-    "open",
-    "timedOut",
-    "stray",
-    "console",
-    "crashed",
-    "returned",
-    "threw",
-    "passed",
-    "leftOpen",
-    "requests",
-];
-/// Only the engine can show these, so they are not judged on the official SDK.
-pub const TRACE_KEYS: [&str; 5] = ["stoppedAt", "refusedBy", "checks", "handlerRuns", "factoryRuns"];
+const MAX_CONSOLE_BYTES: usize = 100_000;
+
+/// Everything that one step caused. An open stream goes on adding to it.
+#[derive(Default)]
+pub struct StepResult {
+    /// The step's own requests: the first, and each retry with answers.
+    pub rounds: RefCell<Vec<Rc<Exchange>>>,
+    /// What else the server said meanwhile.
+    pub unasked: RefCell<Vec<Rc<Exchange>>>,
+    pub crash: RefCell<Option<Failure>>,
+    /// Present when the step ran the learner's client or test.
+    pub script: RefCell<Option<ScriptResult>>,
+    console: RefCell<String>,
+}
+
+#[derive(Default)]
+pub struct ScriptResult {
+    /// What `main` returned, or null.
+    pub returned: Value,
+    /// What it threw, or the first test that failed.
+    pub failure: Option<Failure>,
+    /// No test failed, and one really ran.
+    pub has_passed: bool,
+    pub has_timed_out: bool,
+    /// How many in-memory pairs it has not closed, if it ran to its end.
+    pub left_open: Option<u32>,
+}
+
+/// The keys of an `expect`. `docs/authoring.md` explains each.
+#[derive(Clone, Copy, Debug, PartialEq, EnumString, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "camelCase")]
+pub enum Observed {
+    // Of all that came back.
+    Messages,
+    Notifications,
+    Asked,
+    Replies,
+    Silent,
+    Stray,
+    Rounds,
+    Results,
+    Console,
+    Crashed,
+    // Of the last request.
+    Sent,
+    SentHeaders,
+    Status,
+    Headers,
+    Stream,
+    Body,
+    Reply,
+    Result,
+    Error,
+    IsError,
+    Text,
+    Open,
+    TimedOut,
+    // From the trace.
+    StoppedAt,
+    RefusedBy,
+    Checks,
+    HandlerRuns,
+    FactoryRuns,
+    // Of the learner's client or test.
+    Returned,
+    Threw,
+    Passed,
+    LeftOpen,
+    Requests,
+}
+
+impl Observed {
+    pub fn is_from_trace(self) -> bool {
+        matches!(self, Self::StoppedAt | Self::RefusedBy | Self::Checks | Self::HandlerRuns | Self::FactoryRuns)
+    }
+}
 
 /// A path in what a step shows, for someone who has not read the lesson format.
 pub fn in_words(path: &str) -> String {
-    let words = match path {
-        "" => "the outcome",
-        "handlerRuns" => "the number of handler runs",
-        "factoryRuns" => "the number of factory runs",
-        "leftOpen" => "the number of pairs left open",
-        "rounds" => "the number of requests",
-        "replies" => "the number of replies",
-        "passed" => "“your test passes”",
-        "timedOut" => "“it hangs”",
-        "silent" => "“nothing comes back”",
-        "asked" => "what the server asks",
-        "returned" => "what `main` returns",
-        "stray" => "the stray lines on stdout",
-        "stoppedAt" => "the layer that refuses",
-        path => return format!("`{path}`"),
+    let words = match path.parse() {
+        Ok(Observed::HandlerRuns) => "the number of handler runs",
+        Ok(Observed::FactoryRuns) => "the number of factory runs",
+        Ok(Observed::LeftOpen) => "the number of pairs left open",
+        Ok(Observed::Rounds) => "the number of requests",
+        Ok(Observed::Replies) => "the number of replies",
+        Ok(Observed::Passed) => "“your test passes”",
+        Ok(Observed::TimedOut) => "“it hangs”",
+        Ok(Observed::Silent) => "“nothing comes back”",
+        Ok(Observed::Asked) => "what the server asks",
+        Ok(Observed::Returned) => "what `main` returns",
+        Ok(Observed::Stray) => "the stray lines on stdout",
+        Ok(Observed::StoppedAt) => "the layer that refuses",
+        Err(_) if path.is_empty() => "the outcome",
+        _ => return format!("`{path}`"),
     };
     words.into()
 }
 
-/// `rounds` are the step's own requests, and `unasked` what else the server said meanwhile.
-pub fn of(rounds: &[Rc<Exchange>], unasked: &[Rc<Exchange>]) -> Value {
-    let frames: Vec<_> = rounds.iter().chain(unasked).flat_map(|exchange| exchange.received().clone()).collect();
-    let of_kind = |wanted: fn(Kind) -> bool| {
-        frames.iter().filter(move |frame| frame.kind().is_some_and(wanted)).map(|frame| frame.json.clone())
-    };
-    let results: Vec<Value> = rounds.iter().filter_map(|round| round.reply().get("result").cloned()).collect();
-    let asked = results.iter().flat_map(|result| result["inputRequests"].fields().map(|(_, request)| request.clone()));
-    let stray = unasked.iter().flat_map(|exchange| exchange.received().clone()).filter(|frame| frame.kind().is_none());
-    let mut seen = object([
-        ("messages", of_kind(|_| true).collect()),
-        ("notifications", of_kind(|kind| kind == Kind::Notification).collect()),
-        ("asked", asked.chain(of_kind(|kind| kind == Kind::Request)).collect()),
-        ("replies", of_kind(Kind::is_reply).count().into()),
-        ("silent", frames.is_empty().into()),
-        ("stray", stray.map(|frame| frame.text).collect()),
-        ("rounds", rounds.len().into()),
-        ("results", results.into()),
-    ]);
-    if let Some(last) = rounds.last() {
-        [of_last(last), of_traces(rounds, last)]
-            .iter()
-            .flat_map(Loosely::fields)
-            .for_each(|(key, value)| seen[key] = value.clone());
+impl StepResult {
+    pub fn last_request(&self) -> Option<Rc<Exchange>> {
+        self.rounds.borrow().last().cloned()
     }
-    seen
+
+    pub fn script_failure(&self) -> Option<Failure> {
+        self.script.borrow().as_ref()?.failure.clone()
+    }
+
+    pub(super) fn print(&self, text: &str) {
+        if self.console.borrow().len() < MAX_CONSOLE_BYTES {
+            self.console.borrow_mut().push_str(text);
+        }
+    }
+
+    /// Each [`Observed`] key that has a value by now.
+    pub fn observe(&self) -> Value {
+        let mut seen = empty();
+        for key in Observed::VARIANTS {
+            if let Some(value) = self.value_of(*key).filter(|value| !value.is_null()) {
+                seen[<&str>::from(key)] = value;
+            }
+        }
+        seen
+    }
+
+    fn value_of(&self, key: Observed) -> Option<Value> {
+        let rounds = self.rounds.borrow();
+        let last = rounds.last();
+        let script = self.script.borrow();
+        let script = script.as_ref();
+        let result = || last?.reply().get("result").cloned();
+        let is_stream = || Some(last?.head().as_ref()?.headers.is_type(EVENT_STREAM));
+        let runs_of = |rule| rounds.iter().map(|round| round.trace.count(rule)).sum::<usize>();
+        Some(match key {
+            Observed::Messages => self.messages(|_| true).into(),
+            Observed::Notifications => self.messages(|kind| kind == Kind::Notification).into(),
+            Observed::Asked => self.input_requests().into(),
+            Observed::Replies => self.messages(Kind::is_reply).len().into(),
+            Observed::Silent => self.exchanges().iter().all(|exchange| exchange.received().is_empty()).into(),
+            Observed::Stray => self.stray_lines().into(),
+            Observed::Rounds => rounds.len().into(),
+            Observed::Results => self.results().into(),
+            Observed::Console => self.console.borrow().as_str().into(),
+            Observed::Crashed => self.crash.borrow().is_some().into(),
+
+            Observed::Sent => last?.request().clone(),
+            Observed::SentHeaders => by_name(&last?.sent.as_ref()?.http.as_ref()?.headers),
+            Observed::Status => last?.status()?.into(),
+            Observed::Headers => by_name(&last?.head().as_ref()?.headers),
+            Observed::Stream => is_stream()?.into(),
+            Observed::Body if is_stream()? => return None,
+            Observed::Body => last?.received().last()?.json.clone(),
+            Observed::Reply => last?.reply().clone(),
+            Observed::Result => result()?,
+            Observed::Error => last?.reply()["error"].clone(),
+            Observed::IsError => (result()?["isError"] == true).into(),
+            Observed::Text => text_of(&result()?).into(),
+            Observed::Open => last?.ending().is_none().into(),
+            Observed::TimedOut => match script {
+                Some(script) => script.has_timed_out.into(),
+                None => (last?.ending() == Some(Ending::TimedOut)).into(),
+            },
+
+            Observed::StoppedAt => last?.trace.refusal().map_or("none", |check| check.rule.layer().id()).into(),
+            Observed::RefusedBy => last?.trace.refusal().map_or("none", |check| check.rule.id()).into(),
+            Observed::Checks => {
+                last?.trace.checks().iter().map(|check| (check.rule.id(), check.outcome.id())).collect()
+            }
+            Observed::HandlerRuns => last.map(|_| runs_of(Rule::Handler))?.into(),
+            Observed::FactoryRuns => last.map(|_| runs_of(Rule::Factory))?.into(),
+
+            Observed::Returned => script?.returned.clone(),
+            Observed::Threw => script?.failure.as_ref()?.to_string().into(),
+            Observed::Passed => script?.has_passed.into(),
+            Observed::LeftOpen => script?.left_open?.into(),
+            Observed::Requests => script.map(|_| rounds.iter().map(observe_alone).collect::<Value>())?,
+        })
+    }
+
+    /// The step's own requests, and what the server said unasked.
+    pub fn exchanges(&self) -> Vec<Rc<Exchange>> {
+        [self.rounds.borrow().as_slice(), &self.unasked.borrow()].concat()
+    }
+
+    fn messages(&self, is_wanted: fn(Kind) -> bool) -> Vec<Value> {
+        let mut messages = vec![];
+        for exchange in self.exchanges() {
+            let frames = exchange.received();
+            let wanted = frames.iter().filter(|frame| frame.kind().is_some_and(is_wanted));
+            messages.extend(wanted.map(|frame| frame.json.clone()));
+        }
+        messages
+    }
+
+    fn results(&self) -> Vec<Value> {
+        self.rounds.borrow().iter().filter_map(|round| round.reply().get("result").cloned()).collect()
+    }
+
+    /// Those inside modern results, and then those that a legacy server sent as requests.
+    fn input_requests(&self) -> Vec<Value> {
+        let mut asked = vec![];
+        for round in self.rounds.borrow().iter() {
+            asked.extend(round.reply()["result"]["inputRequests"].fields().map(|(_, request)| request.clone()));
+        }
+        asked.extend(self.messages(|kind| kind == Kind::Request));
+        asked
+    }
+
+    fn stray_lines(&self) -> Vec<String> {
+        let frames: Vec<Frame> =
+            self.unasked.borrow().iter().flat_map(|exchange| exchange.received().clone()).collect();
+        frames.into_iter().filter(|frame| frame.kind().is_none()).map(|frame| frame.text).collect()
+    }
 }
 
-fn of_last(last: &Exchange) -> Value {
-    let (reply, head) = (last.reply(), last.head());
-    let http = last.sent.as_ref().and_then(|sent| sent.http.as_ref());
-    let is_stream = head.as_ref().map(|head| head.headers.is_type(EVENT_STREAM));
-    let body = last.received().last().filter(|_| is_stream == Some(false)).map(|frame| frame.json.clone());
-    object([
-        ("sent", last.request().clone()),
-        ("sentHeaders", http.map(|http| by_name(&http.headers)).into()),
-        ("status", last.status().into()),
-        ("headers", head.as_ref().map(|head| by_name(&head.headers)).into()),
-        ("stream", is_stream.into()),
-        ("body", body.into()),
-        ("reply", reply.clone()),
-        ("result", reply["result"].clone()),
-        ("error", reply["error"].clone()),
-        ("isError", reply.has("result").then(|| reply["result"]["isError"] == true).into()),
-        ("text", reply.has("result").then(|| text_of(&reply["result"])).into()),
-        ("open", last.ending().is_none().into()),
-        ("timedOut", (last.ending() == Some(Ending::TimedOut)).into()),
-    ])
-}
-
-fn of_traces(rounds: &[Rc<Exchange>], last: &Exchange) -> Value {
-    let refusal = last.trace.refusal();
-    let mut checks = empty();
-    last.trace.checks().iter().for_each(|check| checks[check.rule.id] = check.outcome.id().into());
-    let count = |rule| rounds.iter().map(|round| round.trace.count(rule)).sum::<usize>().into();
-    object([
-        ("stoppedAt", refusal.as_ref().map_or("none", |check| check.rule.layer.id()).into()),
-        ("refusedBy", refusal.as_ref().map_or("none", |check| check.rule.id).into()),
-        ("checks", checks),
-        ("handlerRuns", count(rules::HANDLER)),
-        ("factoryRuns", count(rules::FACTORY)),
-    ])
+fn observe_alone(request: &Rc<Exchange>) -> Value {
+    StepResult { rounds: RefCell::new(vec![request.clone()]), ..StepResult::default() }.observe()
 }
 
 fn by_name(headers: &Headers) -> Value {

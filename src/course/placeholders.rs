@@ -1,30 +1,66 @@
 //! `{{…}}` in a step: values that differ from run to run, and values from earlier steps.
 
-use serde_json::Value;
+use serde::de::{DeserializeOwned, Error};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::{Map, Value};
 use std::cell::Cell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::matcher::child;
-use super::{Performance, spoil};
+use super::observation::StepResult;
+use super::spoil;
 use crate::protocol::json::{self, Loosely};
-use crate::server::{Token, TokenKind};
+use crate::target::TokenSpec;
 
 const MAX_FILL: usize = 11 * 1024 * 1024;
 
+/// Lists of the author's own values, by name, from which placeholders pick.
+pub type Variations = Map<String, Value>;
+
+/// A value, or a placeholder that stands for one.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Varied<T> {
+    Fixed(T),
+    Placeholder(String),
+}
+
+impl<'de, T: DeserializeOwned> Deserialize<'de> for Varied<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match Value::deserialize(deserializer)? {
+            Value::String(text) if sole_expression(&text).is_some() => Ok(Self::Placeholder(text)),
+            other => serde_json::from_value(other).map(Self::Fixed).map_err(D::Error::custom),
+        }
+    }
+}
+
+/// What placeholders draw on.
 pub struct Scope {
-    pub seed: u64,
-    pub vary: Value,
+    /// The server's time, for tokens.
     pub now_ms: f64,
-    pub named: HashMap<String, Rc<Performance>>,
+    /// The earlier steps that have a name.
+    pub named: HashMap<String, Rc<StepResult>>,
+    /// While this is set, text that looks like a placeholder is left as it is.
+    pub is_literal: bool,
+    seed: u64,
+    vary: Variations,
     /// Moves each number and each pick from a list away from where the seed puts it.
     shift: usize,
     has_picked: Cell<bool>,
 }
 
 impl Scope {
-    pub fn new(seed: u64, vary: Value) -> Self {
-        Self { seed, vary, now_ms: 0.0, named: HashMap::new(), shift: 0, has_picked: Cell::default() }
+    pub fn new(seed: u64, vary: Variations) -> Self {
+        Self {
+            now_ms: 0.0,
+            named: HashMap::new(),
+            is_literal: false,
+            seed,
+            vary,
+            shift: 0,
+            has_picked: Cell::default(),
+        }
     }
 
     /// A draw in which every number and pick differs from this one's, if this one has made any.
@@ -38,29 +74,36 @@ impl Scope {
         (below(random, count) + self.shift * stride) % count
     }
 
+    pub fn resolve<T: Clone + DeserializeOwned>(&self, varied: &Option<Varied<T>>) -> Result<Option<T>, String> {
+        match varied {
+            None => Ok(None),
+            Some(Varied::Fixed(value)) => Ok(Some(value.clone())),
+            Some(Varied::Placeholder(text)) => serde_json::from_value(self.expand(&text.as_str().into())?)
+                .map(Some)
+                .map_err(|error| format!("`{text}` does not fit its key: {error}")),
+        }
+    }
+
     /// A string that is one placeholder and nothing else takes the type of its value.
     pub fn expand(&self, template: &Value) -> Result<Value, String> {
+        if self.is_literal {
+            return Ok(template.clone());
+        }
         Ok(match template {
-            Value::String(text) => match text
-                .strip_prefix("{{")
-                .and_then(|rest| rest.strip_suffix("}}"))
-                .filter(|inner| is_expression(inner))
-            {
+            Value::String(text) => match sole_expression(text) {
                 Some(expression) => self.evaluate(expression)?,
                 None => self.expand_text(text)?.into(),
             },
             Value::Array(items) => items.iter().map(|item| self.expand(item)).collect::<Result<_, _>>()?,
-            Value::Object(fields) => Value::Object(
-                fields
-                    .iter()
-                    .map(|(key, field)| Ok((self.expand_text(key)?, self.expand(field)?)))
-                    .collect::<Result<_, String>>()?,
-            ),
+            Value::Object(fields) => Value::Object(self.expand_table(fields)?),
             other => other.clone(),
         })
     }
 
     pub fn expand_text(&self, mut text: &str) -> Result<String, String> {
+        if self.is_literal {
+            return Ok(text.into());
+        }
         let mut expanded = String::new();
         while let Some((before, rest)) = text.split_once("{{") {
             expanded.push_str(before);
@@ -91,7 +134,10 @@ impl Scope {
             ["forge", name, old, new] => spoil::forge(&text(name)?, &text(old)?, &text(new)?).into(),
             ["postdate", name, seconds] => spoil::postdate(&text(name)?, number(seconds)? as u64).into(),
             ["fill", count] => "x".repeat((number(count)? as usize).min(MAX_FILL)).into(),
-            ["token", kind] => self.token(&kind.into())?.into(),
+            ["token", kind] => {
+                let kind = serde_json::from_value(kind.into()).map_err(|error| format!("a token: {error}"))?;
+                TokenSpec::of_kind(kind).issue(self.now_ms).into()
+            }
             [first, ref rest @ ..] if rest.len() % 2 == 0 => {
                 let total =
                     rest.chunks(2).try_fold(number(first)?, |total, step| match (step[0], number(step[1])?) {
@@ -117,8 +163,9 @@ impl Scope {
             name.bytes().fold(self.seed, |seed, byte| seed.wrapping_mul(31).wrapping_add(byte.into())),
         );
         let (stem, index) = name.split_at(name.trim_end_matches(|letter: char| letter.is_ascii_digit()).len());
-        let root = match (self.named.get(name), self.vary[name].items(), stem) {
-            (Some(performance), ..) => performance.observe(),
+        let choices = self.vary.get(name).map_or(&[][..], Loosely::items);
+        let root = match (self.named.get(name), choices, stem) {
+            (Some(earlier), ..) => earlier.observe(),
             (_, choices @ [_, ..], _) => choices[self.pick(&mut random, choices.len(), 1)].clone(),
             (.., "word") => (0..3)
                 .flat_map(|_| [letter(&mut random, "bdfgklmnprstvz"), letter(&mut random, "aeiou")])
@@ -134,25 +181,25 @@ impl Scope {
         keys.try_fold(&root, child).cloned().ok_or_else(|| format!("the earlier reply has no `{path}`"))
     }
 
-    /// From a kind, or from `{ kind, user, client, scope, claims }`.
-    pub fn token(&self, order: &Value) -> Result<String, String> {
-        let kind = match order.as_str().or(order["kind"].as_str()).unwrap_or("valid") {
-            "valid" => TokenKind::Valid,
-            "expired" => TokenKind::Expired,
-            "wrong-audience" => TokenKind::WrongAudience,
-            "forged" => TokenKind::Forged,
-            other => return Err(format!("a token is valid, expired, wrong-audience or forged, not `{other}`")),
-        };
-        let field = |key: &str, otherwise: &str| order[key].as_str().unwrap_or(otherwise).to_owned();
-        let token = Token {
-            kind,
-            user: field("user", "ada"),
-            client: field("client", "workbook"),
-            scope: field("scope", "read"),
-            claims: order["claims"].clone(),
+    pub fn issue_token(&self, template: &TokenSpec) -> Result<String, String> {
+        let token = TokenSpec {
+            kind: template.kind,
+            user: self.expand_text(&template.user)?,
+            client: self.expand_text(&template.client)?,
+            scope: self.expand_text(&template.scope)?,
+            claims: self.expand_table(&template.claims)?,
         };
         Ok(token.issue(self.now_ms))
     }
+
+    pub fn expand_table(&self, table: &Map<String, Value>) -> Result<Map<String, Value>, String> {
+        table.iter().map(|(key, value)| Ok((self.expand_text(key)?, self.expand(value)?))).collect()
+    }
+}
+
+/// The expression of a string that is one placeholder and nothing else.
+pub fn sole_expression(text: &str) -> Option<&str> {
+    text.strip_prefix("{{")?.strip_suffix("}}").filter(|inner| is_expression(inner))
 }
 
 /// Tells a placeholder from braces that JSON happens to double.

@@ -1,173 +1,176 @@
 //! Runs a learner's client or test, with its traffic on the wire.
 
-use futures::{FutureExt, StreamExt};
+use futures::{StreamExt, stream};
 use serde_json::Value;
-use std::cell::RefCell;
 use std::rc::Rc;
 
-use super::stage::Recorder;
-use super::{Performance, Role, Stage, observation};
-use crate::client::{Ending, Exchange, Frame, Outgoing};
+use super::observation::ScriptResult;
+use super::pair::Collector;
+use super::{Attempt, Pair, Role, Scope, Step, StepResult};
+use crate::client::{Ending, Exchange, Frame, Link, Outgoing, ResponseReader, owner_of};
 use crate::platform;
 use crate::protocol::Kind;
-use crate::protocol::headers::EVENT_STREAM;
-use crate::protocol::json::{Loosely, object};
-use crate::sandbox::{Failure, Launch, Notice, Program, Source, Streams};
-use crate::server::Deployment;
-use crate::transport::http::{HOST, Part, Request, Response};
-use crate::transport::sse;
+use crate::sandbox::protocol::{FeedFetch, Fetch, FetchProgress, InMemoryMessage, ProgramEvent, ProgramOptions};
+use crate::sandbox::protocol::{RunScript, ScriptOutcome, TestState, WarmUp};
+use crate::sandbox::{Failure, Library, Notice, OpenFetches, Program, Sandbox};
+use crate::trace::Recorder;
+use crate::transport::http::{HOST, Request};
 
-const TIMEOUT_MS: u64 = 4000;
+const TIMEOUT_MS: u32 = 4000;
 
 pub async fn run(
-    stage: &Stage,
-    role: Role,
-    source: &Source,
-    step: &Value,
-    performance: &Rc<Performance>,
+    sandbox: &Sandbox,
+    pair: &Pair,
+    attempt: Attempt<'_>,
+    step: &Step,
+    scope: &Scope,
+    result: &Rc<StepResult>,
 ) -> Result<(), Failure> {
-    let sandbox = &stage.deployment.sandbox;
-    let tap = Tap {
-        deployment: stage.deployment.clone(),
-        recorder: stage.recorder.clone(),
-        performance: performance.clone(),
-        streams: Streams::default(),
-    };
-    let hearing = stage.recorder.clone();
-    let printing = Rc::new(move |notice| match notice {
-        Notice::Stdout(text) | Notice::Logged(text) => hearing.hear(Notice::Stderr(text)),
-        other => hearing.hear(other),
-    });
     // A test runs on the official SDK, and imports the server as './server'.
-    let counterpart = (role == Role::Test).then(|| stage.deployment.source().to_json());
-    let launch = Launch { source: source.clone(), official: role == Role::Test, ..Launch::default() };
-    let libraries: &[&str] = match role {
-        Role::Test => &["compiler", "node", "utilities", "sdk1", "zod3"],
-        _ => &["compiler", "node", "utilities"],
-    };
-    // Neither downloading nor loading them must eat into the script's time.
-    let libraries: Vec<String> = libraries.iter().map(|name| name.to_string()).collect();
-    sandbox.perform("warmUp", &object([("names", libraries.clone().into())]), libraries).await?;
-    let program = Program::new(sandbox, printing, move |event| tap.on_event(&event));
-    let running = program.evaluate(
-        "run",
-        &launch,
-        object([("counterpart", counterpart.into()), ("input", step["input"].clone())]),
-    );
-    let running = program.unless_it_exits(running).map(|ended| ended.or(program.ending().map(Err)));
-    let ended = platform::within(step["timeout"].as_u64().unwrap_or(TIMEOUT_MS) as u32, running).await.flatten();
-    let rounds = performance.rounds.borrow().clone();
-    for open in rounds.iter().filter(|exchange| exchange.ending().is_none()) {
-        open.end(Ending::Cancelled);
-        stage.recorder.watch(open);
+    let is_test = attempt.role == Role::Test;
+    let mut libraries = vec![Library::Compiler, Library::Console, Library::Node, Library::Utilities];
+    if is_test {
+        libraries.extend([Library::Sdk1, Library::Zod3]);
     }
-    let mut outcome = match &ended {
-        None => object([("passed", false.into())]),
-        Some(Err(failure)) => {
-            performance.thrown.replace(Some(failure.clone()));
-            object([("threw", failure.to_string().into()), ("passed", false.into())])
-        }
-        Some(Ok(ended)) => report(ended, &stage.recorder, performance),
+    // Neither downloading nor loading them must eat into the script's time.
+    sandbox.perform(&WarmUp { libraries: libraries.clone() }, &libraries).await?;
+
+    let tap = Tap {
+        sandbox: sandbox.clone(),
+        link: pair.server.clone().link(),
+        collector: pair.collector.clone(),
+        result: result.clone(),
+        fetches: OpenFetches::default(),
     };
-    outcome["timedOut"] = ended.is_none().into();
-    outcome["requests"] = rounds.iter().map(|round| observation::of(std::slice::from_ref(round), &[])).collect();
-    performance.outcome.replace(outcome);
+    let program = Program::new(sandbox, move |event| tap.on_event(event));
+    let script = RunScript {
+        program: program.id(),
+        code: attempt.source.to_code()?,
+        options: ProgramOptions { is_official: is_test, ..ProgramOptions::default() },
+        server: if is_test { Some(pair.source.to_code()?) } else { None },
+        input: scope.expand(step.input.as_ref().unwrap_or(&Value::Null))?,
+    };
+    let timeout_ms = scope.resolve(&step.timeout)?.unwrap_or(TIMEOUT_MS);
+    let ended = platform::within(timeout_ms, program.perform(&script, attempt.source.libraries())).await;
+
+    for open in open_requests(result) {
+        open.end(Ending::Cancelled);
+        pair.collector.on_exchange(&open);
+    }
+    result.script.replace(Some(match ended {
+        None => ScriptResult { has_timed_out: true, ..ScriptResult::default() },
+        Some(Err(failure)) => ScriptResult { failure: Some(failure), ..ScriptResult::default() },
+        Some(Ok(outcome)) => report(outcome, &pair.collector),
+    }));
     Ok(())
 }
 
-fn report(ended: &Value, recorder: &Recorder, performance: &Performance) -> Value {
-    let tests = ended["tests"].items();
-    for test in tests {
-        let (mark, detail) = match test["state"].text() {
-            "passed" => ("✓", String::new()),
-            "failed" => ("✕", format!(": {}", Failure::from_json(&test["failure"]))),
-            other => ("–", format!(" ({other})")),
-        };
-        recorder.hear(Notice::Stderr(format!("{mark} {}{detail}\n", test["name"].text())));
-    }
-    let failed = tests.iter().find(|test| test["state"] == "failed");
-    let failure = failed.map(|test| Failure::from_json(&test["failure"]));
-    let threw = failure.as_ref().map(Failure::to_string);
-    performance.thrown.replace(failure);
-    let passed = failed.is_none() && tests.iter().any(|test| test["state"] == "passed" && test["isSuite"] == false);
-    object([
-        ("returned", ended["returned"].clone()),
-        ("passed", passed.into()),
-        ("threw", threw.into()),
-        ("leftOpen", ended["leftOpen"].clone()),
-    ])
+fn open_requests(result: &StepResult) -> Vec<Rc<Exchange>> {
+    result.rounds.borrow().iter().filter(|exchange| exchange.ending().is_none()).cloned().collect()
 }
 
+/// Prints a line for each test.
+fn report(ScriptOutcome { returned, tests, left_open }: ScriptOutcome, collector: &Collector) -> ScriptResult {
+    for test in &tests {
+        let name = &test.name;
+        let line = match (test.state, &test.failure) {
+            (TestState::Passed, _) => format!("✓ {name}\n"),
+            (TestState::Failed, Some(failure)) => format!("✕ {name}: {failure}\n"),
+            (TestState::Failed, None) => format!("✕ {name}\n"),
+            (TestState::Skipped, _) => format!("– {name} (skipped)\n"),
+            (TestState::Todo, _) => format!("– {name} (todo)\n"),
+        };
+        collector.on_notice(Notice::Stderr(line));
+    }
+    let failed = tests.iter().find(|test| test.state == TestState::Failed);
+    let has_run_one = tests.iter().any(|test| test.state == TestState::Passed && !test.is_suite);
+    ScriptResult {
+        returned,
+        failure: failed.and_then(|test| test.failure.clone()),
+        has_passed: failed.is_none() && has_run_one,
+        has_timed_out: false,
+        left_open: Some(left_open),
+    }
+}
+
+/// Carries a script's requests, and puts each on the wire.
 struct Tap {
-    deployment: Rc<Deployment>,
-    recorder: Rc<Recorder>,
-    performance: Rc<Performance>,
-    streams: Streams,
+    sandbox: Sandbox,
+    link: Link,
+    collector: Rc<Collector>,
+    result: Rc<StepResult>,
+    fetches: OpenFetches,
 }
 
 impl Tap {
-    fn on_event(&self, event: &Value) {
-        match event["event"].text() {
-            "fetch" => {
-                self.streams.relay(&self.deployment.sandbox, event, self.fetch(Request::from_json(&event["request"])))
+    fn on_event(&self, event: ProgramEvent) {
+        match event {
+            // The script's standard output is no wire.
+            ProgramEvent::Notice(Notice::Stdout(text) | Notice::Logged(text)) => {
+                self.collector.on_notice(Notice::Stderr(text));
             }
-            "hangup" => self.streams.hang_up(event),
-            "tap" => self.overhear(Frame::new(event["text"].plain()), event["fromClient"] == true),
-            _ => {}
+            ProgramEvent::Notice(notice) => self.collector.on_notice(notice),
+            ProgramEvent::Fetch(fetch) => self.fetch(*fetch),
+            ProgramEvent::HangUp(fetch) => self.fetches.hang_up(fetch),
+            ProgramEvent::InMemory(message) => self.overhear(message),
+            // Only a server on the engine says these.
+            ProgramEvent::Mounting(_) | ProgramEvent::Needs(_) => {}
         }
     }
 
-    fn open(&self, sent: Outgoing) -> Rc<Exchange> {
+    fn begin_exchange(&self, sent: Outgoing) -> Rc<Exchange> {
         let exchange = Rc::new(Exchange::new(Some(sent)));
-        self.performance.rounds.borrow_mut().push(exchange.clone());
-        self.recorder.watch(&exchange);
+        self.result.rounds.borrow_mut().push(exchange.clone());
+        self.collector.on_exchange(&exchange);
         exchange
     }
 
     /// Every address leads to the lesson's server.
-    fn fetch(&self, mut request: Request) -> Response {
+    fn fetch(&self, Fetch { number, mut request, .. }: Fetch) {
+        let Link::Http(send) = &self.link else {
+            let progress = FetchProgress::Failed("fetch failed: the server speaks stdio, and has no address");
+            return self.sandbox.post(&FeedFetch { number, progress });
+        };
         request.headers.set("Host", HOST);
         let head = Request { body: String::new(), ..request.clone() };
-        let exchange = self.open(Outgoing { http: Some(head), body: Frame::new(request.body.clone()) });
-        let response = self.deployment.http(request, exchange.trace.clone(), None);
-        let (recorder, events) = (self.recorder.clone(), RefCell::new(sse::Reader::default()));
-        let recorded = response.map(Some).chain(futures::stream::iter([None])).filter_map(move |part| {
-            let is_stream = exchange.head().as_ref().is_some_and(|head| head.headers.is_type(EVENT_STREAM));
-            match &part {
-                Some(Part::Head(head)) => exchange.set_head(head.clone()),
-                Some(Part::Chunk(text)) if is_stream => {
-                    events.borrow_mut().push(text).into_iter().for_each(|data| exchange.receive(Frame::new(data)))
-                }
-                Some(Part::Chunk(text)) => exchange.receive(Frame::new(text.clone())),
-                None => exchange.end(Ending::Finished),
+        let exchange = self.begin_exchange(Outgoing { http: Some(head), body: Frame::new(request.body.clone()) });
+        let parts = send(request, exchange.trace.clone(), None);
+
+        let collector = self.collector.clone();
+        let mut reader = ResponseReader::default();
+        let parts_then_end = parts.map(Some).chain(stream::iter([None]));
+        let recorded = parts_then_end.filter_map(move |part| {
+            let frames = match &part {
+                Some(part) => reader.read(&exchange, part.clone()),
+                None => reader.finish().into_iter().collect(),
+            };
+            frames.into_iter().for_each(|frame| exchange.receive(frame));
+            if part.is_none() {
+                exchange.end(Ending::Finished);
             }
-            recorder.watch(&exchange);
+            collector.on_exchange(&exchange);
             std::future::ready(part)
         });
-        recorded.boxed_local()
+        self.fetches.respond(&self.sandbox, number, recorded.boxed_local());
     }
 
-    fn overhear(&self, frame: Frame, is_from_client: bool) {
-        let exchange = if is_from_client {
-            let is_request = frame.kind() == Some(Kind::Request);
-            let exchange = self.open(Outgoing { http: None, body: frame });
-            if !is_request {
-                exchange.end(Ending::Finished);
-            }
-            exchange
+    fn overhear(&self, InMemoryMessage { text, is_from_client }: InMemoryMessage) {
+        let frame = Frame::new(text);
+        let kind = frame.kind();
+        let (exchange, is_finished) = if is_from_client {
+            let exchange = self.begin_exchange(Outgoing { http: None, body: frame });
+            exchange.trace.set_recorder(Recorder::OfficialSdk);
+            (exchange, kind != Some(Kind::Request))
         } else {
-            let is_reply = frame.kind().is_some_and(Kind::is_reply);
-            let is_owner = |open: &&Rc<Exchange>| {
-                open.ending().is_none() && (!is_reply || open.request()["id"] == frame.json["id"])
-            };
-            let owner = self.performance.rounds.borrow().iter().rfind(is_owner).cloned();
+            let owner = owner_of(&frame, &open_requests(&self.result));
+            let is_finished = owner.is_none() || kind.is_some_and(Kind::is_reply);
             let exchange = owner.unwrap_or_else(|| Rc::new(Exchange::new(None)));
             exchange.receive(frame);
-            if is_reply || exchange.sent.is_none() {
-                exchange.end(Ending::Finished);
-            }
-            exchange
+            (exchange, is_finished)
         };
-        self.recorder.watch(&exchange);
+        if is_finished {
+            exchange.end(Ending::Finished);
+        }
+        self.collector.on_exchange(&exchange);
     }
 }

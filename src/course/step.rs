@@ -1,254 +1,181 @@
-//! Performs one step: a table such as `{ call = "greet", args = { name = "Ada" } }`.
+//! One step, such as `{ call = "greet", args = { name = "Ada" } }`, and the request that it describes.
 
-use futures::FutureExt;
-use serde_json::Value;
-use std::cell::RefCell;
-use std::collections::VecDeque;
-use std::rc::Rc;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use serde_with::skip_serializing_none;
 
-use super::{Role, Scope, Stage, observation, script};
-use crate::client::{Answerer, Exchange, Order, Outgoing};
-use crate::platform;
+use super::{Pattern, Scope, Varied};
+use crate::client::RequestSpec;
 use crate::protocol::Era;
 use crate::protocol::json::{Loosely, empty, object};
-use crate::sandbox::{Failure, Notice, Source};
+use crate::target::{Ability, Setup, TokenChoice};
 
-/// A step has at least one of these.
-pub const ACTIONS: [&str; 12] =
-    ["call", "method", "notify", "raw", "verb", "bytes", "yours", "cancel", "announce", "advance", "wait", "restart"];
-pub const MODIFIERS: [&str; 23] = [
-    "args",
-    "params",
-    "era",
-    "version",
-    "capabilities",
-    "progress",
-    "log",
-    "token",
-    "replica",
-    "timeout",
-    "id",
-    "handshake",
-    "patch",
-    "remove",
-    "path",
-    "headers",
-    "answers",
-    "open",
-    "input",
-    "server",
-    "setup",
-    "name",
-    "expect",
-];
-const MAX_CONSOLE_BYTES: usize = 100_000;
-const MAX_WAIT_MS: u64 = 5000;
-/// How long an `open` step waits for a first sign of life, and how long other steps let their effects arrive.
-const SETTLE_MS: u32 = 40;
+/// `docs/authoring.md` explains each key. A `Value` is a part of a message, which may be malformed on purpose.
+/// Any text may hold placeholders.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Step {
+    // A new server and client, before anything else.
+    pub restart: Option<bool>,
+    pub server: Option<String>,
+    pub setup: Option<Setup>,
 
-/// What the learner wrote, where that is not the server.
-pub type Attempt<'a> = Option<(Role, &'a Source)>;
+    // What happens before anything is sent, in this order.
+    pub advance: Option<Varied<f64>>,
+    pub cancel: Option<String>,
+    pub announce: Option<String>,
+    pub wait: Option<Varied<u32>>,
 
-/// Whether a step asks for a new server and client.
-pub fn restarts(step: &Value) -> bool {
-    ["server", "setup", "restart"].iter().any(|key| step.has(key))
+    // What is sent.
+    pub call: Option<String>,
+    pub args: Option<Value>,
+    pub method: Option<String>,
+    pub notify: Option<String>,
+    pub params: Option<Value>,
+    pub raw: Option<String>,
+    pub verb: Option<String>,
+    pub bytes: Option<String>,
+    pub yours: Option<bool>,
+    pub input: Option<Value>,
+
+    // How the client behaves.
+    pub era: Option<Varied<Era>>,
+    pub version: Option<String>,
+    pub capabilities: Option<Value>,
+    pub progress: Option<bool>,
+    pub log: Option<String>,
+    pub token: Option<Varied<TokenChoice>>,
+    pub replica: Option<Varied<u32>>,
+    pub timeout: Option<Varied<u32>>,
+    pub answers: Option<Varied<Vec<Value>>>,
+    pub open: Option<bool>,
+
+    // How the request departs from a correct one.
+    pub id: Option<Value>,
+    pub handshake: Option<bool>,
+    pub patch: Option<Map<String, Value>>,
+    pub remove: Option<Vec<String>>,
+    pub path: Option<String>,
+    pub headers: Option<Map<String, Value>>,
+
+    /// A person typed it into the bench, so it is sent as it stands, with no placeholders.
+    pub literal: Option<bool>,
+    pub name: Option<String>,
+    pub expect: Option<Pattern>,
 }
 
-/// Whether a step puts something on the wire.
-pub fn sends(step: &Value) -> bool {
-    ["call", "method", "notify", "raw", "verb", "bytes", "yours"].iter().any(|key| step.has(key))
-}
-
-/// Everything that one step caused.
-#[derive(Default)]
-pub struct Performance {
-    pub rounds: RefCell<Vec<Rc<Exchange>>>,
-    pub unasked: RefCell<Vec<Rc<Exchange>>>,
-    pub crash: RefCell<Option<Failure>>,
-    /// What a learner's client or test threw.
-    pub thrown: RefCell<Option<Failure>>,
-    /// How it ended.
-    pub(super) outcome: RefCell<Value>,
-    console: RefCell<String>,
-}
-
-impl Performance {
-    pub fn observe(&self) -> Value {
-        let mut seen = observation::of(&self.rounds.borrow(), &self.unasked.borrow());
-        seen["console"] = self.console.borrow().as_str().into();
-        seen["crashed"] = self.crash.borrow().is_some().into();
-        self.outcome.borrow().fields().for_each(|(key, value)| seen[key] = value.clone());
-        seen
+impl Step {
+    pub fn request(method: &str) -> Self {
+        Self { method: Some(method.into()), ..Self::default() }
     }
 
-    pub fn last(&self) -> Option<Rc<Exchange>> {
-        self.rounds.borrow().last().cloned()
+    /// Whether it asks for a new server and client.
+    pub fn restarts(&self) -> bool {
+        self.restart == Some(true) || self.server.is_some() || self.setup.is_some()
     }
 
-    pub(super) fn print(&self, text: &str) {
-        if self.console.borrow().len() < MAX_CONSOLE_BYTES {
-            self.console.borrow_mut().push_str(text);
-        }
-    }
-}
-
-impl Stage {
-    /// An error means that the step could not be sent at all.
-    pub async fn perform(
-        &self,
-        template: &Value,
-        scope: &mut Scope,
-        attempt: Attempt<'_>,
-    ) -> Result<Rc<Performance>, Failure> {
-        let (sandbox, performance) = (&self.deployment.sandbox, Rc::<Performance>::default());
-        scope.now_ms = sandbox.now();
-        let mut step = template.clone();
-        step.remove("expect");
-        // What a person typed into the bench is sent as it stands.
-        let step = if step["literal"] == true { step } else { scope.expand(&step)? };
-        self.recorder.begin(&performance);
-        if let Some(seconds) = step["advance"].as_f64() {
-            sandbox.set_clock_offset_ms(sandbox.clock_offset_ms() + seconds * 1000.0);
-            scope.now_ms = sandbox.now();
-        }
-        if let Some(name) = step["cancel"].as_str() {
-            let open = scope
-                .named
-                .get(name)
-                .and_then(|named| named.last())
-                .ok_or_else(|| format!("no step is named `{name}`"))?;
-            performance.rounds.borrow_mut().extend(self.client.cancel(&open));
-            sandbox.settle(SETTLE_MS).await;
-        }
-        if let Some(topic) = step["announce"].as_str() {
-            let replica = step["replica"].as_u64().unwrap_or(1) as usize;
-            (self.recorder.audience.on_notice)(&Notice::Stderr(format!(
-                "(replica {replica} announces a change to {topic})"
-            )));
-            self.deployment.announce(&change_of(topic), replica);
-            sandbox.settle(SETTLE_MS).await;
-        }
-        if let Some(ms) = step["wait"].as_u64() {
-            sandbox.settle(ms.min(MAX_WAIT_MS) as u32).await;
-        }
-        let order = self.order_for(&step, scope)?;
-        match attempt.filter(|_| step.has("yours")) {
-            Some((Role::Request, source)) => {
-                self.send_bytes(&scope.expand_text(&source.text)?, &step, &order, &performance).await?
-            }
-            Some((role, source)) => script::run(self, role, source, &step, &performance).await?,
-            None if step.has("bytes") => self.send_bytes(step["bytes"].text(), &step, &order, &performance).await?,
-            None if sends(&step) && !step.has("yours") => self.send(&step, &order, &performance).await,
-            None => {}
-        }
-        if let Some(name) = step["name"].as_str() {
-            scope.named.insert(name.into(), performance.clone());
-        }
-        Ok(performance)
+    /// Whether it runs what the learner wrote, where that is not the server.
+    pub fn is_yours(&self) -> bool {
+        self.yours == Some(true)
     }
 
-    pub fn order_for(&self, step: &Value, scope: &Scope) -> Result<Order, String> {
-        let text = |key: &str| step[key].as_str().map(str::to_owned);
-        let mut params = step["params"].clone();
-        let method = match text("call") {
-            Some(name) => {
-                params = super::Scenario::overlay(
-                    &object([("name", name.into()), ("arguments", step.get("args").cloned().unwrap_or_else(empty))]),
-                    &params,
-                );
-                "tools/call".into()
-            }
-            None => text("method").or(text("notify")).unwrap_or_default(),
+    pub fn is_open(&self) -> bool {
+        self.open == Some(true)
+    }
+
+    /// Whether it puts something on the wire.
+    pub fn sends(&self) -> bool {
+        let ways = [&self.call, &self.method, &self.notify, &self.raw, &self.verb, &self.bytes];
+        self.is_yours() || ways.into_iter().any(Option::is_some)
+    }
+
+    pub fn has_action(&self) -> bool {
+        let acts_on_server = self.advance.is_some() || self.announce.is_some() || self.restart == Some(true);
+        self.sends() || acts_on_server || self.cancel.is_some() || self.wait.is_some()
+    }
+
+    /// What it needs of a server, beyond answering. Its `expect` may also need a trace.
+    pub fn needs(&self) -> impl Iterator<Item = Ability> + use<> {
+        let needs = [
+            (self.restarts(), Ability::Restart),
+            (self.advance.is_some(), Ability::Clock),
+            (self.announce.is_some() || self.replica.is_some(), Ability::Replicas),
+        ];
+        needs.into_iter().filter_map(|(is_needed, ability)| is_needed.then_some(ability))
+    }
+
+    /// The name of the tool that it calls.
+    pub fn tool(&self) -> Option<&str> {
+        match (&self.call, self.method.as_deref(), &self.params) {
+            (Some(name), ..) => Some(name),
+            (None, Some("tools/call"), Some(params)) => params["name"].as_str(),
+            _ => None,
+        }
+    }
+
+    /// `era` and `token` are the client's own, which the step may override.
+    pub fn to_request(&self, scope: &Scope, era: Era, token: Option<&TokenChoice>) -> Result<RequestSpec, String> {
+        let text = |template: &Option<String>| template.as_deref().map(|text| scope.expand_text(text)).transpose();
+        let json = |template: &Option<Value>| template.as_ref().map(|json| scope.expand(json)).transpose();
+
+        let (method, params) = self.method_and_params(scope)?;
+        let usual = RequestSpec::new(scope.resolve(&self.era)?.unwrap_or(era), &method, params);
+        let token = match scope.resolve(&self.token)?.as_ref().or(token) {
+            Some(TokenChoice::Token(token)) => Some(scope.issue_token(token)?),
+            Some(TokenChoice::NoToken) | None => None,
         };
-        let era = step["era"].as_str().map_or(self.era, |era| if era == "legacy" { Era::Legacy } else { Era::Modern });
-        let usual = Order::new(era, &method, params);
-        let token =
-            Some(step.get("token").unwrap_or(&self.token)).filter(|token| token.is_string() || token.is_object());
-        let changes = step["patch"].fields().map(|(pointer, value)| (pointer.clone(), Some(value.clone())));
-        Ok(Order {
-            is_notification: step.has("notify") || (usual.is_notification && !step.has("id")),
-            version: text("version"),
-            capabilities: step.get("capabilities").cloned().unwrap_or(usual.capabilities.clone()),
-            wants_progress: step["progress"] == true,
-            log_level: text("log"),
-            token: token.map(|token| scope.token(token)).transpose()?,
-            replica: step["replica"].as_u64().map(|number| number as usize),
-            timeout_ms: step["timeout"].as_u64().map_or(usual.timeout_ms, |ms| ms as u32),
-            id: step.get("id").cloned(),
-            skips_handshake: step["handshake"] == false,
-            patches: changes.chain(step["remove"].items().iter().map(|pointer| (pointer.plain(), None))).collect(),
-            raw: text("raw"),
-            verb: text("verb"),
-            path: text("path"),
-            headers: step["headers"]
-                .fields()
-                .map(|(name, value)| (name.clone(), (*value != false).then(|| value.plain())))
-                .collect(),
+        Ok(RequestSpec {
+            is_notification: self.notify.is_some() || (usual.is_notification && self.id.is_none()),
+            version: text(&self.version)?,
+            capabilities: json(&self.capabilities)?.unwrap_or_else(|| usual.capabilities.clone()),
+            wants_progress: self.progress == Some(true),
+            log_level: text(&self.log)?,
+            token,
+            replica: scope.resolve(&self.replica)?.map(|number| number as usize),
+            timeout_ms: scope.resolve(&self.timeout)?.unwrap_or(usual.timeout_ms),
+            id: json(&self.id)?,
+            skips_handshake: self.handshake == Some(false),
+            patches: self.patches(scope)?,
+            raw: text(&self.raw)?,
+            verb: text(&self.verb)?,
+            path: text(&self.path)?,
+            headers: self.header_changes(scope)?,
             ..usual
         })
     }
 
-    fn answerer_for(&self, step: &Value) -> Answerer {
-        let Some(answers) = step["answers"].as_array() else { return (self.recorder.audience.new_answerer)() };
-        let answers = RefCell::new(VecDeque::from(answers.clone()));
-        Answerer(Rc::new(move |_| std::future::ready(answers.borrow_mut().pop_front()).boxed_local()))
-    }
-
-    async fn send(&self, step: &Value, order: &Order, performance: &Performance) {
-        let rounds = if step["open"] == true {
-            let exchange = self.client.start(order, self.answerer_for(step)).await;
-            self.await_first_sign(&exchange, order).await;
-            vec![exchange]
-        } else {
-            self.client.request(order, self.answerer_for(step)).await
+    fn method_and_params(&self, scope: &Scope) -> Result<(String, Value), String> {
+        let params = scope.expand(self.params.as_ref().unwrap_or(&Value::Null))?;
+        let Some(tool) = &self.call else {
+            let method = self.method.as_deref().or(self.notify.as_deref()).unwrap_or_default();
+            return Ok((scope.expand_text(method)?, params));
         };
-        performance.rounds.borrow_mut().extend(rounds);
-    }
-
-    async fn send_bytes(
-        &self,
-        text: &str,
-        step: &Value,
-        order: &Order,
-        performance: &Performance,
-    ) -> Result<(), String> {
-        for sent in Outgoing::read_all(text, self.transport())? {
-            let exchange = self.client.transmit(sent, order, self.answerer_for(step));
-            performance.rounds.borrow_mut().push(exchange.clone());
-            if step["open"] == true || is_lasting(&exchange) {
-                self.await_first_sign(&exchange, order).await;
-            } else {
-                self.client.settle(&exchange, order.timeout_ms).await;
-            }
+        let arguments = scope.expand(self.args.as_ref().unwrap_or(&empty()))?;
+        let mut call = object([("name", scope.expand_text(tool)?.into()), ("arguments", arguments)]);
+        for (key, value) in params.fields() {
+            call[key] = value.clone();
         }
-        Ok(())
+        Ok(("tools/call".into(), call))
     }
 
-    /// A stream shows that it is open. A call may show nothing, so it gets a moment to reach its handler.
-    async fn await_first_sign(&self, exchange: &Exchange, order: &Order) {
-        let is_due = is_lasting(exchange) || order.wants_progress;
-        let has_begun = || {
-            exchange.ending().is_some()
-                || !exchange.received().is_empty()
-                || (exchange.method().is_empty() && exchange.head().is_some())
-        };
-        let beginning = async {
-            while !has_begun() {
-                exchange.changed().await;
-            }
-        };
-        platform::within(if is_due { order.timeout_ms.min(1500) } else { 3 * SETTLE_MS }, beginning).await;
+    fn patches(&self, scope: &Scope) -> Result<Vec<(String, Option<Value>)>, String> {
+        let mut patches = vec![];
+        for (pointer, value) in self.patch.iter().flatten() {
+            patches.push((scope.expand_text(pointer)?, Some(scope.expand(value)?)));
+        }
+        for pointer in self.remove.iter().flatten() {
+            patches.push((scope.expand_text(pointer)?, None));
+        }
+        Ok(patches)
     }
-}
 
-fn is_lasting(exchange: &Exchange) -> bool {
-    exchange.method() == "subscriptions/listen"
-        || exchange.sent.as_ref().and_then(|sent| sent.http.as_ref()).is_some_and(|http| http.method == "GET")
-}
-
-fn change_of(topic: &str) -> Value {
-    match topic {
-        "tools" | "prompts" | "resources" => object([("kind", format!("{topic}_list_changed").into())]),
-        uri => object([("kind", "resource_updated".into()), ("uri", uri.into())]),
+    fn header_changes(&self, scope: &Scope) -> Result<Vec<(String, Option<String>)>, String> {
+        let mut changes = vec![];
+        for (name, value) in self.headers.iter().flatten() {
+            let value = scope.expand(value)?;
+            changes.push((scope.expand_text(name)?, (value != false).then(|| value.plain())));
+        }
+        Ok(changes)
     }
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 
 use super::rules::Requirement;
 use crate::protocol::json::clip;
+use crate::trace::{Layer, Rule};
 
 const MAX_FAULTS: usize = 1000;
 const MAX_NOTES: usize = 12;
@@ -12,7 +13,9 @@ const MAX_NOTES: usize = 12;
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Fault {
     pub line: usize,
-    pub layer: &'static str,
+    /// The id of its row in the table of rules, which gives the layer.
+    pub check: Rule,
+    pub layer: Layer,
     pub cause: String,
     pub fix: &'static str,
     /// What the specification asks, and where.
@@ -33,17 +36,18 @@ pub struct Findings {
 
 impl Findings {
     pub(super) fn fault(&mut self, line: usize, requirement: &Requirement, cause: impl AsRef<str>) {
-        let Requirement { layer, fix, rule, spec, lesson, is_guess } = *requirement;
+        let Requirement { rule, statement, fix, spec, lesson, is_guess } = *requirement;
         if self.faults.len() >= MAX_FAULTS {
             return self.note(format!("Only the first {MAX_FAULTS} faults are listed."));
         }
         let spec = format!("https://modelcontextprotocol.io/specification/{spec}");
         let fault = Fault {
             line,
-            layer: layer.id(),
+            check: rule,
+            layer: rule.layer(),
             cause: clip(cause.as_ref(), 400),
             fix,
-            rule,
+            rule: statement,
             spec,
             lesson,
             guess: is_guess,

@@ -10,6 +10,7 @@ mod rules;
 mod traffic;
 
 pub use findings::{Fault, Findings};
+pub use rules::catalogue::ALL as REQUIREMENTS;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;

@@ -11,7 +11,7 @@ use wasm_bindgen_futures::JsFuture;
 extern "C" {
     type Frame;
     #[wasm_bindgen(js_name = startSandbox)]
-    fn start_sandbox(runtime: &str, hear: &Closure<dyn Fn(String)>) -> Frame;
+    fn start_sandbox(runtime: &str, on_message: &Closure<dyn Fn(String)>) -> Frame;
     #[wasm_bindgen(js_name = assetUrl)]
     pub fn asset_url(name: &str) -> String;
     #[wasm_bindgen(js_name = fetchText)]
@@ -52,23 +52,26 @@ type Download = Shared<LocalBoxFuture<'static, Result<String, String>>>;
 /// A download outlives a caller that loses interest, and one that failed is tried again.
 pub async fn bundle(name: &str) -> Result<String, String> {
     thread_local!(static DOWNLOADS: RefCell<HashMap<String, Download>> = RefCell::default());
-    let url = asset_url(&if name.contains('.') { name.into() } else { format!("{name}.js") });
+    let url = asset_url(&format!("{name}.js"));
     let start = || async move { fetch_text(&url).await }.boxed_local().shared();
     let source =
         DOWNLOADS.with_borrow_mut(|downloads| downloads.entry(name.into()).or_insert_with(start).clone()).await;
-    source.inspect_err(|_| drop(DOWNLOADS.with_borrow_mut(|downloads| downloads.remove(name))))
+    if source.is_err() {
+        DOWNLOADS.with_borrow_mut(|downloads| downloads.remove(name));
+    }
+    source
 }
 
 /// Where learner code runs. Dropping it removes the frame, which ends even an endless loop.
 pub struct Worker {
     frame: Frame,
-    _hearing: Closure<dyn Fn(String)>,
+    _listener: Closure<dyn Fn(String)>,
 }
 
 impl Worker {
-    pub fn start(runtime: &str, hear: impl Fn(Option<&str>) + 'static) -> Result<Self, String> {
-        let hearing = Closure::new(move |text: String| hear(Some(&text)));
-        Ok(Self { frame: start_sandbox(runtime, &hearing), _hearing: hearing })
+    pub fn start(runtime: &str, on_message: impl Fn(Option<&str>) + 'static) -> Result<Self, String> {
+        let listener = Closure::new(move |text: String| on_message(Some(&text)));
+        Ok(Self { frame: start_sandbox(runtime, &listener), _listener: listener })
     }
 
     pub fn post(&self, text: String) {

@@ -10,25 +10,21 @@ pub use browser::*;
 #[cfg(not(target_arch = "wasm32"))]
 pub use native::*;
 
-use futures::future::{AbortHandle, Either, FutureExt, LocalBoxFuture, abortable, select};
+use futures::future::{AbortHandle, Either, FutureExt, abortable, select};
 use std::pin::pin;
 
-/// A background task that ends when this value is dropped.
-pub struct Task(AbortHandle);
+/// Work that goes on until it ends or this value is dropped.
+pub struct BackgroundTask(AbortHandle);
 
-impl Task {
+impl BackgroundTask {
     pub fn start(work: impl Future<Output = ()> + 'static) -> Self {
-        Self::start_boxed(work.boxed_local())
-    }
-
-    fn start_boxed(work: LocalBoxFuture<'static, ()>) -> Self {
-        let (work, abort) = abortable(work);
+        let (work, abort) = abortable(work.boxed_local());
         spawn(async move { work.await.unwrap_or_default() });
         Self(abort)
     }
 }
 
-impl Drop for Task {
+impl Drop for BackgroundTask {
     fn drop(&mut self) {
         self.0.abort();
     }

@@ -8,7 +8,7 @@ use tokio::net::UnixStream;
 use tokio::process::{Child, Command};
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 
-use super::Task;
+use super::BackgroundTask;
 
 macro_rules! bundles {
     ($($name:literal),*) => { &[$(($name, include_str!(concat!(env!("OUT_DIR"), "/", $name, ".js")))),*] };
@@ -18,9 +18,9 @@ macro_rules! bundles {
 pub const BUNDLES: &[(&str, &str)] = bundles!(
     "runtime",
     "ajv",
-    "asking",
     "cfworker",
     "compiler",
+    "console",
     "crypto",
     "node",
     "sdk1",
@@ -66,29 +66,29 @@ pub async fn bundle(name: &str) -> Result<String, String> {
 pub struct Worker {
     outbox: UnboundedSender<String>,
     _child: Child,
-    _pumps: [Task; 2],
+    _pumps: [BackgroundTask; 2],
 }
 
 impl Worker {
-    /// `hear` gets each message, then `None` if the process ends by itself.
-    pub fn start(runtime: &str, hear: impl Fn(Option<&str>) + 'static) -> Result<Self, String> {
+    /// `on_message` gets each message, then `None` if the process ends by itself.
+    pub fn start(runtime: &str, on_message: impl Fn(Option<&str>) + 'static) -> Result<Self, String> {
         let (child, socket) =
             start_node().map_err(|error| format!("Could not start `node`, which runs server files: {error}"))?;
         let (reader, mut writer) = socket.into_split();
         let (outbox, mut queued) = unbounded_channel::<String>();
-        let writing = Task::start(async move {
+        let writing = BackgroundTask::start(async move {
             while let Some(line) = queued.recv().await {
                 if writer.write_all((line + "\n").as_bytes()).await.is_err() {
                     break;
                 }
             }
         });
-        let reading = Task::start(async move {
+        let reading = BackgroundTask::start(async move {
             let mut lines = BufReader::new(reader).lines();
             while let Ok(Some(line)) = lines.next_line().await {
-                hear(Some(&line));
+                on_message(Some(&line));
             }
-            hear(None);
+            on_message(None);
         });
         let worker = Self { outbox, _child: child, _pumps: [writing, reading] };
         worker.post(serde_json::Value::from(runtime).to_string());

@@ -2,17 +2,20 @@
 
 use serde_json::json;
 
-use super::Files;
+use super::ProjectFiles;
 use super::code::{Code, template};
-use super::shape::{Held, OwnHttp, OwnStdio, Shape, Shapes, Variable};
+use super::shape::Shapes;
 use super::share::Shared;
-use crate::server::{Generation, Setup};
+use crate::sandbox::Generation;
+use crate::sandbox::protocol::{Held, OwnHttp, OwnStdio, Shape, Variable};
+use crate::server::transport::bearer::Gate;
+use crate::target::Setup;
 
 #[derive(Default)]
 pub struct Entries {
-    pub files: Files,
+    pub files: ProjectFiles,
     pub has_stdio: bool,
-    pub http: Option<Mounting>,
+    pub http: Option<HttpEntry>,
     /// `server.ts` imports SDK v2 through `mounts.ts`.
     pub is_redirected: bool,
     /// The variables that a last line of `server.ts` exports.
@@ -23,16 +26,11 @@ pub struct Entries {
 
 /// Who decides what the HTTP entry lets in.
 #[derive(Clone, PartialEq)]
-pub enum Mounting {
+pub enum HttpEntry {
     /// `server.ts`, which may name the address to listen on.
     Own { host: Option<String> },
     /// `http.ts`, which checks Host and Origin, and also tokens if the bench's gate was on.
     Guarded { gate: Option<Gate> },
-}
-
-#[derive(Clone, PartialEq)]
-pub struct Gate {
-    pub checks_audience: bool,
 }
 
 struct Planner<'a> {
@@ -47,7 +45,7 @@ impl Entries {
         let is_common_js = shapes.on_stdio.is_common_js;
         let mut planner = Planner { generation: shapes.generation(), is_common_js, entries: &mut entries };
         let stdio = planner.stdio(&shapes.on_stdio)?;
-        let http = planner.http(shapes, &Setup::from_json(&draft.setup))?;
+        let http = planner.http(shapes, &draft.setup)?;
 
         let mut server = if entries.is_redirected { shapes.on_stdio.redirected.clone() } else { draft.text.clone() };
         let names = entries.exported.join(", ");
@@ -57,7 +55,7 @@ impl Entries {
             server += &format!("\nexport {{ {names} }};\n");
         }
         entries.has_stdio = stdio.is_some();
-        entries.has_unreached_listen = shapes.on_http.mentions_listen && !listens(&shapes.on_http);
+        entries.has_unreached_listen = shapes.on_http.imports_http && !listens(&shapes.on_http);
         let mounts = entries.is_redirected.then(|| template!("mounts").into());
         let files = [("server.ts", Some(server)), ("stdio.ts", stdio), ("http.ts", http), ("mounts.ts", mounts)];
         entries.files.extend(files.into_iter().filter_map(|(path, text)| Some((path, text?))));
@@ -105,29 +103,29 @@ impl Planner<'_> {
                     code.add("// server.ts listens only if PORT is set.\nprocess.env.PORT ??= '3000';");
                 }
                 run_server(&mut code);
-                Mounting::Own { host: host.clone() }
+                HttpEntry::Own { host: host.clone() }
             }
             Some(OwnHttp::NodeHandler(Held { variable })) => {
                 let unnamed =
                     "nothing serves what `toNodeHandler` returns. Give it to `http.createServer`, and call `listen`.";
                 self.add_import(&mut code, variable.as_ref().ok_or_else(|| refusal(unnamed))?, "mcp");
-                Mounting::Own { host: None }
+                HttpEntry::Own { host: None }
             }
             Some(OwnHttp::Fetch(held)) => {
                 self.add_fetch(&mut code, held, shape)?;
-                Mounting::Own { host: None }
+                HttpEntry::Own { host: None }
             }
             // The bare handler has decided nothing about guards, so it gets the safe ones.
             Some(OwnHttp::Handler(held)) => {
                 self.add_fetch(&mut code, held, shape)?;
                 checks = self.add_guards(&mut code);
-                Mounting::Guarded { gate: None }
+                HttpEntry::Guarded { gate: None }
             }
             None if shape.makes_server => {
                 self.add_endpoint(&mut code, shape, bench)?;
                 checks = self.add_guards(&mut code);
                 checks += &self.add_route(&mut code, bench);
-                Mounting::Guarded { gate: bench.bearer.then_some(Gate { checks_audience: bench.audience }) }
+                HttpEntry::Guarded { gate: bench.gate() }
             }
             None => return Ok(None),
         };
@@ -157,7 +155,7 @@ impl Planner<'_> {
             true => "import { NodeStreamableHTTPServerTransport as Transport } from '@modelcontextprotocol/node';",
             false => "import { StreamableHTTPServerTransport as Transport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';",
         });
-        if is_single && bench.bearer {
+        if is_single && bench.gate().is_some() {
             return Err(refusal(
                 "its one server would run in a process of its own, which a token cannot reach. \
                 Make the server in a createServer() function, or switch the token gate off.",
@@ -191,11 +189,9 @@ impl Planner<'_> {
     /// Returns the listener's lines that keep to `/mcp`, behind the bench's gate if that was on.
     fn add_route(&mut self, code: &mut Code, bench: &Setup) -> String {
         let route = "    if (req.url?.split('?')[0] !== '/mcp') return void res.writeHead(404).end();\n";
-        if !bench.bearer {
-            return route.into();
-        }
-        let scopes = json!(bench.scope.split_whitespace().collect::<Vec<_>>());
-        let gate = template!("gate").replace("= AUDIENCE", &format!("= {}", bench.audience));
+        let Some(gate) = bench.gate() else { return route.into() };
+        let scopes = json!(gate.scope.split_whitespace().collect::<Vec<_>>());
+        let gate = template!("gate").replace("= AUDIENCE", &format!("= {}", gate.checks_audience));
         self.entries.files.push(("gate.ts", gate.replace("= SCOPES", &format!("= {scopes}"))));
         code.add("import { hasToken, servesMetadata } from './gate.ts';");
         format!("    if (servesMetadata(req, res)) return;\n{route}    if (!hasToken(req, res)) return;\n")

@@ -3,31 +3,36 @@
 mod code;
 mod entries;
 mod readme;
-mod replay;
+pub mod replay;
 mod shape;
 pub mod share;
 mod test_writer;
 
-use serde_json::{Value, json};
+use serde_json::json;
 use std::io::{Cursor, Write};
 use zip::write::SimpleFileOptions;
 
-use crate::sandbox::{Failure, Sandbox};
-use crate::server::Generation;
+use crate::sandbox::Generation;
 use entries::Entries;
+use replay::DraftRunner;
 use shape::Shapes;
 use share::Shared;
+pub use test_writer::Outcome;
 
 /// Each file's path and text.
-pub type Files = Vec<(&'static str, String)>;
+pub type ProjectFiles = Vec<(&'static str, String)>;
 
 /// The project for a draft and its traffic. An error says why there can be none.
 ///
-/// `outcomes` has, for each step, the `status` and `reply` that the wire showed. No test expects anything else.
-pub async fn export(sandbox: &Sandbox, draft: &Shared, outcomes: &[Value]) -> Result<Files, String> {
-    let shapes = Shapes::observe(sandbox, &draft.text).await?;
+/// `outcomes` has, for each step, what the wire showed. No test expects anything else.
+pub async fn export(
+    runner: &impl DraftRunner,
+    draft: &Shared,
+    outcomes: &[Option<Outcome>],
+) -> Result<ProjectFiles, String> {
+    let shapes = Shapes::observe(runner, &draft.text).await?;
     let entries = Entries::plan(&shapes, draft)?;
-    let tests = test_writer::write(sandbox, &shapes, &entries, draft, outcomes).await?;
+    let tests = test_writer::write(runner, &shapes, &entries, draft, outcomes).await?;
     let name = package_name(&draft.name);
     let mut files = vec![
         ("package.json", manifest(&name, &shapes, &entries, &tests)),
@@ -40,12 +45,8 @@ pub async fn export(sandbox: &Sandbox, draft: &Shared, outcomes: &[Value]) -> Re
     Ok(files)
 }
 
-fn unrunnable(failure: Failure) -> String {
-    format!("The file must run before it can be exported: {failure}")
-}
-
 /// The files in a folder of this name.
-pub fn zip(folder: &str, files: &Files) -> Result<Vec<u8>, String> {
+pub fn zip(folder: &str, files: &ProjectFiles) -> Result<Vec<u8>, String> {
     let mut zip = zip::ZipWriter::new(Cursor::new(vec![]));
     for (path, text) in files {
         zip.start_file(format!("{folder}/{path}"), SimpleFileOptions::default()).map_err(|error| error.to_string())?;
@@ -62,7 +63,7 @@ pub fn package_name(draft: &str) -> String {
     if words.is_empty() { "mcp-server".into() } else { words.join("-") }
 }
 
-fn manifest(name: &str, shapes: &Shapes, entries: &Entries, tests: &Files) -> String {
+fn manifest(name: &str, shapes: &Shapes, entries: &Entries, tests: &ProjectFiles) -> String {
     let mut dependencies = match shapes.generation() {
         Some(Generation::V2) => {
             json!({ "@modelcontextprotocol/node": "2.1.1", "@modelcontextprotocol/server": "2.3.1" })

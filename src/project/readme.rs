@@ -1,9 +1,10 @@
 //! The exported README, which says only what is true of this project.
 
-use super::Files;
-use super::entries::{Entries, Gate, Mounting};
+use super::ProjectFiles;
+use super::entries::{Entries, HttpEntry};
+use crate::server::transport::bearer::Gate;
 
-pub fn write(name: &str, entries: &Entries, tests: &Files) -> String {
+pub fn write(name: &str, entries: &Entries, tests: &ProjectFiles) -> String {
     let mut commands = vec!["npm install", "npm test         # repeats the requests that were on the wire"];
     if entries.http.is_some() {
         commands.push("npm run http     # serves HTTP, on the port in PORT if that is set");
@@ -24,8 +25,9 @@ pub fn write(name: &str, entries: &Entries, tests: &Files) -> String {
     }
     if entries.has_unreached_listen {
         sections.push(
-            "`server.ts` has a `listen` that did not run in the workbook, so `http.ts` does not use it, nor any check in front of it. \
-            To serve that way, start `npx tsx server.ts` with the setting or the argument that the file looks for."
+            "`server.ts` imports `node:http`, but did not listen in the workbook. So `http.ts` does not use any listener \
+            of its own, nor any check in front of one. To serve that way, start `npx tsx server.ts` with the setting \
+            or the argument that the file looks for."
                 .into(),
         );
     }
@@ -43,7 +45,7 @@ fn about_server(entries: &Entries) -> String {
     text
 }
 
-fn about_tests(tests: &Files) -> String {
+fn about_tests(tests: &ProjectFiles) -> String {
     let described = tests.iter().filter_map(|(path, _)| match *path {
         "server.test.ts" => Some("`server.test.ts` sends requests through the official client."),
         "wire.test.ts" => Some("`wire.test.ts` sends requests byte for byte."),
@@ -54,10 +56,10 @@ fn about_tests(tests: &Files) -> String {
     described.chain([rest]).collect::<Vec<_>>().join(" ")
 }
 
-fn about_http(mounting: &Mounting) -> String {
+fn about_http(mounting: &HttpEntry) -> String {
     const LOOPBACK: &str = "It listens on 127.0.0.1, unless `HOST` names another address.";
     match mounting {
-        Mounting::Own { host } => {
+        HttpEntry::Own { host } => {
             let address = match host {
                 Some(host) => {
                     format!("It listens on `{host}`, as `server.ts` says, unless `HOST` names another address.")
@@ -68,7 +70,7 @@ fn about_http(mounting: &Mounting) -> String {
                 "`server.ts` does its own mounting, so paths, Host, Origin and tokens are checked only as it checks them. {address} With no `PORT`, the port is the one that `server.ts` names, or else 3000."
             )
         }
-        Mounting::Guarded { gate } => {
+        HttpEntry::Guarded { gate } => {
             let tokens =
                 gate.as_ref().map_or("It does not check tokens: add that before you expose it.".into(), about_gate);
             format!(
@@ -78,7 +80,7 @@ fn about_http(mounting: &Mounting) -> String {
     }
 }
 
-fn about_gate(Gate { checks_audience }: &Gate) -> String {
+fn about_gate(Gate { checks_audience, .. }: &Gate) -> String {
     let audience = match checks_audience {
         true => "",
         false => {

@@ -1,25 +1,73 @@
-//! Sends the wire's steps again, as an exported test will, to learn which replies it can expect.
+//! Runs a draft for its export: to see how it starts, and to learn which replies a test can expect.
+//!
+//! In the page, the export is a pack with no engine of its own. So all that it asks of one goes through
+//! [`DraftRunner`], and can be written as JSON.
 
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::cell::RefCell;
 use std::rc::Rc;
 
 use crate::client::Exchange;
-use crate::course::{Audience, Scope, Stage};
-use crate::sandbox::{Notice, Sandbox, Source};
+use crate::course::{Observer, Scope, Step, StepRunner, Surroundings, Variations};
+use crate::protocol::Era;
+use crate::sandbox::protocol::{DescribeShape, Shape};
+use crate::sandbox::{Failure, Notice, Sandbox, Source};
+use crate::target::{SandboxTarget, Setup, Target};
+use crate::trace::Rule;
+use crate::transport::Transport;
 
 /// Far enough to change the second, the hour, the weekday, the month and the year.
 const ANOTHER_TIME_MS: f64 = ((403.0 * 24.0 + 7.0) * 3600.0 + 797.0) * 1000.0;
-
 const HOUR_MS: f64 = 3_600_000.0;
 
+/// An error says why the file cannot run.
+pub trait DraftRunner {
+    fn shape(&self, file: File) -> impl Future<Output = Result<Shape, String>>;
+    fn replay(&self, replay: Replay) -> impl Future<Output = Result<Replayed, String>>;
+}
+
+#[derive(Clone, Deserialize, Serialize)]
+pub struct File {
+    pub text: String,
+    /// Run it with `PORT` set, as `http.ts` does.
+    pub has_port: bool,
+}
+
+/// Steps to perform in order, on a new server.
+#[derive(Deserialize, Serialize)]
+pub struct Replay {
+    pub file: File,
+    pub setup: Setup,
+    pub steps: Vec<Step>,
+    pub draw: Draw,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
+pub enum Draw {
+    Here,
+    /// On another pretend machine, at another time, and then this many hours later.
+    Elsewhere(u32),
+}
+
+#[derive(Deserialize, Serialize)]
+pub struct Replayed {
+    pub era: Era,
+    pub transport: Transport,
+    /// One for each step.
+    pub steps: Vec<Seen>,
+}
+
 /// What one step caused.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Deserialize, Serialize)]
 pub struct Seen {
     /// All that the client sent for it, a handshake included.
     pub sent: Vec<Rc<Exchange>>,
     /// The step's own requests.
     pub rounds: Vec<Rc<Exchange>>,
+    /// The server held the last result to an `outputSchema`.
+    pub has_checked_output: bool,
     pub used_network: bool,
     pub has_crashed: bool,
     /// The server drew a random number during this step.
@@ -38,64 +86,72 @@ impl Seen {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Draw {
-    Here,
-    /// On another pretend machine, at another time, and then this many hours later.
-    Elsewhere {
-        hours_later: u32,
-    },
+fn unrunnable(failure: Failure) -> String {
+    format!("The file must run before it can be exported: {failure}")
 }
 
-pub struct Replayer<'a> {
-    pub sandbox: &'a Sandbox,
-    pub text: &'a str,
-    pub setup: Value,
+fn target_for(sandbox: &Sandbox, file: &File) -> SandboxTarget {
+    let env = if file.has_port { vec![("PORT".into(), "3000".into())] } else { vec![] };
+    SandboxTarget { env, ..SandboxTarget::engine(sandbox) }
 }
 
-impl Replayer<'_> {
-    pub async fn start(&self, draw: Draw, audience: Audience) -> Result<Rc<Stage>, String> {
-        let mut setup = self.setup.clone();
-        setup["predictable"] = (draw != Draw::Here).into();
-        self.sandbox.set_clock_offset_ms(match draw {
+impl DraftRunner for Sandbox {
+    async fn shape(&self, file: File) -> Result<Shape, String> {
+        let target = target_for(self, &file);
+        let deployment = target.deploy(Source::new(&file.text), &Setup::default(), Rc::new(|_| {})).await;
+        let describe = |program| DescribeShape { program, text: file.text };
+        deployment.map_err(unrunnable)?.perform(describe).await.map_err(unrunnable)
+    }
+
+    async fn replay(&self, Replay { file, setup, steps, draw }: Replay) -> Result<Replayed, String> {
+        let target = target_for(self, &file);
+        target.set_clock_ahead_ms(match draw {
             Draw::Here => 0.0,
-            Draw::Elsewhere { hours_later } => ANOTHER_TIME_MS + f64::from(hours_later) * HOUR_MS,
+            Draw::Elsewhere(hours_later) => ANOTHER_TIME_MS + f64::from(hours_later) * HOUR_MS,
         });
-        let started = Stage::start(self.sandbox, Source::new(self.text), &setup, audience).await;
-        started.map_err(super::unrunnable)
-    }
-
-    /// Performs the steps in order, on a new server.
-    pub async fn replay(&self, steps: &[Value], draw: Draw) -> Result<Vec<Seen>, String> {
         let current = Rc::<RefCell<Seen>>::default();
-        let stage = self.start(draw, audience_for(&current)).await?;
-        let (mut scope, mut all) = (Scope::new(0, Value::Null), vec![]);
-        for step in steps {
-            let performance = stage.perform(step, &mut scope, None).await;
-            self.sandbox.settle(0).await;
+        let surroundings = Surroundings {
+            target: &target,
+            sandbox: self,
+            files: &IndexMap::new(),
+            first_server: ("", &Source::new(file.text)),
+            attempt: None,
+            observer: observer_for(&current),
+            timeout_ms: None,
+        };
+        let setup = Setup { predictable: Some(draw != Draw::Here), ..setup };
+        let mut runner = StepRunner::new(surroundings, setup, Scope::new(0, Variations::new()), None);
+        // An exported test has one server, so each step goes to this one, even if it asks for a new one.
+        let pair = runner.pair_for(&Step::default()).await.map_err(unrunnable)?;
+        let mut replayed = Replayed { era: pair.era, transport: pair.transport(), steps: vec![] };
+        for step in &steps {
+            let result = runner.perform_with(&pair, step).await;
+            target.settle(0).await;
             let mut seen = current.take();
-            seen.rounds = performance.map(|performance| performance.rounds.borrow().clone()).unwrap_or_default();
-            all.push(seen);
+            seen.rounds = result.map(|result| result.rounds.borrow().clone()).unwrap_or_default();
+            seen.has_checked_output = seen.rounds.last().is_some_and(|last| last.trace.count(Rule::Output) > 0);
+            replayed.steps.push(seen);
         }
-        Ok(all)
+        Ok(replayed)
     }
 }
 
-fn audience_for(current: &Rc<RefCell<Seen>>) -> Audience {
-    let (for_exchanges, for_notices) = (current.clone(), current.clone());
+fn observer_for(current: &Rc<RefCell<Seen>>) -> Observer {
+    let seen = current.clone();
     let known = RefCell::new(Vec::<Rc<Exchange>>::new());
     let on_exchange = move |exchange: &Rc<Exchange>| {
         if exchange.sent.is_some() && !known.borrow().iter().any(|known| Rc::ptr_eq(known, exchange)) {
             known.borrow_mut().push(exchange.clone());
-            for_exchanges.borrow_mut().sent.push(exchange.clone());
+            seen.borrow_mut().sent.push(exchange.clone());
         }
     };
+    let seen = current.clone();
     let on_notice = move |notice: &Notice| match notice {
-        Notice::UsedNetwork => for_notices.borrow_mut().used_network = true,
-        Notice::UsedChance => for_notices.borrow_mut().used_chance = true,
-        Notice::UsedClock => for_notices.borrow_mut().used_clock = true,
-        Notice::Broken(_) => for_notices.borrow_mut().has_crashed = true,
+        Notice::UsedNetwork => seen.borrow_mut().used_network = true,
+        Notice::UsedChance => seen.borrow_mut().used_chance = true,
+        Notice::UsedClock => seen.borrow_mut().used_clock = true,
+        Notice::Broken(_) => seen.borrow_mut().has_crashed = true,
         _ => {}
     };
-    Audience { on_exchange: Rc::new(on_exchange), on_notice: Rc::new(on_notice), ..Audience::default() }
+    Observer { on_exchange: Rc::new(on_exchange), on_notice: Rc::new(on_notice), ..Observer::default() }
 }

@@ -3,34 +3,47 @@
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD as BASE64;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
-use serde_json::Value;
+use serde::{Deserialize, Serialize};
 
-use crate::protocol::json::{self, Loosely, object};
+use crate::course::{Step, stored};
+use crate::protocol::json;
+use crate::target::Setup;
 
 pub const MARK: &str = "share=";
 const VERSION: u64 = 1;
 const MAX_BYTES: usize = 2 * 1024 * 1024;
 /// As many as the wire has rows.
 const MAX_STEPS: usize = 500;
+const MAX_NAME_CHARACTERS: usize = 80;
 
-#[derive(Clone, Debug, PartialEq)]
+/// A draft with its switches and its traffic.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Shared {
     pub name: String,
     pub text: String,
-    pub setup: Value,
-    pub steps: Vec<Value>,
+    pub setup: Setup,
+    pub steps: Vec<Step>,
+}
+
+/// A link as it is read, in which only the code must be whole.
+#[derive(Deserialize)]
+struct Payload {
+    name: Option<String>,
+    text: String,
+    #[serde(default, deserialize_with = "stored::setup")]
+    setup: Option<Box<Setup>>,
+    #[serde(default, deserialize_with = "stored::steps")]
+    steps: Option<Vec<Step>>,
 }
 
 impl Shared {
     pub fn to_fragment(&self) -> Result<String, String> {
-        let Self { name, text, setup, steps } = self.clone();
-        if steps.len() > MAX_STEPS {
+        if self.steps.len() > MAX_STEPS {
             return Err(format!(
                 "A link holds at most {MAX_STEPS} steps. Clear the wire, and send the ones that matter."
             ));
         }
-        let json = object([("name", name.into()), ("text", text.into()), ("setup", setup), ("steps", steps.into())])
-            .to_string();
+        let json = json::text_of(self);
         if json.len() > MAX_BYTES {
             return Err("The code and requests come to over 2 MiB, which is too much for a link.".into());
         }
@@ -56,16 +69,12 @@ impl Shared {
             }
             _ => cut_off(),
         })?;
-        let json = json::parse(&String::from_utf8_lossy(&bytes))
-            .ok()
-            .filter(|json| json["text"].is_string())
-            .ok_or_else(cut_off)?;
-        let steps = json["steps"].items().iter().filter(|step| step.is_object()).take(MAX_STEPS).cloned().collect();
+        let payload: Payload = json::read(&String::from_utf8_lossy(&bytes)).map_err(|_| cut_off())?;
         Ok(Self {
-            name: json["name"].text().chars().take(80).collect(),
-            text: json["text"].plain(),
-            setup: json["setup"].clone(),
-            steps,
+            name: payload.name.unwrap_or_default().chars().take(MAX_NAME_CHARACTERS).collect(),
+            text: payload.text,
+            setup: *payload.setup.unwrap_or_default(),
+            steps: payload.steps.into_iter().flatten().take(MAX_STEPS).collect(),
         })
     }
 }

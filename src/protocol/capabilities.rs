@@ -4,27 +4,29 @@ use serde_json::Value;
 
 use super::json::{Loosely, empty, object};
 
-/// A capability, and the member of it that is needed, if any.
 #[derive(Clone, Copy)]
-pub struct Need(pub &'static str, pub Option<&'static str>);
+pub struct Need {
+    pub capability: &'static str,
+    /// The member of that capability, if one is needed too.
+    pub member: Option<&'static str>,
+}
 
 impl Need {
     /// `None` for a method that is not an input request.
     pub fn of(method: &str, params: &Value) -> Option<Self> {
-        match method {
-            "elicitation/create" => {
-                Some(Self("elicitation", Some(if params["mode"] == "url" { "url" } else { "form" })))
-            }
-            "sampling/createMessage" => {
-                Some(Self("sampling", (params.has("tools") || params.has("toolChoice")).then_some("tools")))
-            }
-            "roots/list" => Some(Self("roots", None)),
-            _ => None,
-        }
+        let (capability, member) = match method {
+            "elicitation/create" if params["mode"] == "url" => ("elicitation", Some("url")),
+            "elicitation/create" => ("elicitation", Some("form")),
+            "sampling/createMessage" if params.has("tools") || params.has("toolChoice") => ("sampling", Some("tools")),
+            "sampling/createMessage" => ("sampling", None),
+            "roots/list" => ("roots", None),
+            _ => return None,
+        };
+        Some(Self { capability, member })
     }
 
     pub fn is_met(self, declared: &Value) -> bool {
-        declared.get(self.0).is_some_and(|capability| match self.1 {
+        declared.get(self.capability).is_some_and(|capability| match self.member {
             // A bare `elicitation: {}` has always meant forms.
             Some("form") => capability.has("form") || !capability.has("url"),
             Some(member) => capability.has(member),
@@ -33,6 +35,6 @@ impl Need {
     }
 
     pub fn to_json(self) -> Value {
-        object([(self.0, self.1.map_or_else(empty, |member| object([(member, empty())])))])
+        object([(self.capability, self.member.map_or_else(empty, |member| object([(member, empty())])))])
     }
 }

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::json::{Loosely, object, pointer_step};
-use super::{Era, MODERN_VERSION, RpcError, schemas};
+use super::json::{Loosely, pointer_step};
+use super::{Era, schemas};
 
 pub const PROTOCOL_VERSION: &str = "io.modelcontextprotocol/protocolVersion";
 pub const CLIENT_INFO: &str = "io.modelcontextprotocol/clientInfo";
@@ -18,16 +18,6 @@ pub struct EnvelopeIssue {
     pub key: String,
     pub problem: String,
     pub pointer: String,
-}
-
-impl EnvelopeIssue {
-    pub fn to_error(&self) -> RpcError {
-        let Self { key, problem, .. } = self;
-        RpcError::invalid_params(format!(
-            "Invalid _meta envelope for protocol revision {MODERN_VERSION}: {key}: {problem}"
-        ))
-        .with(object([("envelope", object([("key", key.as_str().into()), ("problem", problem.as_str().into())]))]))
-    }
 }
 
 /// The version that `params` names, whatever its type.
@@ -59,6 +49,11 @@ pub fn is_handshake(method: &str, params: &Value) -> bool {
     let modern =
         || claim(params).is_some_and(|version| Era::of(version.text()) == Era::Modern) && issues(params).is_empty();
     method == "initialize" && !modern()
+}
+
+/// The era that a message speaks, judged by its body alone.
+pub fn era_of(method: &str, params: &Value) -> Era {
+    if claim(params).is_some() && !is_handshake(method, params) { Era::Modern } else { Era::Legacy }
 }
 
 /// Takes the envelope's keys out of `_meta`, which keeps the rest.

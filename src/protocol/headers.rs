@@ -2,11 +2,9 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
-
-use super::RpcError;
-use super::json::{Loosely, object};
-use super::meanings::code;
+use ts_rs::TS;
 
 pub const VERSION: &str = "MCP-Protocol-Version";
 pub const METHOD: &str = "Mcp-Method";
@@ -15,7 +13,8 @@ pub const SESSION: &str = "Mcp-Session-Id";
 pub const JSON: &str = "application/json";
 pub const EVENT_STREAM: &str = "text/event-stream";
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, TS)]
+#[ts(rename = "HeaderList")]
 pub struct Headers(pub Vec<(String, String)>);
 
 impl Headers {
@@ -53,15 +52,6 @@ impl Headers {
     pub fn accepts(&self, media_type: &str) -> bool {
         self.get("Accept").is_some_and(|accept| accept.contains(media_type))
     }
-
-    /// Reads `[[name, value], …]`.
-    pub fn from_json(pairs: &Value) -> Self {
-        Self(pairs.items().iter().map(|pair| (pair[0].text().into(), pair[1].text().into())).collect())
-    }
-
-    pub fn to_json(&self) -> Value {
-        self.0.iter().map(|(name, value)| Value::from(vec![name.as_str(), value.as_str()])).collect()
-    }
 }
 
 /// A header that does not say what the body says.
@@ -76,15 +66,6 @@ pub struct Mismatch {
 impl Mismatch {
     pub fn new(name: &str, reported: Option<&str>, detail: String) -> Self {
         Self { name: name.into(), reported: reported.unwrap_or("(missing)").into(), detail }
-    }
-
-    pub fn to_error(&self) -> RpcError {
-        let mismatch = object([("header", self.reported.as_str().into()), ("body", self.detail.as_str().into())]);
-        RpcError::new(
-            code::HEADER_MISMATCH,
-            format!("Bad Request: the request headers and body disagree: {}", self.detail),
-        )
-        .with(object([("mismatch", mismatch)]))
     }
 }
 
@@ -107,7 +88,7 @@ pub fn check_agreement(headers: &Headers, version: &str, method: &str, is_reques
         return Err(Mismatch::new(VERSION, Some(&given), detail));
     }
     let compared = is_request || super::Era::of(version) == super::Era::Modern;
-    if let Some(given) = headers.get(METHOD).filter(|given| compared && given != method) {
+    if compared && let Some(given) = headers.get(METHOD).filter(|given| given != method) {
         let subject = if is_request { "body" } else { "notification body" };
         let detail = format!("the {subject} names method {method} but the {METHOD} header names {given}");
         return Err(Mismatch::new(METHOD, Some(&given), detail));

@@ -1,5 +1,7 @@
 //! JSON as JavaScript reads it, because the SDKs are written in JavaScript.
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 const MAX_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
@@ -9,6 +11,16 @@ pub fn parse(text: &str) -> Result<Value, String> {
     let mut value: Value = serde_json::from_str(text).map_err(|error| error.to_string())?;
     merge_number_types(&mut value);
     Ok(value)
+}
+
+/// Reads one of the project's own types. Going by way of a `Value` gives each type one reader in the Wasm, not two.
+pub fn read<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+    serde_json::from_value(parse(text)?).map_err(|error| error.to_string())
+}
+
+/// Writes one of the project's own types, by way of a `Value` for the same reason.
+pub fn text_of(value: &impl Serialize) -> String {
+    serde_json::to_value(value).expect("the project's types have a JSON form").to_string()
 }
 
 /// The value that `text` starts with, and its length in bytes.
@@ -58,10 +70,10 @@ pub fn type_name(value: Option<&Value>) -> &str {
 
 /// Builds an object from the fields that are not null. It moves its values, where `json!` would copy them.
 pub fn object<const N: usize>(fields: [(&str, Value); N]) -> Value {
-    collect(&mut fields.into_iter())
+    object_of(&mut fields.into_iter())
 }
 
-fn collect(fields: &mut dyn Iterator<Item = (&str, Value)>) -> Value {
+fn object_of(fields: &mut dyn Iterator<Item = (&str, Value)>) -> Value {
     Value::Object(fields.filter(|(_, value)| !value.is_null()).map(|(key, value)| (key.to_owned(), value)).collect())
 }
 

@@ -1,9 +1,5 @@
 //! One table each for error codes, statuses, fields and headers. Replies, hints and the reference all read them.
 
-use serde_json::Value;
-
-use super::json::Loosely;
-
 pub struct ErrorCode {
     pub code: i64,
     pub name: &'static str,
@@ -14,6 +10,8 @@ macro_rules! error_codes {
     ($($constant:ident = $code:literal, $name:literal, $meaning:literal;)*) => {
         pub mod code {
             $(pub const $constant: i64 = $code;)*
+            /// JSON-RPC keeps these for itself. Any other code is the application's own.
+            pub const RESERVED: std::ops::RangeInclusive<i64> = -32768..=-32000;
         }
         pub const ERROR_CODES: &[ErrorCode] = &[$(ErrorCode { code: $code, name: $name, meaning: $meaning }),*];
     };
@@ -135,7 +133,7 @@ const FIELDS: &[(&str, &str)] = &[
     ("level", "How severe the log message is."),
 ];
 
-/// In lower case. A name also stands for the headers that it is the start of.
+/// In lower case. A name that ends in a hyphen stands for the headers that start with it.
 const HEADERS: &[(&str, &str)] = &[
     ("host", "The name that the client dialled. A foreign one at a local server suggests DNS rebinding."),
     ("origin", "The web page that made the request. Browsers set it, and pages cannot forge it."),
@@ -154,25 +152,21 @@ const HEADERS: &[(&str, &str)] = &[
     ("allow", "The HTTP methods that this endpoint takes."),
     ("mcp-param-", "A copy of a tool argument that is marked x-mcp-header."),
     ("access-control-", "CORS: what a web page on another origin may send or read."),
-    ("", "A header that MCP gives no meaning of its own."),
 ];
 
-/// Every meaning, by a topic such as `field id` or `code -32601`. The page fetches this when it first needs it.
-pub fn by_topic() -> Value {
-    let fields = FIELDS.iter().chain([&("", "A name that this server or client chose.")]);
-    let named = fields.map(|(name, meaning)| (format!("field {name}"), meaning.to_string()));
-    let headers = HEADERS.iter().map(|(name, meaning)| (format!("header {name}"), meaning.to_string()));
-    let codes = ERROR_CODES.iter().map(|known| (format!("code {}", known.code), of_error_code(known.code)));
-    let statuses = (200..600)
-        .filter(|status| !of_status(*status).0.is_empty())
-        .map(|status| (format!("status {status}"), of_status(status).1.into()));
-    let others = [("code ".into(), of_error_code(0)), ("status ".into(), of_status(0).1.into())];
-    named.chain(headers).chain(codes).chain(statuses).chain(others).collect()
+/// The members of messages that have a meaning here.
+pub fn field_names() -> Vec<&'static str> {
+    FIELDS.iter().map(|(name, _)| *name).collect()
 }
 
-/// Finds a topic in [`by_topic`], or else the meaning of its kind.
-pub fn look_up<'a>(all: &'a Value, topic: &str) -> &'a str {
-    let is_family = |known: &&String| known.ends_with(['-', ' ']) && topic.starts_with(*known);
-    let family = || all.fields().find(|(known, _)| is_family(known)).map(|(_, meaning)| meaning);
-    all.get(topic).or_else(family).map_or("", Loosely::text)
+pub fn of_field(name: &str) -> &'static str {
+    let known = FIELDS.iter().find(|(known, _)| *known == name);
+    known.map_or("A name that this server or client chose.", |(_, meaning)| meaning)
+}
+
+/// `name` is in lower case.
+pub fn of_header(name: &str) -> &'static str {
+    let is_meant = |known: &str| known == name || (known.ends_with('-') && name.starts_with(known));
+    let known = HEADERS.iter().find(|(known, _)| is_meant(known));
+    known.map_or("A header that MCP gives no meaning of its own.", |(_, meaning)| meaning)
 }

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::json::{Loosely, object, pointer_step};
 use super::meanings::code;
-use super::{MODERN_VERSION, schemas};
+use super::schemas;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
@@ -132,12 +132,6 @@ impl RpcError {
 
     pub fn invalid_params(message: impl Into<String>) -> Self {
         Self::new(code::INVALID_PARAMS, message)
-    }
-
-    pub fn unsupported_version(requested: Option<&str>) -> Self {
-        let named = requested.unwrap_or("the request did not name a protocol version");
-        Self::new(code::UNSUPPORTED_VERSION, format!("Unsupported protocol version: {named}"))
-            .with(object([("supported", vec![MODERN_VERSION].into()), ("requested", requested.into())]))
     }
 
     pub fn with(self, data: Value) -> Self {

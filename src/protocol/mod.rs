@@ -13,6 +13,9 @@ pub mod shape;
 pub use headers::Headers;
 pub use message::{Kind, Message, RpcError};
 
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
 pub const MODERN_VERSION: &str = "2026-07-28";
 pub const LEGACY_VERSIONS: [&str; 5] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05", "2024-10-07"];
 
@@ -44,7 +47,8 @@ const LEGACY_ONLY: [&str; 16] = [
 ];
 
 /// Modern requests describe themselves; legacy ones rely on an `initialize` handshake.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize, TS)]
+#[serde(rename_all = "lowercase")]
 pub enum Era {
     #[default]
     Modern,

@@ -2,7 +2,9 @@
 
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use serde::Deserialize;
 use serde_json::Value;
+use ts_rs::TS;
 
 use super::json::{Loosely, object, pointer_step, safe_integer, type_name};
 
@@ -29,20 +31,18 @@ pub enum Shape {
     Both(&'static Shape, &'static Shape),
 }
 
-#[derive(Debug)]
+/// Why a value does not fit a schema: one of ours, or the learner's in the real zod.
+#[derive(Debug, Deserialize, TS)]
 pub struct Issue {
+    #[ts(type = "(string | number)[]")]
     pub path: Vec<Value>,
     pub message: String,
     /// The members that zod prints before `path`.
+    #[serde(skip)]
     details: Value,
 }
 
 impl Issue {
-    /// Reads an issue that the real zod reported in the sandbox.
-    pub fn from_json(issue: &Value) -> Self {
-        Self { path: issue["path"].items().to_vec(), message: issue["message"].text().into(), details: Value::Null }
-    }
-
     pub fn dotted_path(&self) -> String {
         self.path.iter().map(Loosely::plain).collect::<Vec<_>>().join(".")
     }

@@ -2,58 +2,69 @@
 
 use serde_json::Value;
 
-use super::connection::{Connection, InFlight};
+use super::instance::{ActiveRequest, Instance};
+use super::sdk_wording as sdk;
 use crate::protocol::json::{Loosely, empty, object, safe_integer};
 use crate::protocol::{CACHEABLE, Era, MAY_ASK_FOR_INPUT, RpcError, envelope, message};
-use crate::trace::rules;
+use crate::trace::{Rule, Trace};
 
-pub fn encode(connection: &Connection, method: &str, flight: &InFlight, outcome: Result<Value, RpcError>) -> Value {
-    let (id, trace) = (&flight.id, &flight.delivery.trace);
-    let outcome =
-        outcome.map_err(|error| RpcError { code: connection.generation().outgoing_code(error.code), ..error });
-    let outcome = outcome.and_then(|result| {
-        dress(connection, method, result).ok_or_else(|| {
-            trace.refuse(rules::RESULT, "", format!("What your handler returned cannot be a result of `{method}`"));
-            RpcError::internal("Internal error")
-        })
-    });
-    let text = match (&outcome, connection.era) {
+pub fn encode(instance: &Instance, method: &str, active: &ActiveRequest, outcome: Result<Value, RpcError>) -> Value {
+    let id = &active.id;
+    let trace = &active.delivery.trace;
+    let outcome = match outcome {
+        Ok(result) => finish_result(instance, method, result, trace),
+        Err(error) => Err(RpcError { code: instance.generation.outgoing_code(error.code), ..error }),
+    };
+    let text = match (&outcome, instance.era) {
         (Ok(_), Era::Modern) => format!("The result goes back with id `{id}`, its `resultType` and the server's name"),
         (Ok(_), Era::Legacy) => format!("The result goes back with id `{id}`"),
         (Err(error), _) => format!("Error `{}` goes back with id `{id}`", error.code),
     };
-    trace.pass(rules::REPLY, text);
+    trace.pass(Rule::Reply, text);
     message::reply(id, outcome)
 }
 
-fn dress(connection: &Connection, method: &str, mut result: Value) -> Option<Value> {
-    result.as_object()?;
-    let tools =
-        result.get_mut("tools").filter(|_| method == "tools/list" && connection.generation().knows_modern_era());
-    for tool in tools.and_then(Value::as_array_mut).into_iter().flatten() {
-        match connection.era {
-            Era::Modern => drop(tool.remove("execution")),
-            Era::Legacy => tool.get_mut("outputSchema").into_iter().for_each(wrap_unless_object),
+fn finish_result(instance: &Instance, method: &str, mut result: Value, trace: &Trace) -> Result<Value, RpcError> {
+    let is_incomplete = result.get("resultType").is_some_and(|kind| kind != "complete");
+    let is_out_of_place = instance.era == Era::Modern && is_incomplete && !MAY_ASK_FOR_INPUT.contains(&method);
+    if !result.is_object() || is_out_of_place {
+        trace.refuse(Rule::Result, format!("What your handler returned cannot be a result of `{method}`"));
+        return Err(sdk::internal_error());
+    }
+    if method == "tools/list" && instance.generation.knows_modern_era() {
+        fit_tools_to_era(&mut result, instance.era);
+    }
+    if instance.era == Era::Modern {
+        add_modern_fields(instance, method, &mut result);
+    }
+    Ok(result)
+}
+
+fn fit_tools_to_era(listing: &mut Value, era: Era) {
+    let Some(Value::Array(tools)) = listing.get_mut("tools") else { return };
+    for tool in tools {
+        if era == Era::Modern {
+            tool.remove("execution");
+        } else if let Some(schema) = tool.get_mut("outputSchema") {
+            wrap_unless_object(schema);
         }
     }
-    if connection.era == Era::Legacy {
-        return Some(result);
-    }
+}
+
+fn add_modern_fields(instance: &Instance, method: &str, result: &mut Value) {
     if !result.has("resultType") {
         result["resultType"] = "complete".into();
     }
-    if result["resultType"] != "complete" && !MAY_ASK_FOR_INPUT.contains(&method) {
-        return None;
-    }
     if CACHEABLE.contains(&method) {
-        apply_cache_hint(&mut result, &connection.made["options"]["cacheHints"][method]);
-        apply_cache_hint(&mut result, &object([("ttlMs", 0.into()), ("cacheScope", "private".into())]));
+        apply_cache_hint(result, &instance.description.cache_hints[method]);
+        apply_cache_hint(result, &object([("ttlMs", 0.into()), ("cacheScope", "private".into())]));
     }
-    let meta = result.as_object_mut()?.entry("_meta").or_insert_with(empty);
-    if let Some(meta) = meta.as_object_mut() {
-        meta.entry(envelope::SERVER_INFO).or_insert_with(|| connection.made["info"].clone());
+    if !result.has("_meta") {
+        result["_meta"] = empty();
     }
-    Some(result)
+    if let Value::Object(meta) = &mut result["_meta"] {
+        meta.entry(envelope::SERVER_INFO).or_insert_with(|| instance.description.info.clone());
+    }
 }
 
 /// Fills in the cache fields that a complete result has not set validly itself.
@@ -90,11 +101,14 @@ fn move_references(schema: &mut Value) {
     match schema {
         Value::Array(items) => items.iter_mut().for_each(move_references),
         Value::Object(fields) => {
-            fields.iter_mut().for_each(|(key, field)| match (key.as_str(), field.text().strip_prefix('#')) {
-                ("$ref", Some(rest)) => *field = format!("#/properties/result{rest}").into(),
-                ("const" | "enum" | "default" | "examples", _) => {}
-                _ => move_references(field),
-            })
+            for (key, field) in fields {
+                match (key.as_str(), field.text().strip_prefix('#')) {
+                    ("$ref", Some(rest)) => *field = format!("#/properties/result{rest}").into(),
+                    // These hold data, in which `$ref` is only a name.
+                    ("const" | "enum" | "default" | "examples", _) => {}
+                    _ => move_references(field),
+                }
+            }
         }
         _ => {}
     }

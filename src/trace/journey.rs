@@ -1,18 +1,23 @@
-//! A trace laid out for playback. The picture at any moment follows from this and a cursor.
+//! A request's checks, laid out for playback. The picture at any moment follows from this and a cursor.
 
-use super::{Check, Layer, Outcome, Trace};
+use strum::IntoStaticStr;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+use super::{Check, Layer, Outcome};
+
+#[derive(Clone, Copy, Debug, PartialEq, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum LayerState {
     Idle,
     Passed,
     Stopped,
     Skipped,
+    /// The wire does not show what happened here.
+    Unknown,
 }
 
 impl LayerState {
     pub fn id(self) -> &'static str {
-        ["idle", "passed", "stopped", "skipped"][self as usize]
+        self.into()
     }
 }
 
@@ -23,19 +28,27 @@ pub struct Journey {
 }
 
 impl Journey {
-    /// The SDK's checks interleave. Unless `exact`, they are grouped by layer, up to the one that refused.
-    pub fn of(trace: &Trace, exact: bool) -> Self {
-        let checks = trace.checks();
-        if exact {
-            return Self { steps: checks.clone() };
+    /// The checks as they ran. The SDK's layers interleave, so the message goes back and forth.
+    pub fn in_exact_order(checks: Vec<Check>) -> Self {
+        Self { steps: checks }
+    }
+
+    /// The checks grouped by layer, up to the layer that refused, and then those on the reply.
+    pub fn by_layer(checks: Vec<Check>) -> Self {
+        let (on_reply, on_request): (Vec<Check>, Vec<Check>) =
+            checks.into_iter().partition(|check| check.rule.applies_to_reply());
+        let refusal = on_request.iter().find(|check| check.outcome == Outcome::Refused);
+        let last_layer = refusal.map_or(Layer::Handler, |check| check.rule.layer());
+        let mut steps = vec![];
+        for layer in Layer::ALL.into_iter().filter(|layer| *layer <= last_layer) {
+            steps.extend(on_request.iter().filter(|check| check.rule.layer() == layer).cloned());
         }
-        let refusal = checks.iter().find(|check| check.outcome == Outcome::Refused && !check.rule.returning);
-        let last = refusal.map_or(Layer::Handler, |check| check.rule.layer);
-        let outward = Layer::ALL
-            .into_iter()
-            .filter(|layer| *layer <= last)
-            .flat_map(|layer| checks.iter().filter(move |check| check.rule.layer == layer && !check.rule.returning));
-        Self { steps: outward.chain(checks.iter().filter(|check| check.rule.returning)).cloned().collect() }
+        steps.extend(on_reply);
+        Self { steps }
+    }
+
+    pub fn is_inferred(&self) -> bool {
+        self.steps.iter().any(|check| check.is_inferred)
     }
 
     pub fn end(&self) -> usize {
@@ -48,12 +61,13 @@ impl Journey {
 
     /// Where the message is. `None` is the client.
     pub fn position(&self, cursor: usize) -> Option<Layer> {
-        Some(self.steps.get(cursor.checked_sub(1)?)?.rule.layer)
+        let latest = self.steps.get(cursor.checked_sub(1)?)?;
+        Some(latest.rule.layer())
     }
 
     /// Whether the reply is travelling, and no longer the request.
     pub fn is_returning(&self, cursor: usize) -> bool {
-        cursor > self.steps.len() || self.played(cursor).last().is_some_and(|check| check.rule.returning)
+        cursor > self.steps.len() || self.played(cursor).last().is_some_and(|check| check.rule.applies_to_reply())
     }
 
     pub fn refusal(&self) -> Option<&Check> {
@@ -62,16 +76,19 @@ impl Journey {
 
     /// The layer at which the request turned round.
     pub fn furthest(&self) -> Option<Layer> {
-        self.steps.iter().rfind(|check| !check.rule.returning).map(|check| check.rule.layer)
+        self.steps.iter().rfind(|check| !check.rule.applies_to_reply()).map(|check| check.rule.layer())
     }
 
     pub fn state(&self, layer: Layer, cursor: usize) -> LayerState {
-        let mut here = self.played(cursor).iter().filter(|check| check.rule.layer == layer);
-        if here.clone().any(|check| check.outcome == Outcome::Refused) {
+        let here: Vec<&Check> = self.played(cursor).iter().filter(|check| check.rule.layer() == layer).collect();
+        let has_gone_by = cursor >= self.steps.len() || self.is_returning(cursor);
+        if here.iter().any(|check| check.outcome == Outcome::Refused) {
             LayerState::Stopped
-        } else if here.any(|check| !check.rule.returning) {
+        } else if here.iter().any(|check| check.outcome == Outcome::Unknown) {
+            LayerState::Unknown
+        } else if here.iter().any(|check| !check.rule.applies_to_reply()) {
             LayerState::Passed
-        } else if !self.steps.is_empty() && (cursor >= self.steps.len() || self.is_returning(cursor)) {
+        } else if has_gone_by && !self.steps.is_empty() {
             LayerState::Skipped
         } else {
             LayerState::Idle

@@ -3,18 +3,21 @@
 use futures::channel::mpsc::{UnboundedSender, unbounded};
 use futures::stream::{self, LocalBoxStream};
 use futures::{FutureExt, StreamExt};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use ts_rs::TS;
 
 use super::sse;
 use crate::protocol::Headers;
 use crate::protocol::headers::{EVENT_STREAM, JSON};
-use crate::protocol::json::{Loosely, object};
 
 /// The address at which the in-memory server pretends to listen.
 pub const HOST: &str = "localhost:3000";
+pub const PORT: u16 = 3000;
 pub const ENDPOINT: &str = "/mcp";
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize, TS)]
+#[ts(rename = "HttpRequest")]
 pub struct Request {
     pub method: String,
     pub path: String,
@@ -23,23 +26,15 @@ pub struct Request {
 }
 
 impl Request {
-    pub fn from_json(request: &Value) -> Self {
-        let text = |key: &str| request[key].text().to_owned();
-        Self {
-            method: text("method"),
-            path: text("path"),
-            headers: Headers::from_json(&request["headers"]),
-            body: text("body"),
+    /// The request as a server's own code sees it: with the `Content-Length` that a real connection would add.
+    /// The body is left out.
+    pub fn head_as_received(&self) -> Self {
+        let mut headers = self.headers.clone();
+        let is_framed = headers.get("Content-Length").is_some() || headers.get("Transfer-Encoding").is_some();
+        if self.method == "POST" && !is_framed {
+            headers.set("Content-Length", &self.body.len().to_string());
         }
-    }
-
-    /// The head as a server's own code sees it: with the `Content-Length` that a real connection would add.
-    pub fn head_to_json(&self) -> Value {
-        let (Self { method, path, body, .. }, mut headers) = (self, self.headers.clone());
-        if method == "POST" && ["Content-Length", "Transfer-Encoding"].iter().all(|name| headers.get(name).is_none()) {
-            headers.set("Content-Length", &body.len().to_string());
-        }
-        object([("method", method.as_str().into()), ("path", path.as_str().into()), ("headers", headers.to_json())])
+        Self { method: self.method.clone(), path: self.path.clone(), headers, body: String::new() }
     }
 
     pub fn path_without_query(&self) -> &str {
@@ -47,13 +42,15 @@ impl Request {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize, TS)]
 pub struct Head {
     pub status: u16,
     pub headers: Headers,
 }
 
-#[derive(Debug)]
+/// A response is a head and then any number of chunks.
+#[derive(Clone, Debug, Deserialize, Serialize, TS)]
+#[serde(rename_all = "lowercase")]
 pub enum Part {
     Head(Head),
     Chunk(String),

@@ -4,7 +4,13 @@ pub mod http;
 pub mod lines;
 pub mod sse;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
+use ts_rs::TS;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize, TS, IntoStaticStr)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Transport {
     #[default]
     Http,
@@ -13,6 +19,13 @@ pub enum Transport {
 
 impl Transport {
     pub fn id(self) -> &'static str {
-        ["http", "stdio"][self as usize]
+        self.into()
+    }
+
+    pub fn other(self) -> Self {
+        match self {
+            Self::Http => Self::Stdio,
+            Self::Stdio => Self::Http,
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! Exports each SDK server solution in the course, and sends it its task's checks.
 
 use futures::StreamExt;
-use mcp_workbook::cli::lessons::{self, Authored};
+use mcp_workbook::cli::lessons::{self, AuthoredLesson};
 use mcp_workbook::course::{Role, Scenario, Scope, Task};
 use mcp_workbook::platform;
 use mcp_workbook::protocol::json::Loosely;
@@ -59,9 +59,9 @@ async fn prove(name: String, text: &str, task: &Task) -> (usize, Vec<String>) {
 #[test]
 fn every_exported_solution_passes_its_own_tests_and_its_tasks_checks() {
     let folders = lessons::folders(Path::new("lessons")).unwrap();
-    let course: Vec<Authored> = folders.iter().map(|folder| Authored::load(folder).ok().unwrap()).collect();
+    let course: Vec<AuthoredLesson> = folders.iter().map(|folder| AuthoredLesson::load(folder).ok().unwrap()).collect();
     let wanted = std::env::var("TASK").unwrap_or_default();
-    let solutions = course.iter().flat_map(|Authored { lesson, .. }| {
+    let solutions = course.iter().flat_map(|AuthoredLesson { lesson, .. }| {
         lesson
             .tasks
             .iter()

@@ -3,7 +3,7 @@
 use futures::{FutureExt, StreamExt};
 use mcp_workbook::client::Link;
 use mcp_workbook::course::{Audience, Lesson, Runner, Scenario, Verdict};
-use mcp_workbook::platform::{self, Task};
+use mcp_workbook::platform::{self, BackgroundTask};
 use mcp_workbook::project::{self, share::Shared};
 use mcp_workbook::protocol::json::Loosely;
 use mcp_workbook::protocol::{Headers, json};
@@ -165,12 +165,12 @@ fn link_by_stdio(folder: &Path, hear: Box<dyn Fn(Notice)>) -> Link {
     let mut child = node(folder, "stdio.ts").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     let (mut stdin, mut stdout) = (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
     let (outbox, mut lines) = futures::channel::mpsc::unbounded::<String>();
-    let writing = Task::start(async move {
+    let writing = BackgroundTask::start(async move {
         while let Some(line) = lines.next().await {
             stdin.write_all(format!("{line}\n").as_bytes()).await.ok();
         }
     });
-    let reading = Task::start(async move {
+    let reading = BackgroundTask::start(async move {
         while let Ok(Some(line)) = stdout.next_line().await {
             hear(Notice::Stdout(line + "\n"));
         }

@@ -1,12 +1,14 @@
 //! `lesson.toml`, as an author writes it. `docs/authoring.md` explains each key.
 
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_untagged::UntaggedEnumVisitor;
 use toml::Spanned;
 
-use crate::course::{QuestionKind, Role};
+use crate::course::{Control, Pattern, QuestionKind, Role, Step, Variations};
+use crate::target::Setup;
+use crate::trace::{Owner, Rule};
 
-type Steps = Vec<Spanned<Value>>;
+pub type Steps = Vec<Spanned<Step>>;
 
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -19,12 +21,12 @@ pub struct Manifest {
     pub spec: Vec<Reference>,
     pub bench: Vec<String>,
     #[serde(default)]
-    pub setup: Value,
+    pub setup: Setup,
     #[serde(default)]
-    pub controls: Vec<String>,
+    pub controls: Vec<Control>,
     pub opening: Steps,
     #[serde(default, rename = "try")]
-    pub trials: Vec<Spanned<Trial>>,
+    pub buttons: Vec<Spanned<Button>>,
     #[serde(default, rename = "question")]
     pub questions: Vec<Spanned<Question>>,
     #[serde(default, rename = "task")]
@@ -41,11 +43,21 @@ pub struct Reference {
     pub path: String,
 }
 
-#[derive(Clone, Deserialize)]
-#[serde(untagged, expecting = "expected a file's name, or a table with `edits` and perhaps `from`")]
+#[derive(Clone)]
 pub enum FileRef {
     Named(String),
     Derived(Derived),
+}
+
+/// `#[serde(untagged)]` would not say which key of a table is misspelt.
+impl<'de> Deserialize<'de> for FileRef {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        UntaggedEnumVisitor::new()
+            .expecting("a file's name, or a table with `edits` and perhaps `from`")
+            .string(|name| Ok(Self::Named(name.into())))
+            .map(|table| table.deserialize().map(Self::Derived))
+            .deserialize(deserializer)
+    }
 }
 
 impl FileRef {
@@ -71,14 +83,14 @@ pub struct Derived {
 
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Trial {
+pub struct Button {
     pub id: String,
     pub label: String,
     pub server: Option<FileRef>,
     #[serde(default)]
-    pub setup: Value,
+    pub setup: Setup,
     #[serde(default)]
-    pub vary: Value,
+    pub vary: Variations,
     pub steps: Steps,
 }
 
@@ -91,17 +103,15 @@ pub struct Question {
     pub answer: Option<Choice>,
     #[serde(default)]
     pub wrong: Vec<Choice>,
-    #[serde(default)]
-    pub owner: String,
-    #[serde(default)]
-    pub rule: String,
+    pub owner: Option<Owner>,
+    pub rule: Option<Rule>,
     #[serde(default)]
     pub why: String,
     pub server: Option<FileRef>,
     #[serde(default)]
-    pub setup: Value,
+    pub setup: Setup,
     #[serde(default)]
-    pub vary: Value,
+    pub vary: Variations,
     pub steps: Steps,
 }
 
@@ -110,8 +120,7 @@ pub struct Question {
 pub struct Choice {
     pub text: String,
     pub why: String,
-    #[serde(default)]
-    pub holds: Value,
+    pub holds: Option<Spanned<Pattern>>,
 }
 
 #[derive(Clone, Deserialize)]
@@ -131,9 +140,9 @@ pub struct Task {
     pub hints: Vec<String>,
     pub server: Option<FileRef>,
     #[serde(default)]
-    pub setup: Value,
+    pub setup: Setup,
     #[serde(default)]
-    pub vary: Value,
+    pub vary: Variations,
     #[serde(rename = "check")]
     pub checks: Vec<Spanned<Check>>,
 }
@@ -144,9 +153,9 @@ pub struct Check {
     pub label: String,
     pub server: Option<FileRef>,
     #[serde(default)]
-    pub setup: Value,
+    pub setup: Setup,
     #[serde(default)]
-    pub also: Vec<Value>,
+    pub also: Vec<Setup>,
     pub steps: Steps,
 }
 
@@ -166,7 +175,7 @@ pub struct Column {
     pub title: String,
     pub server: Option<FileRef>,
     #[serde(default)]
-    pub setup: Value,
+    pub setup: Setup,
 }
 
 #[derive(Clone, Deserialize)]
@@ -174,7 +183,7 @@ pub struct Column {
 pub struct Row {
     pub title: String,
     #[serde(default)]
-    pub setup: Value,
+    pub setup: Setup,
     pub steps: Steps,
     /// For each column, whether the steps' `expect` holds there.
     pub holds: Vec<bool>,

@@ -12,11 +12,11 @@ use std::sync::Arc;
 use tokio::net::TcpListener;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 
-use super::Report;
+use super::TracePrinter;
 use crate::platform;
 use crate::protocol::Headers;
 use crate::protocol::headers::EVENT_STREAM;
-use crate::server::Deployment;
+use crate::target::Deployment;
 use crate::trace::Trace;
 use crate::transport::http::{Part, Request};
 
@@ -31,16 +31,16 @@ const MAX_UNREAD_BYTES: usize = 32 * 1024 * 1024;
 type Queued = io::Result<(Part, OwnedSemaphorePermit)>;
 type Job = (Request, mpsc::UnboundedSender<Queued>);
 
-pub async fn serve(listener: TcpListener, deployment: Rc<Deployment>, report: Report) -> anyhow::Result<u8> {
+pub async fn serve(listener: TcpListener, deployment: Rc<Deployment>, printer: TracePrinter) -> anyhow::Result<u8> {
     eprintln!("Serving http://{}/mcp", listener.local_addr()?);
     let (jobs, mut queue) = unbounded::<Job>();
     platform::spawn(async move {
         while let Some(job) = queue.next().await {
-            platform::spawn(run(deployment.clone(), job, report));
+            platform::spawn(run(deployment.clone(), job, printer));
         }
     });
     let app = axum::Router::new().fallback(move |request| forward(request, jobs.clone()));
-    axum::serve(listener.tap_io(|socket| drop(socket.set_nodelay(true))), app).await?;
+    axum::serve(listener.tap_io(|socket| socket.set_nodelay(true).unwrap_or_default()), app).await?;
     Ok(0)
 }
 
@@ -74,11 +74,13 @@ async fn forward(request: axum::extract::Request, jobs: UnboundedSender<Job>) ->
     response.body(Body::from_stream(chunks)).unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
 }
 
-async fn run(deployment: Rc<Deployment>, (request, parts): Job, report: Report) {
-    let (trace, label) = (Trace::default(), report.label(&request.body, &request.method));
+async fn run(deployment: Rc<Deployment>, (request, parts): Job, printer: TracePrinter) {
+    let trace = Trace::default();
+    let label = printer.label(&request.body, &request.method);
     let mut response = deployment.http(request, trace.clone(), None);
     let relaying = async {
-        let (mut is_stream, room) = (false, Arc::new(Semaphore::new(MAX_UNREAD_BYTES)));
+        let mut is_stream = false;
+        let room = Arc::new(Semaphore::new(MAX_UNREAD_BYTES));
         loop {
             let part = match platform::within(KEEP_ALIVE_MS, response.next()).await {
                 Some(Some(part)) => part,
@@ -101,5 +103,5 @@ async fn run(deployment: Rc<Deployment>, (request, parts): Job, report: Report) 
         () = parts.closed() => {}
     }
     drop(response);
-    Report::print(label, &trace);
+    TracePrinter::print(label, &trace);
 }

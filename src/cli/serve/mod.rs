@@ -10,12 +10,13 @@ use std::rc::Rc;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::mpsc;
 
-use super::tame;
+use super::without_control_characters;
 use crate::platform;
-use crate::protocol::json::{self, Loosely, object};
+use crate::protocol::json::{self, Loosely};
 use crate::protocol::message;
+use crate::sandbox::protocol::SendSignal;
 use crate::sandbox::{Failure, FailureKind, Notice, Sandbox, Source};
-use crate::server::{Deployment, Setup};
+use crate::target::{Deployment, Machine, SandboxTarget, Server, Setup};
 use crate::trace::Trace;
 use crate::transport::Transport;
 
@@ -52,11 +53,11 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let port = listener.as_ref().map_or(Ok(0), |listener| listener.local_addr().map(|address| address.port()))?;
     let (on_exit, mut exits) = mpsc::unbounded_channel();
     let deployment = start(&arguments, port, on_exit).await?;
-    let report = Report { is_wanted: arguments.trace };
+    let printer = TracePrinter { is_wanted: arguments.trace };
     let serving = async {
         match listener {
-            Some(listener) => http::serve(listener, deployment.clone(), report).await,
-            None => stdio::serve(&deployment, report).await,
+            Some(listener) => http::serve(listener, deployment.clone(), printer).await,
+            None => stdio::serve(&deployment, printer).await,
         }
     };
     let mut terminated = signal(SignalKind::terminate())?;
@@ -65,7 +66,7 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
             _ = terminated.recv() => "SIGTERM",
             _ = tokio::signal::ctrl_c() => "SIGINT",
         };
-        match platform::within(SIGNAL_GRACE_MS, deployment.ask("signal", object([("signal", name.into())]))).await {
+        match platform::within(SIGNAL_GRACE_MS, deployment.perform(|program| SendSignal { program, name })).await {
             Some(Err(Failure { kind: FailureKind::Exit(code), .. })) => code,
             Some(_) => 0,
             None => {
@@ -80,7 +81,7 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
             code = signalled => code,
         };
         // A reply that the file gave just before it ended is still on its way out.
-        platform::within(SIGNAL_GRACE_MS, deployment.sandbox.settle(LAST_WORDS_MS)).await;
+        platform::within(SIGNAL_GRACE_MS, deployment.sandbox().settle(LAST_WORDS_MS)).await;
         code
     };
     let code = tokio::select! {
@@ -92,23 +93,26 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
 
 /// `on_exit` gets the exit code if the file's process ends, which ends `serve` as it would end Node.
 async fn start(arguments: &Arguments, port: u16, on_exit: mpsc::UnboundedSender<u8>) -> anyhow::Result<Rc<Deployment>> {
-    let (name, source) = (arguments.file.display().to_string(), Source::new(super::read_text(&arguments.file)?));
+    let name = arguments.file.display().to_string();
+    let source = Source::new(super::read_text(&arguments.file)?);
     let transport = if arguments.stdio { Transport::Stdio } else { Transport::Http };
-    let path = std::path::absolute(&arguments.file)?.display().to_string();
-    let setup = Setup { transport, guards: true, for_real: Some((port, path)), ..Setup::default() };
+    let machine = Machine { port, file_path: std::path::absolute(&arguments.file)?.display().to_string() };
+    let target = SandboxTarget { machine: Some(machine), ..SandboxTarget::engine(&Sandbox::new(PATIENCE_MS)) };
+    let setup = Setup { transport: Some(transport), guards: Some(true), ..Setup::default() };
     let label = name.clone();
-    let hear = move |notice| {
+    let on_notice = move |notice| {
         if let Notice::Broken(Failure { kind: FailureKind::Exit(code), .. }) = notice {
             on_exit.send(code).ok();
         }
         show(notice, transport, &label);
     };
-    let deployment = Deployment::start(&Sandbox::new(PATIENCE_MS), source, setup, hear).await;
+    let deployment = target.deploy(source, &setup, Rc::new(on_notice)).await;
     let deployment = deployment.map_err(|failure| anyhow!("{name}: {failure}"))?;
-    if deployment.setup.transport != transport {
-        bail!("{name} serves only {}", deployment.setup.transport.id());
+    let server = deployment.info();
+    if server.transport != transport {
+        bail!("{name} serves only {}", server.transport.id());
     }
-    let imported = deployment.mounting.generation.map_or("none", |generation| generation.id());
+    let imported = server.generation().map_or("none", |generation| generation.id());
     if let Some(wanted) = arguments.sdk.as_ref().filter(|wanted| *wanted != imported) {
         bail!("--sdk is {wanted}, but the SDK that {name} imports is {imported}");
     }
@@ -124,17 +128,20 @@ fn show(notice: Notice, transport: Transport, file: &str) {
         }
         (Notice::Stdout(text) | Notice::Logged(text) | Notice::Stderr(text), _) => eprint!("{text}"),
         (Notice::Threw(failure) | Notice::Broken(failure), _) => eprintln!("{file}: {failure}"),
+        (Notice::MovedToOfficialSdk(feature), _) => {
+            eprintln!("{file} runs on the official SDK, because the workbook's engine does not model {feature}.");
+        }
         (Notice::UsedChance | Notice::UsedClock | Notice::UsedNetwork, _) => {}
     }
 }
 
 #[derive(Clone, Copy)]
-struct Report {
+struct TracePrinter {
     /// `--trace` was given.
     is_wanted: bool,
 }
 
-impl Report {
+impl TracePrinter {
     fn label(self, body: &str, otherwise: &str) -> Option<String> {
         let message = self.is_wanted.then(|| json::parse(body).unwrap_or_default())?;
         let label = format!("{} {}", message["method"].as_str().unwrap_or(otherwise), message["params"]["name"].text());
@@ -143,14 +150,14 @@ impl Report {
 
     fn print(label: Option<String>, trace: &Trace) {
         let Some(label) = label else { return };
-        eprintln!("{}", tame(&label));
+        eprintln!("{}", without_control_characters(&label));
         for check in trace.checks().iter() {
             eprintln!(
                 "  {} {:<10} {:<3}  {}",
                 check.outcome.mark(),
-                check.rule.layer.id(),
-                check.rule.owner.id(),
-                tame(&check.text)
+                check.rule.layer().id(),
+                check.rule.owner().id(),
+                without_control_characters(&check.text)
             );
         }
     }

@@ -10,17 +10,16 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use super::lessons::{self, Authored, Problem};
+use super::lessons::{self, AuthoredLesson, Problem};
 use super::places;
 use crate::platform::BUNDLES;
-use crate::protocol::meanings;
 use crate::sandbox::Sandbox;
 
 const WORKER: &str = "service-worker.js";
 const PATIENCE_MS: u32 = 30_000;
 
 /// Contents by path.
-type Files = BTreeMap<String, Vec<u8>>;
+type SiteFiles = BTreeMap<String, Vec<u8>>;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -52,11 +51,10 @@ pub async fn render_again(lessons: &Path, site: &Path) -> anyhow::Result<()> {
 async fn render(app: &Path, lessons: &Path, out: &Path) -> anyhow::Result<()> {
     let mut app = read_app(app)?;
     app.extend(BUNDLES.iter().map(|(name, source)| (format!("{name}.js"), source.as_bytes().into())));
-    app.insert("meanings.json".into(), meanings::by_topic().to_string().into());
     let course = read_course(lessons).await?;
     let assets = format!("assets/{}", fingerprint(app.values()));
     let worker = app.get(WORKER).cloned().context("the app has no service worker. Run scripts/build")?;
-    let mut files: Files = app.into_iter().map(|(name, bytes)| (format!("{assets}/{name}"), bytes)).collect();
+    let mut files: SiteFiles = app.into_iter().map(|(name, bytes)| (format!("{assets}/{name}"), bytes)).collect();
     let build = pages::render(&course, &assets, &mut files)?;
     let addresses: Vec<String> =
         files.keys().map(|path| format!("./{}", path.trim_end_matches("index.html"))).collect();
@@ -64,8 +62,8 @@ async fn render(app: &Path, lessons: &Path, out: &Path) -> anyhow::Result<()> {
     output::write(out, &files)
 }
 
-fn read_app(folder: &Path) -> anyhow::Result<Files> {
-    let mut files = Files::new();
+fn read_app(folder: &Path) -> anyhow::Result<SiteFiles> {
+    let mut files = SiteFiles::new();
     for entry in std::fs::read_dir(folder).with_context(|| format!("cannot read {}", folder.display()))? {
         let (name, path) = entry.map(|entry| (entry.file_name().to_string_lossy().into_owned(), entry.path()))?;
         if path.is_file() && name != "index.html" {
@@ -75,22 +73,24 @@ fn read_app(folder: &Path) -> anyhow::Result<Files> {
     Ok(files)
 }
 
-async fn read_course(folder: &Path) -> anyhow::Result<Vec<Authored>> {
-    let (sandbox, mut course, mut problems) = (Sandbox::new(PATIENCE_MS), vec![], vec![]);
+async fn read_course(folder: &Path) -> anyhow::Result<Vec<AuthoredLesson>> {
+    let sandbox = Sandbox::new(PATIENCE_MS);
+    let mut course = vec![];
+    let mut problems = vec![];
     sandbox.prepare(&[]).await.map_err(|failure| anyhow!("{failure}"))?;
     for folder in lessons::folders(folder)? {
-        match Authored::load(&folder) {
+        match AuthoredLesson::load(&folder) {
             Ok(mut authored) => {
                 problems.append(&mut authored.problems);
                 // The file that a page opens with must run before any compiler has been downloaded.
                 if let Some(first) = authored.lesson.bench.first().and_then(|name| authored.lesson.files.get_mut(name))
                 {
                     // One that does not compile may be the lesson's point. The page shows its error.
-                    first.compile(&sandbox).await.ok();
+                    first.precompile(&sandbox).await.ok();
                 }
                 course.push(authored);
             }
-            Err(problem) => problems.push(problem),
+            Err(found) => problems.extend(found),
         }
     }
     if !problems.is_empty() {

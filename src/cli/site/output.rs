@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use super::{Files, WORKER};
+use super::{SiteFiles, WORKER};
 
 const LEAD: &str = "const BUILD = ";
 
@@ -56,7 +56,7 @@ fn passes_link(out: &Path, path: &str) -> bool {
     Path::new(path).ancestors().any(|part| part.parent().is_some() && out.join(part).is_symlink())
 }
 
-pub fn write(out: &Path, files: &Files) -> anyhow::Result<()> {
+pub fn write(out: &Path, files: &SiteFiles) -> anyhow::Result<()> {
     let earlier = Build::of_site(out).map(|build| build.paths()).unwrap_or_default();
     // A file that already has the right bytes is no one's loss. A run that was cut short leaves such files.
     let is_foreign = |(path, bytes): &(&String, &Vec<u8>)| {

@@ -6,10 +6,9 @@ use minijinja::{Environment, context};
 use serde_json::{Value, json};
 
 use super::super::lessons::prose::{self, Part};
-use super::super::lessons::{Authored, is_lesson};
-use super::{Files, fingerprint};
-use crate::course::{QuestionKind, progress};
-use crate::protocol::json::Loosely;
+use super::super::lessons::{AuthoredLesson, is_lesson};
+use super::{SiteFiles, fingerprint};
+use crate::course::{Lesson, QuestionKind, Section, progress};
 
 const TEMPLATES: [(&str, &str); 8] = [
     ("shell.html", include_str!("../../../index.html")),
@@ -23,7 +22,7 @@ const TEMPLATES: [(&str, &str); 8] = [
 ];
 
 /// Adds the pages and their data to `files`, and returns the id of the whole build.
-pub fn render(course: &[Authored], assets: &str, files: &mut Files) -> anyhow::Result<String> {
+pub fn render(course: &[AuthoredLesson], assets: &str, files: &mut SiteFiles) -> anyhow::Result<String> {
     let mut templates = Environment::new();
     templates.set_syntax(SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()?);
     TEMPLATES.iter().try_for_each(|(name, source)| templates.add_template(name, source))?;
@@ -42,10 +41,11 @@ pub fn render(course: &[Authored], assets: &str, files: &mut Files) -> anyhow::R
         ("search/".into(), "search.html", context! { kind => "search", title => "Search", data => index }),
     ];
     for authored in course {
-        let (lesson, url) = (&authored.lesson, url_of(authored));
+        let lesson = &authored.lesson;
+        let url = url_of(authored);
         let data = add_data(&url, serde_json::to_vec(&data_of(authored))?);
         let position = entries.iter().position(|entry| entry["url"] == url.as_str());
-        let libraries = lesson.bench.first().map(|name| &lesson.files[name].libraries);
+        let libraries = lesson.bench.first().map(|name| lesson.files[name].libraries());
         let template = if lesson.slug == progress::PLAYGROUND { "playground.html" } else { "lesson.html" };
         let own = context! {
             kind => "lesson",
@@ -73,30 +73,26 @@ pub fn render(course: &[Authored], assets: &str, files: &mut Files) -> anyhow::R
     Ok(build)
 }
 
-fn url_of(authored: &Authored) -> String {
+fn url_of(authored: &AuthoredLesson) -> String {
     format!("{}{}/", if is_lesson(&authored.folder) { "lessons/" } else { "" }, authored.lesson.slug)
 }
 
 /// What the page's Wasm needs of a lesson: not the attempts, nor the text that is in the HTML already.
-fn data_of(authored: &Authored) -> Value {
-    let (mut lesson, shown) = (authored.lesson.clone(), authored.shown_files());
+fn data_of(authored: &AuthoredLesson) -> Lesson {
+    let mut lesson = authored.lesson.clone();
+    let shown = authored.shown_files();
     lesson.files.retain(|name, _| shown.contains(name.as_str()));
-    let mut data = json!(lesson);
-    for (list, shown) in [("trials", "label"), ("questions", "prompt"), ("tasks", "brief")] {
-        for item in data[list].as_array_mut().into_iter().flatten() {
-            item.remove(shown);
-            item.get_mut("checks")
-                .and_then(Value::as_array_mut)
-                .into_iter()
-                .flatten()
-                .for_each(|check| drop(check.remove("label")));
-        }
+    lesson.buttons.iter_mut().for_each(|button| button.label.clear());
+    lesson.questions.iter_mut().for_each(|question| question.prompt.clear());
+    for task in &mut lesson.tasks {
+        task.brief.clear();
+        task.checks.iter_mut().for_each(|check| check.label.clear());
     }
-    data
+    lesson
 }
 
 /// A lesson as the map shows it.
-fn entry((index, authored): (usize, &Authored)) -> Value {
+fn entry((index, authored): (usize, &AuthoredLesson)) -> Value {
     let (lesson, manifest) = (&authored.lesson, &authored.manifest);
     let answers = lesson.questions.iter().map(|question| progress::answer_key(&lesson.slug, &question.id));
     let items: Vec<String> =
@@ -108,7 +104,7 @@ fn entry((index, authored): (usize, &Authored)) -> Value {
     })
 }
 
-fn details(authored: &Authored) -> minijinja::Value {
+fn details(authored: &AuthoredLesson) -> minijinja::Value {
     let manifest = &authored.manifest;
     let order = |question: &crate::course::Question| {
         let mut order: Vec<usize> = (0..question.choices.len()).collect();
@@ -129,18 +125,17 @@ fn details(authored: &Authored) -> minijinja::Value {
 }
 
 /// What search looks through: the text under each heading.
-fn sections(authored: &Authored) -> Vec<Value> {
-    let (url, page) = (url_of(authored), &authored.lesson.title);
-    let mut sections = vec![(url.clone(), page.clone(), prose::plain(&authored.manifest.summary))];
+fn sections(authored: &AuthoredLesson) -> Vec<Section> {
+    let url = url_of(authored);
+    let page = &authored.lesson.title;
+    let summary = prose::plain(&authored.manifest.summary);
+    let mut sections = vec![Section { url: url.clone(), page: page.clone(), title: page.clone(), text: summary }];
     for part in prose::parts(&authored.markdown) {
         let Part::Prose { title, anchor, text, .. } = part else { continue };
-        match sections.last_mut().filter(|_| title.is_empty()) {
-            Some((.., earlier)) => *earlier += &format!(" {text}"),
-            None => sections.push((format!("{url}#{anchor}"), title, text)),
+        match sections.last_mut() {
+            Some(earlier) if title.is_empty() => earlier.text += &format!(" {text}"),
+            _ => sections.push(Section { url: format!("{url}#{anchor}"), page: page.clone(), title, text }),
         }
     }
     sections
-        .into_iter()
-        .map(|(url, title, text)| json!({ "url": url, "page": page, "title": title, "text": text }))
-        .collect()
 }

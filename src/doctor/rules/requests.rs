@@ -163,7 +163,7 @@ impl Conversation {
             findings.fault(
                 line,
                 &catalogue::CAPABILITY,
-                format!("The server sends `{method}`, but the client did not declare `{}` for it.", need.0),
+                format!("The server sends `{method}`, but the client did not declare `{}` for it.", need.capability),
             );
         } else {
             check_form(findings, line, &json["params"]);
@@ -177,7 +177,7 @@ pub fn check_form(findings: &mut Findings, line: usize, params: &Value) {
         if field["type"] == "object" || field["items"]["type"] == "object" {
             findings.fault(
                 line,
-                &catalogue::INPUT_REQUEST,
+                &catalogue::FORM,
                 format!("The form's field `{name}` is nested, and a form must be flat."),
             );
         } else if field["type"] == "string"
@@ -185,7 +185,7 @@ pub fn check_form(findings: &mut Findings, line: usize, params: &Value) {
         {
             findings.fault(
                 line,
-                &catalogue::INPUT_REQUEST_GUESS,
+                &catalogue::FORM_GUESS,
                 format!("The form asks for `{name}`, which looks like a secret."),
             );
         }

@@ -180,8 +180,11 @@ impl Conversation {
                 ),
                 Some(need) if !need.is_met(declared) => findings.fault(
                     line,
-                    &catalogue::INPUT_REQUEST,
-                    format!("The server asks for `{key}`, but the request did not declare `{}` for it.", need.0),
+                    &catalogue::INPUT_CAPABILITY,
+                    format!(
+                        "The server asks for `{key}`, but the request did not declare `{}` for it.",
+                        need.capability
+                    ),
                 ),
                 Some(_) => requests::check_form(findings, line, &request["params"]),
             }

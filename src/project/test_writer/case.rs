@@ -1,15 +1,27 @@
 //! What a test may expect of one step.
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::super::replay::Seen;
+use crate::course::Step;
+use crate::project::replay::Seen;
 use crate::protocol::json::Loosely;
 
-/// A step from the wire, with the `status` and `reply` that it showed there, or null.
+const NEEDS_MORE: &str = "the wire showed another reply, which needs something that this test lacks: \
+    an earlier reply, a cleared request or one of the bench's switches";
+
+/// How a step ended on the wire.
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Outcome {
+    pub status: Option<u16>,
+    pub reply: Value,
+}
+
+/// A step from the wire.
 #[derive(Clone)]
 pub struct OnWire {
-    pub step: Value,
-    pub outcome: Value,
+    pub step: Step,
+    pub outcome: Option<Outcome>,
 }
 
 /// A step, and what it showed when it was sent again.
@@ -32,15 +44,16 @@ impl Case {
 
     /// Why nothing can be expected of it. Such a step is still sent, because later ones may depend on it.
     pub fn doubt(&self) -> Option<&'static str> {
-        let (reply, shown) = (self.here.reply(), &self.on_wire.outcome);
+        let reply = self.here.reply();
         let here = kind(self.here.status(), &reply);
         let is_chance_error = self.is_left_to_chance && reply.has("error");
         if self.elsewhere.iter().any(|seen| kind(seen.status(), &seen.reply()) != here) || is_chance_error {
             return Some("its outcome depends on the time, on chance or on the machine");
         }
-        let is_as_shown = here == kind(shown["status"].as_u64().map(|status| status as u16), &shown["reply"])
-            && self.steady("/result").is_none_or(|result| result == shown["reply"]["result"]);
-        (!shown.is_null() && !is_as_shown).then_some("the wire showed another reply, which needs something that this test lacks: an earlier reply, a cleared request or one of the bench's switches")
+        let shown = self.on_wire.outcome.as_ref()?;
+        let is_as_shown = here == kind(shown.status, &shown.reply)
+            && self.steady("/result").is_none_or(|result| result == shown.reply["result"]);
+        (!is_as_shown).then_some(NEEDS_MORE)
     }
 }
 

@@ -2,15 +2,15 @@
 
 use serde_json::{Value, json};
 
-use super::super::code::{Code, literal, template};
-use super::super::replay::{Draw, Replayer, Seen};
 use super::case::Case;
+use super::record::Replayer;
 use super::{test, to_do_line, to_do_test};
-use crate::course::{Audience, Scope};
+use crate::course::{Step, Varied};
+use crate::project::code::{Code, literal, template};
+use crate::project::replay::{DraftRunner, Draw, Replayed, Seen};
 use crate::protocol::Era;
 use crate::protocol::json::{Loosely, empty};
-use crate::server::Generation;
-use crate::trace::rules;
+use crate::sandbox::Generation;
 use crate::transport::Transport;
 
 /// Each method that the client has a function for, that function, and the fields of its result to compare.
@@ -24,14 +24,19 @@ const METHODS: [(&str, &str, &[&str]); 8] = [
     ("resources/read", "readResource", &["contents"]),
     ("completion/complete", "complete", &["completion"]),
 ];
-/// The keys of a step that bends nothing.
-const PLAIN_KEYS: [&str; 9] = ["call", "args", "method", "params", "answers", "literal", "name", "expect", "timeout"];
+
+/// Whether a step says only what to ask for, and nothing of how.
+fn is_ordinary(step: &Step) -> bool {
+    let Step { call, args, method, params, answers, literal, name, expect, timeout, .. } = step.clone();
+    *step == Step { call, args, method, params, answers, literal, name, expect, timeout, ..Step::default() }
+}
 
 /// Whether the client would send the same request, and hand back the reply as it came.
-pub fn can_send(step: &Value, seen: &Seen) -> bool {
+pub fn can_send(step: &Step, seen: &Seen) -> bool {
     let Some(last) = seen.rounds.last() else { return false };
-    let (params, reply) = (&step["params"], last.reply());
-    let is_plain = step.fields().all(|(key, _)| PLAIN_KEYS.contains(&key.as_str()))
+    let params = step.params.as_ref().unwrap_or(&Value::Null);
+    let reply = last.reply();
+    let is_plain = is_ordinary(step)
         && (params.is_null() || params.is_object())
         && ["_meta", "cursor", "inputResponses", "requestState"].iter().all(|key| !params.has(key));
     // The client would go on by itself: to the next page, or with an answer.
@@ -49,7 +54,7 @@ pub fn would_refuse_output(seen: &Seen, all: &[Seen]) -> bool {
     let has_schema = |tool: &Value| tool["name"] == call.request()["params"]["name"] && tool.has("outputSchema");
     let is_listed_with_schema =
         all.iter().any(|listing| listing.reply()["result"]["tools"].items().iter().any(has_schema));
-    is_listed_with_schema && call.trace.count(rules::OUTPUT) == 0 && call.reply()["result"]["isError"] != true
+    is_listed_with_schema && !seen.has_checked_output && call.reply()["result"]["isError"] != true
 }
 
 /// How the official client reaches the server.
@@ -57,21 +62,23 @@ pub struct Official {
     generation: Generation,
     transport: Transport,
     era: Era,
-    token: Option<String>,
+    authorization: Option<String>,
 }
 
 impl Official {
-    /// `None` if it would not get in. `generation` is `None` where it is not to be used.
-    pub async fn connect(replayer: &Replayer<'_>, generation: Option<Generation>) -> Result<Option<Self>, String> {
-        let Some(generation) = generation else { return Ok(None) };
-        let stage = replayer.start(Draw::Here, Audience::default()).await?;
-        let method = if stage.era == Era::Modern { "server/discover" } else { "initialize" };
-        let opening = json!({ "method": method });
-        let mut scope = Scope::new(0, Value::Null);
-        let exchange = stage.perform(&opening, &mut scope, None).await.ok().and_then(|performance| performance.last());
-        let token = stage.order_for(&opening, &scope)?.token;
-        let gets_in = exchange.is_some_and(|exchange| exchange.reply().has("result"));
-        Ok(gets_in.then_some(Self { generation, transport: stage.transport(), era: stage.era, token }))
+    /// `None` if it would not get in.
+    pub async fn connect(
+        replayer: &Replayer<'_, impl DraftRunner>,
+        generation: Generation,
+    ) -> Result<Option<Self>, String> {
+        let Replayed { era, transport, .. } = replayer.run(vec![], Draw::Here).await?;
+        let opening = Step::request(if era == Era::Modern { "server/discover" } else { "initialize" });
+        let seen = replayer.run(vec![opening], Draw::Here).await?.steps.remove(0);
+        let Some(exchange) = seen.rounds.last().filter(|exchange| exchange.reply().has("result")) else {
+            return Ok(None);
+        };
+        let authorization = exchange.sent.as_ref().and_then(|sent| sent.http.as_ref()?.headers.get("Authorization"));
+        Ok(Some(Self { generation, transport, era, authorization }))
     }
 
     pub fn tests(&self, cases: &[Case]) -> Code {
@@ -88,8 +95,7 @@ impl Official {
             code.add(&format!("import {{ StdioClientTransport }} from '@modelcontextprotocol/{stdio}';"));
             code.add(template!("tests/client-stdio"));
         } else {
-            let headers =
-                self.token.as_ref().map_or_else(empty, |token| json!({ "Authorization": format!("Bearer {token}") }));
+            let headers = self.authorization.as_ref().map_or_else(empty, |header| json!({ "Authorization": header }));
             code.add(&format!("import {{ StreamableHTTPClientTransport }} from '@modelcontextprotocol/{http}';"));
             code.add(&template!("tests/client-http").replace("HEADERS", &headers.to_string()));
         }
@@ -110,8 +116,10 @@ fn test_for(case: &Case) -> Option<String> {
     let call = format!("client.{function}({arguments})");
 
     let mut lines = vec![];
-    if !step["answers"].items().is_empty() {
-        lines.push(format!("answers.splice(0, Infinity, ...{});", literal(&step["answers"])));
+    if let Some(Varied::Fixed(answers)) = &step.answers
+        && !answers.is_empty()
+    {
+        lines.push(format!("answers.splice(0, Infinity, ...{});", literal(&answers.clone().into())));
     }
     let unlike_before =
         (!can_send(step, &case.here)).then_some("it needs a request that the official client cannot send");

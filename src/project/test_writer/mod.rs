@@ -8,23 +8,23 @@ mod client;
 mod record;
 mod wire;
 
-use serde_json::{Value, json};
+pub use case::Outcome;
 
-use super::Files;
+use serde_json::Value;
+
+use super::ProjectFiles;
 use super::code::{Code, template};
-use super::entries::{Entries, Mounting};
-use super::replay::{Draw, Replayer, Seen};
-use super::shape::{Shapes, http_environment};
+use super::entries::{Entries, HttpEntry};
+use super::replay::{DraftRunner, Draw, File, Seen};
+use super::shape::Shapes;
 use super::share::Shared;
 use crate::client::Ending;
-use crate::course::Scenario;
-use crate::course::step::{restarts, sends};
-use crate::protocol::json::Loosely;
-use crate::sandbox::Sandbox;
-use crate::server::PRETEND_KEY;
+use crate::course::{Step, Varied};
+use crate::server::transport::issuer::PRETEND_KEY;
+use crate::target::{Setup, TokenChoice, TokenKind};
 use crate::transport::Transport;
 use case::OnWire;
-use record::{record, replay};
+use record::{Replayer, record};
 
 const TEN_YEARS_IN_SECONDS: u32 = 10 * 365 * 24 * 3600;
 
@@ -38,46 +38,53 @@ struct Sorted {
 }
 
 pub async fn write(
-    sandbox: &Sandbox,
+    runner: &impl DraftRunner,
     shapes: &Shapes,
     entries: &Entries,
     draft: &Shared,
-    outcomes: &[Value],
-) -> Result<Files, String> {
-    let (transport, setup) = setup_for(entries, &draft.setup);
-    let replayer = Replayer { sandbox, text: &draft.text, setup };
+    outcomes: &[Option<Outcome>],
+) -> Result<ProjectFiles, String> {
+    let is_stdio = entries.http.is_none() || (entries.has_stdio && draft.setup.transport == Some(Transport::Stdio));
+    let transport = if is_stdio { Transport::Stdio } else { Transport::Http };
+    let file = File { text: draft.text.clone(), has_port: !is_stdio };
+    let replayer = Replayer { runner, file, setup: setup_for(transport, &draft.setup) };
     // A file's own mounting may count or refuse the requests that the official client adds.
-    let is_own_mounting = transport == Transport::Http && matches!(entries.http, Some(Mounting::Own { .. }));
-    let official = client::Official::connect(&replayer, shapes.generation().filter(|_| !is_own_mounting)).await?;
+    let is_own_mounting = transport == Transport::Http && matches!(entries.http, Some(HttpEntry::Own { .. }));
+    let official = match shapes.generation() {
+        Some(generation) if !is_own_mounting => client::Official::connect(&replayer, generation).await?,
+        _ => None,
+    };
     let Sorted { through_client, as_bytes, to_do } =
         sort(&replayer, steps_for(&draft.steps, outcomes), official.is_some()).await?;
 
     let mut tests: Vec<(&'static str, Code)> = vec![];
-    if let Some(official) = official.filter(|_| !through_client.is_empty()) {
+    if let Some(official) = official
+        && !through_client.is_empty()
+    {
         tests.push(("server.test.ts", official.tests(&record(&replayer, through_client).await?)));
     }
     if !as_bytes.is_empty() || tests.is_empty() {
         tests.push(("wire.test.ts", wire::tests(transport, &record(&replayer, as_bytes).await?)));
     }
     tests[0].1.add(&to_do.join("\n"));
-    let mut files: Files = tests.into_iter().map(|(path, code)| (path, code.finish())).collect();
+    let mut files: ProjectFiles = tests.into_iter().map(|(path, code)| (path, code.finish())).collect();
     if transport == Transport::Http {
-        let is_gated = matches!(entries.http, Some(Mounting::Guarded { gate: Some(_) }));
+        let is_gated = matches!(entries.http, Some(HttpEntry::Guarded { gate: Some(_) }));
         let settings = if is_gated { format!(", TOKEN_KEY: '{PRETEND_KEY}'") } else { String::new() };
         files.push(("start-http.ts", template!("tests/start-http").replace("SETTINGS", &settings)));
     }
     Ok(files)
 }
 
-async fn sort(replayer: &Replayer<'_>, all: Vec<OnWire>, has_client: bool) -> Result<Sorted, String> {
-    let seen = replay(replayer, &all, Draw::Here).await?;
+async fn sort(replayer: &Replayer<'_, impl DraftRunner>, all: Vec<OnWire>, has_client: bool) -> Result<Sorted, String> {
+    let seen = replayer.replay(&all, Draw::Here).await?;
     let mut sorted = Sorted::default();
     for (mut on_wire, this) in all.into_iter().zip(&seen) {
         // Progress and logs are asides, which a test through the client does without.
-        let mut quiet = on_wire.step.clone();
-        ["progress", "log"].iter().for_each(|key| _ = quiet.remove(key));
+        let quiet = Step { progress: None, log: None, ..on_wire.step.clone() };
         let suits_client = has_client && client::can_send(&quiet, this) && !client::would_refuse_output(this, &seen);
-        match obstacle(&on_wire.step, this).or_else(|| wire::obstacle(this).filter(|_| !suits_client)) {
+        let obstacle_to_bytes = if suits_client { None } else { wire::obstacle(this) };
+        match obstacle(&on_wire.step, this).or(obstacle_to_bytes) {
             Some(reason) => sorted.to_do.push(to_do_test(this, reason)),
             None if suits_client => {
                 on_wire.step = quiet;
@@ -90,48 +97,47 @@ async fn sort(replayer: &Replayer<'_>, all: Vec<OnWire>, has_client: bool) -> Re
 }
 
 /// The bench's switches, as the project has them: one process, with the guards that `http.ts` adds.
-fn setup_for(entries: &Entries, bench: &Value) -> (Transport, Value) {
-    let is_stdio = entries.http.is_none() || (entries.has_stdio && bench["transport"] == "stdio");
-    let transport = if is_stdio { Transport::Stdio } else { Transport::Http };
-    let env = if is_stdio { Value::Null } else { http_environment() };
-    let own = json!({ "transport": transport.id(), "env": env, "guards": true, "replicas": 1, "token": lasting(&bench["token"]) });
-    (transport, Scenario::overlay(bench, &own))
+fn setup_for(transport: Transport, bench: &Setup) -> Setup {
+    let mut setup = Setup { transport: Some(transport), guards: Some(true), replicas: None, ..bench.clone() };
+    setup.token.iter_mut().for_each(make_lasting);
+    setup
 }
 
-/// The order for a token that the tests can hold as text.
-fn lasting(token: &Value) -> Value {
-    let mut token = if token.is_string() { json!({ "kind": token }) } else { token.clone() };
-    if token.is_object() && token["kind"] != "expired" && !token["claims"].has("exp") {
-        token["claims"] = Scenario::overlay(&token["claims"], &json!({ "exp": TEN_YEARS_IN_SECONDS }));
+/// So that the tests can hold the token as text.
+fn make_lasting(choice: &mut TokenChoice) {
+    if let TokenChoice::Token(token) = choice
+        && token.kind != TokenKind::Expired
+    {
+        token.claims.entry("exp").or_insert(TEN_YEARS_IN_SECONDS.into());
     }
-    token
 }
 
 /// The steps that send something. With none, the tests list the tools.
-fn steps_for(steps: &[Value], outcomes: &[Value]) -> Vec<OnWire> {
-    let prepare = |(index, step): (usize, &Value)| {
-        let mut step = step.clone();
-        step.remove("advance");
-        step.remove("replica");
-        if let Some(token) = step.get_mut("token") {
-            *token = lasting(token);
+fn steps_for(steps: &[Step], outcomes: &[Option<Outcome>]) -> Vec<OnWire> {
+    let mut all = vec![];
+    for (index, step) in steps.iter().enumerate().filter(|(_, step)| step.sends()) {
+        let mut step = Step { advance: None, replica: None, ..step.clone() };
+        if let Some(Varied::Fixed(token)) = &mut step.token {
+            make_lasting(token);
         }
-        OnWire { step, outcome: outcomes.get(index).cloned().unwrap_or_default() }
-    };
-    let all: Vec<OnWire> = steps.iter().enumerate().filter(|(_, step)| sends(step)).map(prepare).collect();
-    if all.is_empty() { vec![OnWire { step: json!({ "method": "tools/list" }), outcome: Value::Null }] } else { all }
+        all.push(OnWire { step, outcome: outcomes.get(index).cloned().flatten() });
+    }
+    if all.is_empty() {
+        all.push(OnWire { step: Step::request("tools/list"), outcome: None });
+    }
+    all
 }
 
 /// Why no test can repeat a step.
-fn obstacle(step: &Value, seen: &Seen) -> Option<&'static str> {
+fn obstacle(step: &Step, seen: &Seen) -> Option<&'static str> {
     let Some(last) = seen.rounds.last() else { return Some("it could not be sent") };
     if seen.used_network {
         Some("it calls the network, which the workbook cannot. Write the reply that you expect")
     } else if seen.has_crashed {
         Some("it ends the server")
-    } else if restarts(step) {
+    } else if step.restarts() {
         Some("it needs a server of its own")
-    } else if step["open"] == true || last.ending() != Some(Ending::Finished) {
+    } else if step.is_open() || last.ending() != Some(Ending::Finished) {
         Some("it did not end by itself")
     } else {
         None

@@ -1,32 +1,41 @@
 //! Replays steps under changed conditions, to see which replies depend on them.
 
-use serde_json::Value;
-
-use super::super::replay::{Draw, Replayer, Seen};
 use super::case::{Case, OnWire};
+use crate::course::Step;
+use crate::project::replay::{DraftRunner, Draw, File, Replay, Replayed, Seen};
+use crate::target::Setup;
 
-const ELSEWHERE: Draw = Draw::Elsewhere { hours_later: 0 };
+const ELSEWHERE: Draw = Draw::Elsewhere(0);
 /// For a server that reads the clock: the other quarters of the day, and the other days of the week.
 const OTHER_HOURS: [u32; 9] = [6, 12, 18, 24, 48, 72, 96, 120, 144];
 
-pub async fn replay<'a>(
-    replayer: &Replayer<'_>,
-    steps: impl IntoIterator<Item = &'a OnWire>,
-    draw: Draw,
-) -> Result<Vec<Seen>, String> {
-    let steps: Vec<Value> = steps.into_iter().map(|on_wire| on_wire.step.clone()).collect();
-    replayer.replay(&steps, draw).await
+/// Starts one file, with one setup, as often as it is asked to.
+pub struct Replayer<'a, Runner> {
+    pub runner: &'a Runner,
+    pub file: File,
+    pub setup: Setup,
 }
 
-pub async fn record(replayer: &Replayer<'_>, steps: Vec<OnWire>) -> Result<Vec<Case>, String> {
-    let here = replay(replayer, &steps, Draw::Here).await?;
-    let elsewhere = replay(replayer, &steps, ELSEWHERE).await?;
+impl<Runner: DraftRunner> Replayer<'_, Runner> {
+    pub async fn run(&self, steps: Vec<Step>, draw: Draw) -> Result<Replayed, String> {
+        self.runner.replay(Replay { file: self.file.clone(), setup: self.setup.clone(), steps, draw }).await
+    }
+
+    pub async fn replay(&self, steps: impl IntoIterator<Item = &OnWire>, draw: Draw) -> Result<Vec<Seen>, String> {
+        let steps = steps.into_iter().map(|on_wire| on_wire.step.clone()).collect();
+        Ok(self.run(steps, draw).await?.steps)
+    }
+}
+
+pub async fn record(replayer: &Replayer<'_, impl DraftRunner>, steps: Vec<OnWire>) -> Result<Vec<Case>, String> {
+    let here = replayer.replay(&steps, Draw::Here).await?;
+    let elsewhere = replayer.replay(&steps, ELSEWHERE).await?;
     let left_to_chance = left_to_chance(replayer, &steps, &elsewhere).await?;
     let reads_clock = elsewhere.iter().any(|seen| seen.used_clock);
     let mut other_draws = vec![elsewhere];
     if reads_clock {
         for hours_later in OTHER_HOURS {
-            other_draws.push(replay(replayer, &steps, Draw::Elsewhere { hours_later }).await?);
+            other_draws.push(replayer.replay(&steps, Draw::Elsewhere(hours_later)).await?);
         }
     }
     let case = |(index, (on_wire, here)): (usize, (OnWire, Seen))| Case {
@@ -41,12 +50,16 @@ pub async fn record(replayer: &Replayer<'_>, steps: Vec<OnWire>) -> Result<Vec<C
 /// For each step, whether it draws a random number, or shows one that was drawn before it.
 ///
 /// Two draws may agree by luck. So a later step is cleared only if it gives the same when nothing has been drawn.
-async fn left_to_chance(replayer: &Replayer<'_>, steps: &[OnWire], seen: &[Seen]) -> Result<Vec<bool>, String> {
+async fn left_to_chance(
+    replayer: &Replayer<'_, impl DraftRunner>,
+    steps: &[OnWire],
+    seen: &[Seen],
+) -> Result<Vec<bool>, String> {
     if seen.iter().all(|seen| !seen.used_chance) {
         return Ok(vec![false; steps.len()]);
     }
     let drawing_nothing = steps.iter().zip(seen).filter(|(_, seen)| !seen.used_chance).map(|(step, _)| step);
-    let mut without_draws = replay(replayer, drawing_nothing, ELSEWHERE).await?.into_iter();
+    let mut without_draws = replayer.replay(drawing_nothing, ELSEWHERE).await?.into_iter();
     // As a server does that draws while it starts.
     let mut has_drawn_anyway = false;
     let outcome = |seen: &Seen| ["result", "error"].map(|member| seen.reply()[member].clone());

@@ -2,11 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::super::code::{Code, literal, template};
-use super::super::replay::Seen;
 use super::case::Case;
 use super::{test, to_do_line};
 use crate::client::Exchange;
+use crate::project::code::{Code, literal, template};
+use crate::project::replay::Seen;
 use crate::protocol::headers::SESSION;
 use crate::protocol::json::Loosely;
 use crate::protocol::{Headers, Kind};
@@ -33,9 +33,9 @@ pub fn tests(transport: Transport, cases: &[Case]) -> Code {
     for case in cases {
         let mut lines: Vec<String> = case.here.sent.iter().map(|exchange| sending(exchange, &mut sessions)).collect();
         let checks = if case.doubt().is_none() { checks(case) } else { vec![] };
-        match lines.last_mut().filter(|_| !checks.is_empty()) {
-            Some(last) => *last = format!("const received = {last}"),
-            None => lines.insert(0, to_do_line(case.doubt().unwrap_or("nothing came back that could be compared"))),
+        match lines.last_mut() {
+            Some(last) if !checks.is_empty() => *last = format!("const received = {last}"),
+            _ => lines.insert(0, to_do_line(case.doubt().unwrap_or("nothing came back that could be compared"))),
         }
         code.add(&test(&case.here, &[lines, checks].concat()));
     }

@@ -16,7 +16,7 @@ export function createBroadcastChannel(program: Program) {
 
     postMessage(data: unknown) {
       if (!channels.has(this)) throw new DOMException('BroadcastChannel is closed.', 'InvalidStateError');
-      program.spend();
+      program.countOutput();
       for (const other of channels) {
         const sameCluster = other.program.options.cluster === program.options.cluster;
         if (other !== this && other.name === this.name && sameCluster) other.deliver(structuredClone(data));

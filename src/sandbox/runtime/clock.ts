@@ -1,10 +1,11 @@
 // `Date` runs ahead by whatever the learner has added, so signed state and tokens expire.
+import type { SetClock } from './protocol';
 
 const RealDate = Date;
 let offset = 0;
 
-export function setClock(message: { offset: number }): void {
-  offset = message.offset;
+export function setClock({ aheadMs }: SetClock): void {
+  offset = aheadMs;
 }
 
 export const clockOffset = () => offset;

@@ -64,7 +64,7 @@ export async function evaluate(surroundings: Surroundings, role: string, file: C
 
   // `with` makes what the file puts on `globalThis` a variable. The inner function lets it declare any name.
   const head = `(function (__globals, ${Object.keys(given).join()}) { with (__globals) return async function () {`;
-  const wrapper = toFunction(`${head}${file.code}\n} })\n//# sourceURL=${sourceUrl(program.options.id, role)}`);
+  const wrapper = toFunction(`${head}${file.code}\n} })\n//# sourceURL=${sourceUrl(program.handle, role)}`);
   await wrapper(globals, ...Object.values(given))();
 }
 

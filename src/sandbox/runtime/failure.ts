@@ -1,5 +1,5 @@
 // Turns anything thrown into something Rust can show at a line.
-import type { Failure } from './port';
+import type { Failure } from './protocol';
 
 /** A fault in the file as written, found before it runs. */
 export class SourceError extends Error {
@@ -30,16 +30,24 @@ export function locate(thrown: unknown): { program: number; line: number } | und
   return frame ? { program: Number(frame[1]), line: Number(frame[2]) } : undefined;
 }
 
+/** The failure as it stands. */
 export function describe(thrown: unknown): Failure {
-  const { name, message, code, data, line, kind } = Object(thrown) as Partial<Failure>;
-  if (name === 'SourceError') return { message: String(message), line: line ?? locate(thrown)?.line, kind };
-  return { name, code, data, message: String(message ?? thrown), line: locate(thrown)?.line };
+  const { name, message, line, kind } = Object(thrown) as Partial<SourceError>;
+  const place = locate(thrown)?.line;
+  if (name === 'SourceError') return { message: String(message), line: line ?? place, kind: kind ?? 'error' };
+  return { message: String(message ?? thrown), line: place, kind: 'error' };
 }
 
-/** For errors that the author reads, as opposed to those that go on the wire. */
+/** What goes on the wire, as the `error` of a reply. */
+export function toRpcError(thrown: unknown) {
+  const { code, data } = Object(thrown) as { code?: unknown; data?: unknown };
+  return { code, data, message: describe(thrown).message };
+}
+
+/** The failure with advice, for the author. */
 export function explain(thrown: unknown): Failure {
   const failure = describe(thrown);
-  if (failure.code === 'EAGAIN') {
+  if (toRpcError(thrown).code === 'EAGAIN') {
     const way = "Reading descriptor 0 directly is beyond the workbook's limit: read process.stdin.";
     return { ...failure, message: `${failure.message}. ${way}` };
   }

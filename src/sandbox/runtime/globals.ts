@@ -3,16 +3,15 @@ import { createBroadcastChannel } from './broadcast';
 import { libraryIfInstalled } from './libraries';
 import { predictableGlobals } from './predictable';
 import type { Program } from './program';
-import { fetchThroughRust } from './streams';
+import { fetchThroughRust } from './fetches';
 
 /** A file's code finds these before the realm's own, and what it puts on `globalThis` lands here. */
 export function createGlobals(program: Program): Record<string, unknown> {
   const globals: Record<string, unknown> = Object.create(null);
   if (!program.machine) Object.assign(globals, pageGlobals(program));
 
-  const node = libraryIfInstalled('node');
   defineLazily(globals, 'process', () => program.process);
-  defineLazily(globals, 'console', () => node?.createConsole(program));
+  defineLazily(globals, 'console', () => libraryIfInstalled('console')?.createConsole(program));
 
   const owner = (key: PropertyKey) => (key in globals ? globals : globalThis);
   const get = (key: PropertyKey): unknown => Reflect.get(owner(key), key);
@@ -30,11 +29,11 @@ const isRealmFunction = (key: PropertyKey) =>
 function pageGlobals(program: Program) {
   return {
     ...program.timers,
-    ...(program.options.predictable && predictableGlobals(program)),
+    ...(program.options.isPredictable && predictableGlobals(program)),
     Buffer: libraryIfInstalled('node')?.Buffer,
     BroadcastChannel: createBroadcastChannel(program),
     fetch: async (input: RequestInfo | URL, init?: RequestInit) =>
-      fetchThroughRust(program, { kind: 'network' }, new Request(input, init)),
+      fetchThroughRust(program, 'network', new Request(input, init)),
     self: undefined,
   };
 }

@@ -1,8 +1,8 @@
 // Third-party code arrives as text, only when a file needs it.
 import type * as Ajv from './libraries/ajv';
-import type * as Asking from './libraries/asking';
 import type * as CfWorker from './libraries/cfworker';
 import type * as Compiler from './libraries/compiler';
+import type * as Console from './libraries/console';
 import type * as Crypto from './libraries/crypto';
 import type * as Node from './libraries/node';
 import type * as Sdk1 from './libraries/sdk1';
@@ -11,13 +11,13 @@ import type * as Utilities from './libraries/utilities';
 import type * as Zod3 from './libraries/zod3';
 import type * as Zod4 from './libraries/zod4';
 import { unwatched } from './port';
+import type { Install, Library } from './protocol';
 
 interface Libraries {
   ajv: typeof Ajv;
-  /** The helpers for input requests, which are under a tenth of `sdk2`. */
-  asking: typeof Asking;
   cfworker: typeof CfWorker;
   compiler: typeof Compiler;
+  console: typeof Console;
   crypto: typeof Crypto;
   node: typeof Node;
   sdk1: typeof Sdk1;
@@ -26,38 +26,38 @@ interface Libraries {
   zod3: typeof Zod3;
   zod4: typeof Zod4;
 }
-export type LibraryName = keyof Libraries;
 
-const BUILT_ON: Partial<Record<LibraryName, LibraryName>> = {
-  asking: 'zod4',
-  crypto: 'node',
-  sdk1: 'zod3',
-  sdk2: 'zod4',
-  utilities: 'node',
+const BUILT_ON: Partial<Record<Library, Library[]>> = {
+  crypto: ['node'],
+  sdk1: ['zod3'],
+  sdk2: ['zod4'],
+  utilities: ['node', 'console'],
 };
-const sources = new Map<LibraryName, string>();
-const evaluated = new Map<LibraryName, unknown>();
+const sources = new Map<Library, string>();
+const awaited = new Map<Library, PromiseWithResolvers<void>>();
+const evaluated = new Map<Library, unknown>();
 
 /** Thrown to make Rust install these libraries and ask again. */
 export class Needs {
-  constructor(readonly names: LibraryName[]) {}
+  constructor(readonly libraries: Library[]) {}
 }
 
-export function install({ name, source }: { name: LibraryName; source: string }): void {
+export function install({ library: name, source }: Install): void {
   sources.set(name, source);
+  awaited.get(name)?.resolve();
 }
 
 /** These libraries, and those that they are built on. */
-export const withBases = (names: LibraryName[]) => [
-  ...new Set(names.flatMap((name) => [name, BUILT_ON[name] ?? name])),
+export const withBases = (names: Library[]) => [
+  ...new Set(names.flatMap((name) => [name, ...(BUILT_ON[name] ?? [])])),
 ];
 
-export function demand(names: LibraryName[]): void {
+export function demand(names: Library[]): void {
   const missing = withBases(names).filter((name) => !sources.has(name));
   if (missing.length > 0) throw new Needs(missing);
 }
 
-export function library<Name extends LibraryName>(name: Name): Libraries[Name] {
+export function library<Name extends Library>(name: Name): Libraries[Name] {
   if (!evaluated.has(name)) {
     demand([name]);
     const module = { exports: {} };
@@ -67,6 +67,17 @@ export function library<Name extends LibraryName>(name: Name): Libraries[Name] {
   return evaluated.get(name) as Libraries[Name];
 }
 
-export function libraryIfInstalled<Name extends LibraryName>(name: Name): Libraries[Name] | undefined {
+export function libraryIfInstalled<Name extends Library>(name: Name): Libraries[Name] | undefined {
   return sources.has(name) ? library(name) : undefined;
+}
+
+/** For code that can wait, and whose need shows only as it runs. `request` asks Rust to install the library. */
+export async function libraryOnDemand<Name extends Library>(name: Name, request: () => void): Promise<Libraries[Name]> {
+  if (!sources.has(name)) {
+    const arrival = awaited.get(name) ?? Promise.withResolvers<void>();
+    awaited.set(name, arrival);
+    request();
+    await arrival.promise;
+  }
+  return library(name);
 }

@@ -5,7 +5,8 @@ import { createGlobals } from './globals';
 import { demand, library, withBases } from './libraries';
 import type { Surroundings } from './modules/module';
 import { requirementsOf } from './modules/requirements';
-import { Program, type ProgramOptions } from './program';
+import { Program } from './program';
+import type { Code, Compile, LoadServer, Precompiled, RunScript, ScriptOutcome, ServingPlan } from './protocol';
 import { LinkedPairs } from './sdk/linked-pairs';
 import { findEntry } from './sdk/mounts';
 import { mountOfficially, officialParts } from './sdk/official';
@@ -13,24 +14,12 @@ import { standIns } from './sdk/stand-ins';
 import { noteTappedStreams } from './sdk/transport';
 import { untilStarted } from './startup';
 
-export interface Source {
-  text?: string;
-  /** Lesson files are compiled when the site is built. */
-  compiled?: Compiled;
-}
-
-interface Load extends Omit<ProgramOptions, 'id'> {
-  handle: number;
-  source: Source;
-  /** What a test gets when it imports './server'. */
-  counterpart?: Source | null;
-}
-
-const compile = ({ text = '', compiled }: Source) => compiled ?? library('compiler').compile(text);
+const compile = (code: Code): Compiled =>
+  'compiled' in code ? JSON.parse(code.compiled) : library('compiler').compile(code.text);
 
 /** Loads a server, and says how it wants to be served. */
-export async function loadServer(message: Load) {
-  const { surroundings, main, evaluateMain } = prepare(message);
+export async function loadServer(args: LoadServer): Promise<ServingPlan> {
+  const { surroundings, main, evaluateMain } = prepare(args);
   const { program, parts } = surroundings;
   const { mounts } = program;
   const start = async () => {
@@ -39,50 +28,51 @@ export async function loadServer(message: Load) {
   };
   await start();
   const entry = findEntry(program, start);
-  const ownHttp = mounts.http !== undefined;
-  if (message.official) await mountOfficially(program, parts as ReturnType<typeof officialParts>, entry);
+  const hasOwnHttp = mounts.http !== undefined;
+  if (args.options.isOfficial) await mountOfficially(program, parts as ReturnType<typeof officialParts>, entry);
   else noteTappedStreams(program);
   return {
     generation: program.generation,
     factory: entry.factory && mounts.factories.push(entry.factory) - 1,
-    connected: entry.connected,
+    connectsItself: entry.connected,
     rejectsLegacy: mounts.stdio?.options.legacy === 'reject',
-    ownHttp,
-    readsStdin: mounts.readsStdin,
+    hasOwnHttp,
+    readsStdin: mounts.readsStdin === true,
   };
 }
 
 /** Runs a client or a test to its end. */
-export async function runScript(message: Load & { input: unknown }) {
-  const { surroundings, evaluateMain } = prepare(message);
+export async function runScript(args: RunScript): Promise<ScriptOutcome> {
+  const { surroundings, evaluateMain } = prepare(args, args.server);
   const { program, pairs } = surroundings;
   await evaluateMain();
   const { main } = program.module.exports;
-  const returned: unknown = typeof main === 'function' ? await main(message.input) : undefined;
+  const returned: unknown = typeof main === 'function' ? await main(args.input) : undefined;
   return { returned, tests: (await surroundings.tests?.finish()) ?? [], leftOpen: pairs.leftOpen };
 }
 
 /** Compiles a file and names the libraries that it will need. */
-export function analyse({ source }: { source: Source }) {
-  const compiled = compile(source);
+export function precompile({ text }: Compile): Precompiled {
+  const compiled = compile({ text });
   return {
-    compiled,
+    compiled: JSON.stringify(compiled),
     libraries: withBases(requirementsOf([compiled], { official: false, onMachine: false }).libraries),
   };
 }
 
-function prepare({ handle, source, counterpart, ...options }: Load) {
-  const main = compile(source);
+/** `counterpart` is what a test gets when it imports './server'. */
+function prepare({ program: handle, code, options }: LoadServer, counterpart?: Code | null) {
+  const main = compile(code);
   const other = counterpart ? compile(counterpart) : undefined;
-  const setting = { official: options.official, onMachine: Boolean(options.path), hasCounterpart: other !== undefined };
+  const setting = { official: options.isOfficial, onMachine: Boolean(options.path), hasCounterpart: other !== undefined };
   const { generation, zod, libraries } = requirementsOf(other ? [main, other] : [main], setting);
   demand(libraries);
 
-  const program = Object.assign(new Program({ ...options, id: handle }), { generation, zod });
+  const program = Object.assign(new Program(handle, options), { generation, zod });
   // The official stdio transport reads its input as a global Buffer.
-  if (options.official && generation) globalThis.Buffer ??= library('node').Buffer;
+  if (options.isOfficial && generation) globalThis.Buffer ??= library('node').Buffer;
   const parts =
-    options.official && generation ? officialParts(program, generation) : standIns(program, generation ?? 'v2');
+    options.isOfficial && generation ? officialParts(program, generation) : standIns(program, generation ?? 'v2');
   const surroundings: Surroundings = {
     program,
     parts,

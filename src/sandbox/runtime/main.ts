@@ -1,57 +1,75 @@
 // The sandbox's runtime: the same code in the page's Worker and in the CLI's Node child.
 import { setClock } from './clock';
 import { explain, locate } from './failure';
-import { install, library, type LibraryName, Needs } from './libraries';
-import { closeStdin, sendSignal, untilIdle, writeStdin } from './lifecycle';
-import { analyse, loadServer, runScript } from './load';
+import { feedFetch } from './fetches';
+import { install, library, Needs } from './libraries';
+import { closeStdin, sendSignal, writeStdin } from './lifecycle';
+import { loadServer, precompile, runScript } from './load';
 import type { Machine } from './machine';
 import { pause } from './pause';
-import { answer, attach, disposers, type Port, post } from './port';
+import { attach, disposers, type Port, signal } from './port';
 import { Ended, Program, programOf, programs } from './program';
-import { challenge, hear, instantiate } from './sdk/instances';
-import { invoke } from './sdk/invoke';
+import type { Operations } from './protocol';
+import { challengeScopes, deliverNotification, runFactory } from './sdk/instances';
+import { settleOutbound } from './sdk/outbound';
+import { runHandler } from './sdk/run-handler';
+import { serveHttp } from './serve-http';
 import { describeShape } from './shape';
-import { receivePart, serveHttp } from './streams';
 
-const OPERATIONS: Record<string, (message: never) => unknown> = {
-  analyse,
-  announce: ({ program, change }: { program: number; change: unknown }) => programOf(program).mounts.announce?.(change),
-  answer,
-  challenge,
-  clock: setClock,
-  closeStdin,
-  drop({ handle }: { handle: number }) {
+/** `handle` is the operation's own, to which its events go. */
+type Performer<Name extends keyof Operations> = (
+  args: Operations[Name]['args'],
+  handle: number,
+) => Operations[Name]['output'] | Promise<Operations[Name]['output']>;
+
+/** `src/sandbox/protocol` says what each does. */
+const PERFORMERS: { [Name in keyof Operations]: Performer<Name> } = {
+  Ping() {},
+  Pause: ({ ms }) => pause(ms),
+  SetClock: setClock,
+  Release({ handle }) {
     disposers.get(handle)?.();
     disposers.delete(handle);
   },
-  hear,
-  http: serveHttp,
-  idle: untilIdle,
-  install,
-  instantiate,
-  invoke,
-  load: loadServer,
-  part: receivePart,
-  pause: ({ ms }: { ms: number }) => pause(ms),
-  ping() {},
-  run: runScript,
-  shape: describeShape,
-  signal: sendSignal,
-  stdin: writeStdin,
-  warmUp: ({ names }: { names: LibraryName[] }) => names.forEach((name) => library(name)),
+  Install: install,
+  WarmUp: ({ libraries }) => libraries.forEach((name) => library(name)),
+
+  Compile: precompile,
+  LoadServer: loadServer,
+  RunScript: runScript,
+  DescribeShape: describeShape,
+  WriteStdin: writeStdin,
+  CloseStdin: closeStdin,
+  SendSignal: sendSignal,
+  WaitUntilIdle: ({ program }) => programOf(program).untilIdle(),
+  Announce: ({ program, change }) => programOf(program).mounts.announce?.(change),
+
+  ServeHttp: serveHttp,
+  FeedFetch: feedFetch,
+
+  RunFactory: runFactory,
+  ChallengeScopes: challengeScopes,
+  RunHandler: runHandler,
+  DeliverNotification: deliverNotification,
+  SettleOutbound: settleOutbound,
 };
 
 // Captured early: learner code shares this realm and may replace the global.
 const { parse } = JSON;
 
-async function perform(text: string): Promise<void> {
-  const message = parse(text) as { op: string; id?: number };
-  const { op, id } = message;
+interface Command<Name extends keyof Operations> {
+  /** Null if nobody waits for the output. */
+  id: number | null;
+  operation: Name;
+  args: Operations[Name]['args'];
+}
+
+async function perform<Name extends keyof Operations>({ id, operation, args }: Command<Name>): Promise<void> {
   try {
-    const ok = await OPERATIONS[op]?.(message as never);
-    if (id) post(id, { ok: ok ?? null });
+    const output = await PERFORMERS[operation](args, id ?? 0);
+    if (id) signal(id, { done: output ?? null });
   } catch (thrown) {
-    if (id) post(id, thrown instanceof Needs ? { needs: thrown.names } : { error: explain(thrown) });
+    if (id) signal(id, thrown instanceof Needs ? { needs: thrown.libraries } : { failed: explain(thrown) });
   } finally {
     if (id) disposers.delete(id);
   }
@@ -61,7 +79,7 @@ async function perform(text: string): Promise<void> {
 export function start(port: Port, machine?: Machine): Program['uncaught'] {
   attach(port);
   Program.host = machine;
-  port.onmessage = ({ data }) => void perform(data);
+  port.onmessage = ({ data }) => void perform(parse(data));
   return (thrown, event) => {
     if (!(thrown instanceof Ended)) ownerOf(thrown)?.uncaught(thrown, event);
   };

@@ -9,16 +9,16 @@ const START = Date.now();
 export function predictableGlobals(program: Program) {
   let state = 1;
   const random = () => {
-    program.noteUse('chance');
+    program.noteUse('usedChance');
     state = (state * 48271) % 2147483647;
     return state / 2147483647;
   };
   const getRandomValues = (view: Uint8Array<ArrayBuffer>) => {
-    if (view.byteLength <= FEW_BYTES) program.noteUse('chance');
+    if (view.byteLength <= FEW_BYTES) program.noteUse('usedChance');
     return crypto.getRandomValues(view);
   };
   const now = () => {
-    program.noteUse('clock');
+    program.noteUse('usedClock');
     return START + clockOffset();
   };
   return {

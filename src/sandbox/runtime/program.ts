@@ -1,44 +1,28 @@
 // One evaluation of one file: the sandbox's equivalent of a Node process.
 import type { Evaluation } from './evaluate';
+import { markedExchange } from './exchanges';
 import { explain } from './failure';
 import { library } from './libraries';
 import type { Machine } from './machine';
 import type { HttpModule } from './node/listening';
 import type { Process } from './node/process';
 import { pause } from './pause';
-import { disposers, post } from './port';
+import { disposers, sendEvent, signal } from './port';
+import type { FailureKind, Generation, Notice, ProgramEvent, ProgramOptions } from './protocol';
 import type { Mounts } from './sdk/mounts';
 import { createTimers } from './timers';
 
-export type Generation = 'v1' | 'v2';
-
 const FLOOD_WINDOW_MS = 5000;
+/** The most messages and console lines in that time: for an exercise, and for a server on its author's machine. */
+const FLOOD_LIMITS = { page: 2000, machine: 1_000_000 };
 
 export const programs = new Map<number, Program>();
 
 /** Unwinds learner code that has been ended from outside. */
 export class Ended extends Error {}
 
-export interface ProgramOptions {
-  id: number;
-  /** Replicas of one deployment share this number. */
-  cluster: number;
-  /** Run on the official SDK instead of the recording stand-in. */
-  official: boolean;
-  transport: 'stdio' | 'http';
-  /** Put the Host and Origin guards in front, where the official SDK is mounted for the file. */
-  guards: boolean;
-  /** The file must start serving by itself. */
-  standalone: boolean;
-  /** Run on a second pretend machine, whose time and `Math.random` are the same in every process. */
-  predictable: boolean;
-  /** What `process.env` holds in the page. */
-  env?: Record<string, string> | null;
-  /** The most messages and console lines allowed in five seconds. */
-  floodLimit: number;
-  /** The file's path, when its author serves it on their own machine. It then gets all of Node. */
-  path?: string | null;
-}
+/** What a process that has ended gives. */
+export const noAnswer = () => new Promise<never>(() => {});
 
 export class Program {
   /** The real Node, where there is one. */
@@ -50,6 +34,8 @@ export class Program {
   readonly waits = new Map<unknown, 'once' | 'repeating'>();
   /** The responses that its own HTTP entry has not finished. */
   readonly responses = new Set<Promise<unknown>>();
+  /** The handles of the requests that its own HTTP entry has not begun to answer. */
+  readonly unansweredExchanges = new Set<number>();
   readonly cleanups = new Set<() => void>();
   readonly timers = createTimers(this);
   readonly mounts: Mounts = { factories: [], servers: [] };
@@ -61,6 +47,10 @@ export class Program {
   /** The latest evaluation of the file. */
   module: Evaluation = { exports: {}, variables: {} };
   ended = false;
+  /** The engine has got a server from it. */
+  hasServed = false;
+  /** It has ended so that the file can run on the official SDK, which gets the requests that were under way. */
+  hasGivenWay = false;
   /** Called when the file has mounted something, or has ended. */
   onChange?: () => void;
   #process?: Process;
@@ -70,12 +60,14 @@ export class Program {
   readonly #justNoted = new Set<string>();
   readonly #warnings = new Set<string>();
 
-  constructor(readonly options: ProgramOptions) {
+  constructor(
+ readonly handle: number,
+ readonly options: ProgramOptions) {
     this.machine = options.path ? Program.host : undefined;
-    this.file = options.path ?? (options.predictable ? '/home/server.ts' : '/server.ts');
+    this.file = options.path ?? (options.isPredictable ? '/home/server.ts' : '/server.ts');
     Program.latest = this;
-    programs.set(options.id, this);
-    disposers.set(options.id, () => this.end());
+    programs.set(handle, this);
+    disposers.set(handle, () => this.end());
   }
 
   get process(): Process {
@@ -108,34 +100,65 @@ export class Program {
     this.onChange?.();
   }
 
-  emit(event: string, details: object = {}): void {
+  emit(event: ProgramEvent): void {
     if (this.ended) return;
-    this.spend();
-    post(this.options.id, { event, ...details });
+    this.countOutput();
+    sendEvent(this.handle, event);
+  }
+
+  notify(notice: Notice): void {
+    this.emit({ notice });
   }
 
   /** Says, once, where the workbook does otherwise than Node. */
   warn(difference: string): void {
     if (this.#warnings.has(difference)) return;
     this.#warnings.add(difference);
-    this.emit('stderr', { text: `The workbook's limit: ${difference}.\n` });
+    this.notify({ stderr: `The workbook's limit: ${difference}.\n` });
+  }
+
+  /**
+   * For a feature of the SDK that the engine does not model. The program ends, and Rust starts the file again on the
+   * official SDK. Once the engine has made a server, that would lose what it holds, so the file is only told.
+   */
+  needOfficialSdk(feature: string): void {
+    if (this.hasServed) return this.warn(`the engine does not model ${feature}, and was already serving this file`);
+    const ended = new Ended(`The workbook's engine does not model ${feature}.`);
+    this.hasGivenWay = true;
+    this.crash(ended, { unmodelled: feature });
+    throw ended;
+  }
+
+  /** The same, for code that cannot go on without the feature. */
+  refuseOnEngine(feature: string): never {
+    this.needOfficialSdk(feature);
+    throw new Error(`The workbook's engine does not model ${feature}: that is its limit. An exported project has it.`);
+  }
+
+  /** The `ServeHttp` that a request belongs to. One that the file built from nothing can only be the one that is open. */
+  exchangeOf(request: unknown): number | undefined {
+    const [only, other] = this.unansweredExchanges;
+    return markedExchange(request) ?? (other === undefined ? only : undefined);
   }
 
   /** Tells an export that a reply may come out otherwise next time. */
-  noteUse(source: 'chance' | 'clock'): void {
-    if (!this.options.predictable || this.#justNoted.has(source)) return;
-    this.#justNoted.add(source);
+  noteUse(notice: 'usedChance' | 'usedClock'): void {
+    if (!this.options.isPredictable || this.#justNoted.has(notice)) return;
+    this.#justNoted.add(notice);
     // Not through `emit`, because it is no output of the file's, however often it comes.
-    post(this.options.id, { event: source });
-    queueMicrotask(() => this.#justNoted.delete(source));
+    sendEvent(this.handle, { notice });
+    queueMicrotask(() => this.#justNoted.delete(notice));
   }
 
-  /** Counts one output, and ends a program that floods. */
-  spend(): void {
+  /** Ends a program that floods. */
+  countOutput(): void {
     const now = performance.now();
-    if (now - this.#windowStart > FLOOD_WINDOW_MS) [this.#windowStart, this.#outputs] = [now, 0];
-    if (++this.#outputs <= this.options.floodLimit) return;
-    this.exit(`Stopped: more than ${this.options.floodLimit} messages or console lines in five seconds.`, 1);
+    if (now - this.#windowStart > FLOOD_WINDOW_MS) {
+      this.#windowStart = now;
+      this.#outputs = 0;
+    }
+    const limit = FLOOD_LIMITS[this.machine ? 'machine' : 'page'];
+    if (++this.#outputs > limit) this.exit(`Stopped: more than ${limit} messages or console lines in five seconds.`, 1);
   }
 
   /** Resolves when nothing is left to wait for. `ignoresRepeating` leaves out timers that never end. */
@@ -149,7 +172,7 @@ export class Program {
   /** Ends the program from within its own code. */
   exit(reason: string, exitCode: number): never {
     const ended = new Ended(reason);
-    this.crash(ended, exitCode);
+    this.crash(ended, { exit: Number(exitCode) & 0xff });
     throw ended;
   }
 
@@ -176,9 +199,9 @@ export class Program {
     }
   }
 
-  crash(thrown: unknown, exitCode = 1): void {
+  crash(thrown: unknown, kind: FailureKind = { exit: 1 }): void {
     if (this.ended) return;
-    post(this.options.id, { event: 'stopped', ...explain(thrown), exitCode });
+    signal(this.handle, { failed: { ...explain(thrown), kind } });
     this.end();
   }
 
@@ -187,7 +210,7 @@ export class Program {
     for (const cleanup of this.cleanups) cleanup();
     this.cleanups.clear();
     this.#process?.stdin.removeAllListeners();
-    programs.delete(this.options.id);
+    programs.delete(this.handle);
     if (Program.latest === this) Program.latest = undefined;
     this.onChange?.();
   }

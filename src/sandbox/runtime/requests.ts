@@ -1,11 +1,7 @@
 // A browser strips Host and Origin from any Request that a script builds, and Set-Cookie from any Response.
 // Firefox gives a Request no `body`. A server needs them all, so the sandbox's classes keep them.
-
-export interface RequestHead {
-  method: string;
-  path: string;
-  headers: [string, string][];
-}
+import { markedExchange, markExchange } from './exchanges';
+import type { HttpRequest } from './protocol';
 
 /** All that was given, and what the browser added, in a list that takes any name. */
 function allHeaders(given: HeadersInit | undefined, fromBrowser: Headers): Headers {
@@ -20,7 +16,8 @@ class ServerRequest extends PlatformRequest {
   constructor(input: RequestInfo | URL, init?: RequestInit) {
     super(input, init);
     const given = init?.headers ?? (input instanceof PlatformRequest ? input.headers : undefined);
-    Object.defineProperty(this, 'headers', { value: allHeaders(given, this.headers) });
+    const exchange = markedExchange(input) ?? markedExchange(init);
+    Object.defineProperty(this, 'headers', { value: markExchange(allHeaders(given, this.headers), exchange) });
     if (this.body === undefined) {
       const body = () => (init?.body ? new Response(init.body).body : null);
       Object.defineProperty(this, 'body', { get: body });
@@ -29,7 +26,8 @@ class ServerRequest extends PlatformRequest {
   }
 
   override clone(): Request {
-    return Object.defineProperty(super.clone(), 'headers', { value: new Headers(this.headers) });
+    const headers = markExchange(new Headers(this.headers), markedExchange(this));
+    return Object.defineProperty(super.clone(), 'headers', { value: headers });
   }
 }
 
@@ -64,7 +62,7 @@ streams[Symbol.asyncIterator] ??= async function* (this: ReadableStream) {
   }
 };
 
-export function toRequest({ method, path, headers }: RequestHead, body?: string, signal?: AbortSignal): Request {
+export function toRequest({ method, path, headers, body }: HttpRequest, signal?: AbortSignal): Request {
   const host = headers.find(([name]) => name.toLowerCase() === 'host')?.[1];
   const url = `http://${host && URL.canParse(`http://${host}`) ? host : 'localhost'}${path}`;
   // Bytes, because a string body would bring a Content-Type that the client never sent.

@@ -1,22 +1,24 @@
 // Tells an export how a file starts, from what running it showed.
 import { library } from './libraries';
+import { importsHttp } from './modules/requirements';
 import { type Program, programOf } from './program';
+import type { DescribeShape, Held, OwnHttp, OwnStdio, Shape, Variable } from './protocol';
 import { fetcherOf } from './sdk/mounts';
 
-/** `project/shape.rs` explains each field. */
-export function describeShape(message: { program: number; text: string }) {
+export function describeShape(message: DescribeShape): Shape {
   const program = programOf(message.program);
   const { mounts } = program;
   const { compile, redirectImports } = library('compiler');
-  const { isModule, isCommonJs, words } = compile(message.text);
+  const facts = compile(message.text);
   const mounting = ['@modelcontextprotocol/server', '@modelcontextprotocol/server/stdio'];
   return {
+    generation: program.generation,
     zod: program.zod,
-    isModule,
-    isCommonJs,
+    isModule: facts.isModule,
+    isCommonJs: facts.isCommonJs,
     stdio: stdioOf(program),
     http: httpOf(program),
-    mentionsListen: words.includes('listen'),
+    importsHttp: importsHttp(facts),
     makesServer: mounts.factory !== undefined || mounts.servers.length > 0,
     handsOverFactory: (mounts.stdio ?? mounts.handler) !== undefined,
     factory: mounts.factory && { variable: variableOf(program, mounts.factory) },
@@ -26,25 +28,26 @@ export function describeShape(message: { program: number; text: string }) {
   };
 }
 
-function stdioOf({ mounts, generation }: Program) {
+function stdioOf({ mounts, generation }: Program): OwnStdio | undefined {
   if (mounts.stdio) return 'serveStdio';
   if (mounts.connected) return 'connect';
   return mounts.readsStdin && !generation ? 'raw' : undefined;
 }
 
-function httpOf(program: Program) {
+function httpOf(program: Program): OwnHttp | undefined {
   const { listener, listenHost, nodeHandler, handler } = program.mounts;
   const fetcher = fetcherOf(program);
-  if (listener) return { kind: 'listens', host: listenHost };
-  if (fetcher && fetcher !== handler?.made) return { kind: 'fetch', variable: variableOf(program, fetcher) };
-  if (nodeHandler && !fetcher) return { kind: 'nodeHandler', variable: variableOf(program, nodeHandler.made) };
-  return handler && { kind: 'handler', variable: variableOf(program, handler.made) };
+  const held = (value: unknown): Held => ({ variable: variableOf(program, value) });
+  if (listener) return { listens: { host: listenHost ?? null } };
+  if (fetcher && fetcher !== handler?.made) return { fetch: held(fetcher) };
+  if (nodeHandler && !fetcher) return { nodeHandler: held(nodeHandler.made) };
+  return handler && { handler: held(handler.made) };
 }
 
 /** The export or the top-level variable that holds a value. */
-function variableOf({ module: { exports, variables } }: Program, value: unknown) {
+function variableOf({ module: { exports, variables } }: Program, value: unknown): Variable | undefined {
   const nameIn = (table: object) =>
     Object.entries(table).find(([, held]) => value !== undefined && held === value)?.[0];
   const name = nameIn(exports) ?? nameIn(variables);
-  return name && { name, isExported: exports[name] === value };
+  return name ? { name, isExported: exports[name] === value } : undefined;
 }

@@ -1,12 +1,13 @@
 // Waits until a file has started what it means to start, as a host would wait for it.
 import type { Facts } from './compiler/facts';
 import { SourceError } from './failure';
+import { importsHttp, importsStdio } from './modules/requirements';
 import type { Program } from './program';
 import { fetcherOf, namedFactory } from './sdk/mounts';
 
 /** How long a file may take to start: in the page, and on its author's machine. */
 const PATIENCE_MS = { page: 5000, machine: 60_000 };
-/** Once a file can be served, a transport that it only mentions is not waited for long. */
+/** Once a file can be served, a transport that it has only imported is not waited for long. */
 const SHORT_PATIENCE_MS = 1000;
 
 const nextTask = () => new Promise((resolve) => setTimeout(resolve));
@@ -19,10 +20,10 @@ class Startup {
 
   constructor(
     readonly program: Program,
-    { words }: Facts,
+    facts: Facts,
   ) {
-    this.#meansStdio = words.includes('serveStdio') || words.includes('StdioServerTransport');
-    this.#meansHttp = words.includes('listen');
+    this.#meansStdio = importsStdio(facts);
+    this.#meansHttp = importsHttp(facts);
   }
 
   get #servesStdio() {

@@ -1,122 +1,89 @@
-//! The handler layer: runs the learner's code, and turns how it ended into a result or an error.
+//! The handler layer: runs the learner's code, and records how it ended.
 
-mod built_in;
-mod endings;
-mod input;
-mod tool_result;
+pub mod outbound;
 
 use serde_json::Value;
-use std::rc::Rc;
 
-use super::connection::{Connection, Factory, InFlight, Route};
-use super::validation::{Call, check_params};
-use crate::protocol::json::{Loosely, object};
-use crate::protocol::{Era, Message, RpcError, envelope};
-use crate::sandbox::{EarlyCall, Handle};
-use crate::trace::{Trace, rules};
+use super::instance::{ActiveRequest, Instance};
+use super::request::{Request, Subject};
+use super::sdk_wording as sdk;
+use super::validation::arguments;
+use crate::protocol::meanings::code;
+use crate::protocol::{Era, MAY_ASK_FOR_INPUT, RpcError, envelope};
+use crate::sandbox::Notice;
+use crate::sandbox::protocol::{HandlerEnding, HandlerEvent, Returned, RunHandler, Thrown};
+use crate::trace::{Rule, Trace};
 
-pub async fn run(connection: &Rc<Connection>, mut call: Call, flight: &Rc<InFlight>) -> Result<Value, RpcError> {
-    let trace = &flight.delivery.trace;
-    if call.route == Route::BuiltIn {
-        return Ok(built_in::answer(connection, &call, trace));
-    }
-    let mut result = invoke(connection, &call, flight).await?;
-    let mut round = 0;
-    while input::is_asking(connection, &result) {
-        round += 1;
-        match input::follow_up(connection, &mut call, flight, result, round).await? {
-            input::Next::Reply(result) => return Ok(result),
-            input::Next::RunAgain => result = invoke(connection, &call, flight).await?,
-        }
-    }
-    if call.method == "tools/call" { tool_result::check(connection, result, trace) } else { Ok(result) }
-}
-
-/// Sends a modern `tools/call` after the factory without waiting for it, which saves a trip to the sandbox.
-/// It runs only if the instance leaves nothing to rule on. The request is then admitted as usual, and [`run`] takes it up.
-pub fn start_early(factory: &Factory, instance: &Handle, request: &Message, http: Value) -> Option<EarlyCall> {
-    let request = (request.is_request() && request.method() == "tools/call").then_some(request)?;
-    let call =
-        check_params(factory.generation, Era::Modern, Route::Registry, request.clone(), &Trace::default()).ok()?;
-    let mut details = invocation(instance, &call, request.id(), modern_peer(&call), http);
-    details["isEarly"] = true.into();
-    Some(factory.sandbox.call_early("invoke", details, instance))
-}
-
-/// The client's `capabilities`, `info` and `version`: from this request, or from the handshake.
-fn peer_of(connection: &Connection, call: &Call) -> Value {
-    if connection.era == Era::Modern { modern_peer(call) } else { connection.peer.borrow().clone() }
-}
-
-fn modern_peer(call: &Call) -> Value {
-    let envelope = call.envelope.as_ref().unwrap_or(&Value::Null);
-    object([
-        ("capabilities", envelope[envelope::CLIENT_CAPABILITIES].clone()),
-        ("info", envelope[envelope::CLIENT_INFO].clone()),
-        ("version", Era::Modern.newest_version().into()),
-    ])
-}
-
-fn invocation(instance: &Handle, call: &Call, id: &Value, peer: Value, http: Value) -> Value {
-    let facts = object([
-        ("requestId", id.clone()),
-        ("peer", peer),
-        ("envelope", call.envelope.clone().into()),
-        ("inputResponses", call.input_responses.clone()),
-        ("requestState", call.request_state.clone()),
-        ("http", http),
-    ]);
-    let request = object([("method", call.method.as_str().into()), ("params", call.params.clone())]);
-    object([("instance", instance.id.into()), ("request", request), ("facts", facts)])
-}
-
-async fn invoke(connection: &Connection, call: &Call, flight: &InFlight) -> Result<Value, RpcError> {
-    let (trace, subject) = (flight.delivery.trace.clone(), endings::Subject::of(call));
-    let found = subject.found();
-    let on_event = move |event| note_progress(&event, found.as_deref(), &trace);
-    let running = if let Some(early) = connection.early_call.take() {
-        flight.call.set(early.handle.id);
-        early.take_up(on_event)
-    } else {
-        let peer = peer_of(connection, call);
-        let mut details = invocation(&connection.handle, call, &flight.id, peer, flight.delivery.http.clone());
-        if let Some(session) = connection.session_id.borrow().as_deref() {
-            details["facts"]["sessionId"] = session.into();
-        }
-        connection.factory.sandbox.call("invoke", details, on_event)
+/// An error means that the sandbox could not say how the handler ended, as after an endless loop.
+pub async fn run(instance: &Instance, request: &Request, active: &ActiveRequest) -> Result<HandlerEnding, RpcError> {
+    let operation = RunHandler {
+        instance: instance.handle.id,
+        request_id: active.id.clone(),
+        method: request.method.clone(),
+        params: request.params().clone(),
+        envelope: request.envelope.clone(),
+        input_responses: request.input_responses.clone(),
+        request_state: request.request_state.as_ref().and_then(Value::as_str).map(str::to_owned),
+        client: match instance.era {
+            Era::Modern => request.modern_client(),
+            Era::Legacy => instance.session.borrow().client.clone(),
+        },
+        session_id: instance.session.borrow().id.clone(),
+        http: active.delivery.http.clone(),
     };
-    flight.call.set(running.handle.id);
-    let trace = &flight.delivery.trace;
-    match running.outcome().await {
-        Ok(mut ending) => {
-            let before_json = ending.remove("beforeJson");
-            let result = endings::interpret(connection, call, &subject, ending, trace)?;
-            if let Some(before_json) = before_json.filter(|_| !input::is_asking(connection, &result)) {
-                tool_result::check_before_json(connection, before_json, trace)?;
-            }
-            Ok(result)
+    active.log_level.replace(request.envelope[envelope::LOG_LEVEL].as_str().map(str::to_owned));
+
+    let trace = active.delivery.trace.clone();
+    let subject = request.subject();
+    let on_event = move |event| note_progress(event, subject.as_ref(), &trace);
+    let running = instance.sandbox().start_with_events(&operation, on_event);
+    active.handler.set(Some(running.handle.id));
+    running.output().await.map_err(|failure| {
+        active.delivery.trace.refuse(Rule::Outcome, failure.to_string());
+        RpcError::internal(failure.message)
+    })
+}
+
+fn note_progress(event: HandlerEvent, subject: Option<&Subject>, trace: &Trace) {
+    match event {
+        HandlerEvent::StateVerified => trace.pass(Rule::State, "Your `verify` accepted `requestState`"),
+        HandlerEvent::StateUnverified => {
+            trace.skip(Rule::State, "Nobody verified `requestState`: it reaches your handler as the client sent it");
         }
-        Err(failure) => {
-            trace.refuse(rules::OUTCOME, "", failure.to_string());
-            Err(RpcError::internal(failure.message))
+        HandlerEvent::StartedValidated | HandlerEvent::StartedUnvalidated => {
+            if let Some(subject) = subject {
+                arguments::note_found(subject, trace);
+            }
+            if matches!(event, HandlerEvent::StartedValidated) {
+                trace.pass(Rule::Arguments, "The arguments fit the schema that you registered");
+            }
+            trace.pass(Rule::Handler, "Your handler runs");
         }
     }
 }
 
-fn note_progress(event: &Value, found: Option<&str>, trace: &Trace) {
-    match event["event"].text() {
-        "state" if event["verified"] == true => trace.pass(rules::STATE, "Your `verify` accepted `requestState`"),
-        "state" => {
-            trace.skip(rules::STATE, "Nobody verified `requestState`: it reaches your handler as the client sent it")
-        }
-        _ => {
-            if let Some(found) = found {
-                trace.pass(rules::LOOKUP, found.to_owned());
-            }
-            if event["validated"] == true {
-                trace.pass(rules::ARGUMENTS, "The arguments fit the schema that you registered");
-            }
-            trace.pass(rules::HANDLER, "Your handler runs");
-        }
+pub fn note_return(returned: &Returned, trace: &Trace) {
+    if !returned.is_from_handler {
+        trace.pass(Rule::BuiltIn, "The SDK builds the answer from what you registered");
+    } else if returned.result["isError"] == true {
+        trace.refuse(Rule::Outcome, "Your handler reported a failure with `isError`");
+    } else if returned.result["resultType"] != "input_required" {
+        trace.pass(Rule::Outcome, "Your handler returned");
     }
+}
+
+pub fn report_throw(instance: &Instance, request: &Request, thrown: Thrown, trace: &Trace) -> Result<Value, RpcError> {
+    (instance.notify)(Notice::Threw(thrown.failure));
+    let error = RpcError::from_json(&thrown.error);
+    let asks_for_url_visit = error.code == code::URL_ELICITATION;
+    if request.calls_registered_tool() && !asks_for_url_visit {
+        trace
+            .refuse(Rule::Outcome, "Your handler threw. The SDK sends the message, unfiltered, as an `isError` result");
+        return request.fail_with(error);
+    }
+    trace.refuse(Rule::Outcome, "Your code threw, and the SDK sends that as a JSON-RPC error");
+    if asks_for_url_visit && instance.era == Era::Modern && MAY_ASK_FOR_INPUT.contains(&request.method.as_str()) {
+        return Err(sdk::url_elicitation_cannot_be_thrown());
+    }
+    Err(error)
 }

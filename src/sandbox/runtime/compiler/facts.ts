@@ -14,58 +14,41 @@ export interface Import {
 
 export interface Facts {
   imports: Import[];
-  /** Those of the telling words that the code has as a variable or a property. `listen` must be called. */
-  words: TellingWord[];
+  globals: Global[];
   /** What it takes from zod, such as `email`, and what it calls on a schema, such as `.meta`. */
   zodUses: string[];
   isModule: boolean;
   isCommonJs: boolean;
 }
 
-const TELLING_WORDS = [
-  'Buffer',
-  'StdioServerTransport',
-  'console',
-  'elicitInput',
-  'fromJsonSchema',
-  'global',
-  'globalThis',
-  'listen',
-  'process',
-  'serveStdio',
-] as const;
-export type TellingWord = (typeof TELLING_WORDS)[number];
+/** The ways to Node's globals. A file that names none of these cannot reach `console`, `process` or `Buffer`. */
+const GLOBALS = ['Buffer', 'console', 'process', 'global', 'globalThis', 'eval'] as const;
+export type Global = (typeof GLOBALS)[number];
 
 const COMMONJS_VARIABLES = ['require', 'module', 'exports', '__dirname', '__filename'];
 
 export function factsOf(tree: Program): Facts {
   const imports: Import[] = [];
-  const [variables, properties, zodUses] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  const variables = new Set<string>();
+  const zodUses = new Set<string>();
   const declared = new Set(tree.body.flatMap(declaredBy));
   const zodNames = new Set(tree.body.flatMap(zodNamesOf));
-  const methods = new Set<string>();
   let isModule = false;
 
   full(tree, (node) => {
     const found = importOf(node, declared);
     if (found) imports.push(found);
     isModule ||= node.type.startsWith('Export') || node.type === 'ImportDeclaration';
-    if (node.type === 'CallExpression' && node.callee.type === 'MemberExpression')
-      methods.add(nameOf(node.callee.property));
     if (node.type === 'Identifier') variables.add(node.name);
     if (node.type !== 'MemberExpression' || node.computed) return;
     const property = nameOf(node.property);
-    properties.add(property);
     if (node.object.type === 'Identifier' && zodNames.has(node.object.name)) zodUses.add(property);
     else if (node.object.type === 'CallExpression' && zodNames.has(rootOf(node.object))) zodUses.add(`.${property}`);
   });
 
-  const imported = new Set(imports.flatMap(({ names }) => names));
-  const uses = (word: TellingWord) =>
-    word === 'listen' ? methods.has(word) : variables.has(word) || properties.has(word) || imported.has(word);
   return {
     imports,
-    words: TELLING_WORDS.filter(uses),
+    globals: GLOBALS.filter((name) => variables.has(name)),
     zodUses: [...zodUses],
     isModule,
     isCommonJs: COMMONJS_VARIABLES.some((name) => variables.has(name) && !isDeclaredIn(tree, name)),

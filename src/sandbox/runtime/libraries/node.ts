@@ -1,6 +1,5 @@
 // What nearly every Node program uses.
 export { Buffer, bufferModule } from '../node/buffer';
-export { createConsole } from '../node/console';
 export { events } from '../node/events';
 export { httpModule } from '../node/http';
 export { realHttpModule } from '../node/http-real';
@@ -9,5 +8,4 @@ export { createProcess } from '../node/process';
 export { readline } from '../node/readline';
 export { consumers, stream, webStreams } from '../node/stream';
 export { makePromisifiable, timersModule, timerPromises } from '../node/timer-modules';
-export * as inspection from 'node-inspect-extracted';
 export * as stringDecoder from 'string_decoder';

@@ -1,5 +1,6 @@
 // Node's own modules: the real ones on the author's machine, and ports of some of them in the page.
-import { library, type LibraryName } from '../libraries';
+import { library } from '../libraries';
+import type { Library } from '../protocol';
 import type { Module, Surroundings } from './module';
 
 /** The bundler reads these from the real Node. */
@@ -7,11 +8,11 @@ declare const NODE_MODULES: string[];
 
 const node = () => library('node');
 const utilities = () => library('utilities');
-const from = (needed: LibraryName, create: Module['create']): Module => ({ needs: [needed], create });
+const from = (needed: Library, create: Module['create']): Module => ({ needs: [needed], create });
 
 /** These belong to the program, wherever it runs. */
 const OWN: Record<string, Module> = {
-  console: from('node', ({ globals }) => globals.console as object),
+  console: from('console', ({ globals }) => globals.console as object),
   http: from('node', ({ program }) => program.http.module),
   process: from('node', ({ program }) => program.process),
 };
@@ -20,7 +21,7 @@ const PORTS: Record<string, Module> = {
   assert: from('utilities', () => utilities().assert),
   'assert/strict': from('utilities', () => utilities().assert.strict),
   buffer: from('node', () => node().bufferModule),
-  crypto: from('crypto', ({ program }) => library('crypto').cryptoModule(() => program.noteUse('chance'))),
+  crypto: from('crypto', ({ program }) => library('crypto').cryptoModule(() => program.noteUse('usedChance'))),
   events: from('node', () => node().events),
   path: from('utilities', pathModule),
   'path/posix': from('utilities', pathModule),

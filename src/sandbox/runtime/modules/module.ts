@@ -1,7 +1,7 @@
 // A module that a file may import.
-import type { LibraryName } from '../libraries';
 import type { TestRun } from '../node/test/run';
 import type { Program } from '../program';
+import type { Library } from '../protocol';
 import type { LinkedPairs } from '../sdk/linked-pairs';
 import type { notedMountings } from '../sdk/watched';
 
@@ -21,8 +21,10 @@ export interface Surroundings {
 }
 
 export interface Module {
-  needs?: LibraryName[];
-  /** Names that need less. */
-  lighter?: Record<string, LibraryName[]>;
+  needs?: Library[];
+  /** The exports that the runtime supplies itself. An import of only these needs no library. */
+  standIns?: string[];
+  /** The exports that also need the JSON Schema validator. `*` is the whole module. */
+  withValidator?: string[];
   create(surroundings: Surroundings): object;
 }

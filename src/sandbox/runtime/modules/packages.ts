@@ -12,19 +12,14 @@ const official1 = (name: keyof ReturnType<typeof library<'sdk1'>>): Module => ({
 export const PACKAGES: Record<string, Module> = {
   '@modelcontextprotocol/server': {
     needs: ['sdk2'],
-    lighter: {
-      McpServer: [],
-      Server: [],
-      acceptedContent: ['asking'],
-      inputRequired: ['asking'],
-      inputResponse: ['asking'],
-    },
+    standIns: ['McpServer', 'Server'],
+    withValidator: ['fromJsonSchema', '*'],
     create({ program, parts }) {
       const { McpServer, Server, WebStandardStreamableHTTPServerTransport } = parts;
       const official = libraryIfInstalled('sdk2')?.server;
       const { createMcpHandler } = notedMountings(program, parts);
       return {
-        ...(official ?? libraryIfInstalled('asking')),
+        ...official,
         ...(official && watchedWebHelpers(program)),
         McpServer,
         Server,
@@ -47,7 +42,7 @@ export const PACKAGES: Record<string, Module> = {
   },
   [`${V1}server/mcp`]: {
     needs: ['sdk1'],
-    lighter: { McpServer: [] },
+    standIns: ['McpServer'],
     create: ({ parts }) => ({ ...libraryIfInstalled('sdk1')?.mcp, McpServer: parts.McpServer }),
   },
   [`${V1}server`]: { create: ({ parts }) => ({ Server: parts.Server }) },

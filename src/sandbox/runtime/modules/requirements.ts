@@ -1,8 +1,8 @@
 // Which SDK a file is written for, and which libraries must be there before it runs.
-import type { Facts, Import, TellingWord } from '../compiler/facts';
+import type { Facts, Global, Import } from '../compiler/facts';
 import { SourceError } from '../failure';
-import { library, type LibraryName } from '../libraries';
-import type { Generation } from '../program';
+import { library } from '../libraries';
+import type { Generation, Library } from '../protocol';
 import { V1 } from './packages';
 import { COUNTERPART, moduleFor, refusal } from './resolve';
 
@@ -12,11 +12,25 @@ interface Setting {
   hasCounterpart?: boolean;
 }
 
+const BEHIND_GLOBAL: Record<Global, Library[]> = {
+  Buffer: ['node'],
+  process: ['node'],
+  console: ['console'],
+  global: ['node', 'console'],
+  globalThis: ['node', 'console'],
+  eval: ['node', 'console'],
+};
+
+/** A file can listen only through `node:http`. */
+export const importsHttp = ({ imports }: Facts) => imports.some(({ specifier }) => /^(node:)?http$/.test(specifier));
+
+export const importsStdio = ({ imports }: Facts) =>
+  imports.some(({ specifier }) => /^@modelcontextprotocol\/.*\/stdio(\.js)?$/.test(specifier));
+
 export function requirementsOf(files: Facts[], { official, onMachine, hasCounterpart }: Setting) {
   const imports = files
     .flatMap((file) => file.imports)
     .filter(({ specifier }) => !(hasCounterpart && COUNTERPART.test(specifier)));
-  const uses = (...words: TellingWord[]) => files.some((file) => words.some((word) => file.words.includes(word)));
   // A misspelt module is named first, because it could pass for the other generation's.
   const unknown = imports.find(({ specifier, isCall }) => !isCall && !moduleFor(specifier, 4, onMachine));
   if (unknown) throw refusal(unknown.specifier, unknown.line);
@@ -26,9 +40,9 @@ export function requirementsOf(files: Facts[], { official, onMachine, hasCounter
   const libraries = imports.flatMap((one) => librariesFor(one, zod, onMachine));
   if (generation) libraries.push(zod === 3 ? 'zod3' : 'zod4');
   if (generation === 'v1') libraries.push('zod3');
-  if (generation && official) libraries.push(generation === 'v1' ? 'sdk1' : 'sdk2', 'node');
-  if (!generation || uses('Buffer', 'console', 'process', 'global', 'globalThis')) libraries.push('node');
-  if (uses('fromJsonSchema', 'elicitInput')) libraries.push('ajv');
+  if (generation && official) libraries.push(generation === 'v1' ? 'sdk1' : 'sdk2', 'node', 'ajv');
+  if (!generation) libraries.push('node');
+  libraries.push(...files.flatMap((file) => file.globals).flatMap((name) => BEHIND_GLOBAL[name]));
   return { generation, zod, libraries };
 }
 
@@ -50,8 +64,8 @@ function generationOf(imports: Import[]): Generation | undefined {
   return v1 ? 'v1' : v2 && 'v2';
 }
 
-function librariesFor({ specifier, names }: Import, zod: 3 | 4, onMachine: boolean): LibraryName[] {
-  const { needs = [], lighter = {} } = moduleFor(specifier, zod, onMachine) ?? {};
-  const isLight = names.length > 0 && names.every((name) => Object.hasOwn(lighter, name));
-  return isLight ? names.flatMap((name) => lighter[name] ?? []) : needs;
+function librariesFor({ specifier, names }: Import, zod: 3 | 4, onMachine: boolean): Library[] {
+  const { needs = [], standIns = [], withValidator = [] } = moduleFor(specifier, zod, onMachine) ?? {};
+  if (names.length > 0 && names.every((name) => standIns.includes(name))) return [];
+  return names.some((name) => withValidator.includes(name)) ? [...needs, 'ajv'] : needs;
 }

@@ -62,7 +62,7 @@ function nearest(specifier: string): string {
   return known.reduce((best, next) => (likeness(next) > likeness(best) ? next : best));
 }
 
-export function checkNames({ specifier, names, line }: Import, module: object, { options }: Program): void {
+export function checkNames({ specifier, names, line }: Import, module: object, program: Program): void {
   for (const name of names) {
     if (name !== '*' && !(name in module)) {
       const what =
@@ -71,9 +71,7 @@ export function checkNames({ specifier, names, line }: Import, module: object, {
           : `export named ${name}. Check the spelling, and the module that it comes from`;
       throw new SourceError(`'${specifier}' has no ${what}.`, line);
     }
-    if (!options.official && specifier === '@modelcontextprotocol/server' && OFFICIAL_ONLY.includes(name)) {
-      const way = 'Mount the server with createMcpHandler or serveStdio.';
-      throw new SourceError(`The workbook's engine cannot offer ${name}: that is its limit. ${way} ${ON_NODE}`, line);
-    }
+    if (!program.options.isOfficial && specifier === '@modelcontextprotocol/server' && OFFICIAL_ONLY.includes(name))
+      program.refuseOnEngine(`\`${name}\``);
   }
 }

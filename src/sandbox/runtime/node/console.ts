@@ -1,30 +1,33 @@
 // A program's `console`: Node's own on the author's machine, and in the page one on Node's formatter.
+import type * as Stream from 'node:stream';
 import { format, inspect } from 'node-inspect-extracted';
 import type { Program } from '../program';
 import { withLimits } from './limits';
-import { outputStream } from './process';
 
 interface Output {
   write(text: string): unknown;
 }
 
 export function createConsole(program: Program): object {
-  const real = program.machine?.require('node:console') as typeof console | undefined;
   const outputs = { stdout: consoleOutput(program, 'stdout'), stderr: consoleOutput(program, 'stderr') };
+  if (!program.machine) return withLimits('console', new Console(outputs));
+  const real = program.machine.require('node:console') as typeof console;
+  const { Writable } = program.machine.require('node:stream') as typeof Stream;
+  const asStream = (output: Output) => Object.assign(new Writable(), output);
   // Errors must not be ignored, because a program that floods is ended by one.
-  return real ? new real.Console({ ...outputs, ignoreErrors: false }) : withLimits('console', new Console(outputs));
+  return new real.Console({ stdout: asStream(outputs.stdout), stderr: asStream(outputs.stderr), ignoreErrors: false });
 }
 
 /** A file may replace `process.stdout.write` to keep its console off the wire. */
-function consoleOutput(program: Program, name: 'stdout' | 'stderr') {
-  const output = outputStream(program, name === 'stdout' ? 'logged' : name);
-  const write = output.write.bind(output);
-  return Object.assign(output, {
-    write(text: string) {
+function consoleOutput(program: Program, name: 'stdout' | 'stderr'): Output {
+  return {
+    write(text) {
       const stream = program.processIfUsed?.[name];
-      return stream && Object.hasOwn(stream, 'write') ? stream.write(text) : write(text);
+      if (stream && Object.hasOwn(stream, 'write')) return stream.write(text);
+      program.notify(name === 'stdout' ? { logged: text } : { stderr: text });
+      return true;
     },
-  });
+  };
 }
 
 class Console {

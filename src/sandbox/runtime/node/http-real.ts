@@ -1,6 +1,7 @@
 // Node's own `node:http`, for the author's machine. Its servers get their connections in memory.
 import type * as Http from 'node:http';
 import type * as Stream from 'node:stream';
+import { markedExchange, markExchange } from '../exchanges';
 import type { Machine } from '../machine';
 import type { Program } from '../program';
 import type { HttpEntry } from '../sdk/mounts';
@@ -13,8 +14,9 @@ export function realHttpModule(program: Program, machine: Machine): HttpModule {
   const http = machine.require('node:http') as typeof Http;
   const { duplexPair, Readable } = machine.require('node:stream') as typeof Stream;
 
-  function connectTo(server: Http.Server) {
+  function connectTo(server: Http.Server, request: Request) {
     const [ours, theirs] = duplexPair();
+    markExchange(theirs, markedExchange(request));
     const chain = () => theirs;
     Object.assign(theirs, LOOPBACK, { setTimeout: chain, setNoDelay: chain, setKeepAlive: chain });
     ours.on('close', () => theirs.destroy());
@@ -32,7 +34,7 @@ export function realHttpModule(program: Program, machine: Machine): HttpModule {
       const options = { method, signal, path: pathname + search, headers: Object.fromEntries(request.headers) };
       const response = await new Promise<Http.IncomingMessage>((resolve, reject) => {
         http
-          .request({ ...options, createConnection: () => connectTo(server) }, resolve)
+          .request({ ...options, createConnection: () => connectTo(server, request) }, resolve)
           .on('error', reject)
           .end(body);
       });

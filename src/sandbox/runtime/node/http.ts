@@ -1,5 +1,6 @@
 // The server half of `node:http` for the page, on the port of Node's streams.
 import { EventEmitter } from 'events';
+import { markedExchange, markExchange } from '../exchanges';
 import type { Program } from '../program';
 import type { HttpEntry } from '../sdk/mounts';
 import { Buffer } from './buffer';
@@ -34,6 +35,7 @@ class IncomingMessage extends stream.Readable {
   constructor(request: Request) {
     super({ read: nothing });
     const { pathname, search } = new URL(request.url);
+    markExchange(this, markedExchange(request));
     this.method = request.method;
     this.url = pathname + search;
     this.headers = Object.fromEntries(request.headers);

@@ -11,13 +11,13 @@ export type Process = OwnPart & { cwd(): string };
 
 const streamsOf = (program: Program) => (program.machine?.require('node:stream') ?? stream) as typeof stream;
 
-/** `logged` is standard output too, as `console.log` writes it. */
-export function outputStream(program: Program, name: 'stdout' | 'logged' | 'stderr'): Writable {
+function outputStream(program: Program, name: 'stdout' | 'stderr'): Writable {
   const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
   const output = new (streamsOf(program).Writable)({
     decodeStrings: false,
     write(chunk: string | Uint8Array, _encoding, done) {
-      program.emit(name, { text: typeof chunk === 'string' ? chunk : decoder.decode(chunk, { stream: true }) });
+      const text = typeof chunk === 'string' ? chunk : decoder.decode(chunk, { stream: true });
+      program.notify(name === 'stdout' ? { stdout: text } : { stderr: text });
       done();
     },
   });
@@ -105,7 +105,7 @@ function pretendMachine(program: Program) {
     hrtime: Object.assign(hrtime, { bigint: () => BigInt(Math.floor(seconds() * 1e9)) }),
     emitWarning(warning: string | Error) {
       const error = typeof warning === 'string' ? Object.assign(new Error(warning), { name: 'Warning' }) : warning;
-      program.emit('stderr', { text: `${String(error)}\n` });
+      program.notify({ stderr: `${String(error)}\n` });
       queueMicrotask(() => program.guard(() => program.process.emit('warning', error)));
     },
     nextTick: (callback: (...args: unknown[]) => void, ...args: unknown[]) =>

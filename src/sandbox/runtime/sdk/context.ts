@@ -1,55 +1,49 @@
 // The last argument of every handler, as each generation spells it.
-import { type RequestHead, toRequest } from '../requests';
-import { origins } from '../streams';
-import type { Message, Peer, Server } from './server';
+import { origins } from '../fetches';
+import type { AuthInfo, HttpContext, RunHandler } from '../protocol';
+import { toRequest } from '../requests';
+import type { Message, Server } from './server';
 
-export interface HttpFacts {
-  request: RequestHead;
-  authInfo?: { resource?: string } | null;
-  /** Set when the request came through the learner's own mounting. */
-  origin?: number | null;
+export function toSdkAuthInfo(auth: AuthInfo | null) {
+  if (!auth) return undefined;
+  const { clientId, resource, user, ...rest } = auth;
+  const extra = user === null ? {} : { sub: user };
+  return { ...rest, clientId: clientId ?? undefined, resource: URL.parse(resource ?? '') ?? undefined, extra };
 }
 
-export interface CallFacts {
-  requestId: string | number;
-  peer: Peer;
-  sessionId?: string;
-  envelope?: object;
-  inputResponses?: object;
-  requestState?: string;
-  http?: HttpFacts;
-}
-
-export function httpOf(facts: HttpFacts | undefined): { request: () => Request; authInfo?: unknown } | undefined {
-  if (!facts) return undefined;
-  const origin = origins.get(facts.origin ?? 0);
-  if (origin) return { request: () => origin.request, authInfo: origin.authInfo };
-  const { authInfo } = facts;
+export function httpOf(context: HttpContext | null): { request: () => Request; authInfo?: unknown } | undefined {
+  if (!context) return undefined;
+  if ('mounted' in context) {
+    const origin = origins.get(context.mounted);
+    return origin && { request: () => origin.request, authInfo: origin.authInfo };
+  }
   let request: Request | undefined;
   return {
     // Built on demand: few handlers look, and a Request is slow to make.
-    request: () => (request ??= toRequest(facts.request)),
-    authInfo: authInfo ? { ...authInfo, resource: URL.parse(authInfo.resource ?? '') ?? undefined } : undefined,
+    request: () => (request ??= toRequest(context.direct.request)),
+    authInfo: toSdkAuthInfo(context.direct.auth),
   };
 }
 
 /** Runs the file's code for a request as if its own mounting had called it, where it has one. */
-export function asFromMounting<Result>(facts: HttpFacts | undefined, run: () => Promise<Result>): Promise<Result> {
-  return origins.get(facts?.origin ?? 0)?.inContext?.(run) ?? run();
+export function asFromMounting<Result>(context: HttpContext | null, run: () => Promise<Result>): Promise<Result> {
+  const origin = context && 'mounted' in context ? origins.get(context.mounted) : undefined;
+  return origin?.inContext?.(run) ?? run();
 }
 
+/** `call` is the handle of the `RunHandler`. */
 export function createContext(
   server: Server,
   call: number,
-  { method, params }: Message,
-  facts: CallFacts,
+  request: RunHandler,
   signal: AbortSignal,
   state: { value: unknown },
 ) {
-  const { requestId, sessionId, envelope, inputResponses } = facts;
-  const http = httpOf(facts.http);
+  const { requestId, method, params } = request;
+  const sessionId = request.sessionId ?? undefined;
+  const http = httpOf(request.http);
   const notify = (notification: Message) => server.notification(notification, undefined, call);
-  const send = (request: Message, second?: never, third?: never) => server.request(request, second, third, call);
+  const send = (message: Message, second?: never, third?: never) => server.request(message, second, third, call);
 
   if (server.generation === 'v1') {
     return {
@@ -71,14 +65,13 @@ export function createContext(
       id: requestId,
       method,
       _meta: params?._meta,
-      envelope,
-      inputResponses,
+      envelope: request.envelope ?? undefined,
+      inputResponses: request.inputResponses ?? undefined,
       requestState: () => state.value,
       signal,
       send,
       notify,
-      log: async (level: string, data: unknown, logger?: string) =>
-        void (await server.outbound('log', { params: { level, data, logger } }, call)),
+      log: (level: string, data: unknown, logger?: string) => server.log({ level, data, logger }, call),
       elicitInput: (...args: Parameters<Server['elicitInput']>) => server.elicitInput(...args),
       requestSampling: server.createMessage,
     },

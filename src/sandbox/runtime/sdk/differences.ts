@@ -1,4 +1,5 @@
-// Where the engine answers a call otherwise than the SDK would, the file's console says so.
+// What a handler returns shows too late for the file to move to the official SDK. So where the engine answers a call
+// otherwise than the SDK would, the file's console says so.
 import { hasLoneSurrogate } from '../port';
 import type { Server } from './server';
 

@@ -42,12 +42,9 @@ export function facadeClass(program: Program, { methods, properties = [], unmode
     });
   }
   for (const name of unmodelled) {
-    const way = 'Export the project to run it on the official SDK.';
     define(name, {
-      get() {
-        throw new Error(`The workbook's engine has no \`${name}\`: that is its limit. ${way}`);
-      },
-      set: () => program.warn(`the engine never calls \`${name}\``),
+      get: () => program.refuseOnEngine(`\`${name}\``),
+      set: () => program.needOfficialSdk(`\`${name}\``),
     });
   }
   return Facade;

@@ -1,107 +1,101 @@
 // The first half of a call: run the factory and say what it made.
 import { explain } from '../failure';
+import { countOrNothing, textOrNothing, textsOf } from '../lenient';
 import { disposers } from '../port';
-import { programOf } from '../program';
-import { asFromMounting, type HttpFacts, httpOf } from './context';
+import { noAnswer, type Program, programOf } from '../program';
+import type { ChallengeScopes, DeliverNotification, InstanceDescription, RunFactory } from '../protocol';
+import type { ScopeChallenge } from '../protocol';
+import { asFromMounting, httpOf } from './context';
 import { insideOf } from './facade';
 import { inputSchemaOf } from './listings';
 import { McpServer, type Registration } from './mcp-server';
 import { applySchema } from './schemas';
-import { type Message, type Peer, Server } from './server';
+import { type Message, Server } from './server';
 
 export interface Instance {
   server: Server;
+  /** Absent for a low-level `Server`. */
   mcp?: McpServer;
-  /** It takes `tools/call`, and has no headers or scopes that Rust must check first. */
-  isPlain?: boolean;
 }
 
 const instances = new Map<number, Instance>();
-/** The factories that are still running. */
-export const unfinished = new Map<number, Promise<unknown>>();
 
-export function instanceOf(id: number): Instance {
-  const instance = instances.get(id);
+export function instanceOf(handle: number): Instance {
+  const instance = instances.get(handle);
   if (!instance) throw new Error('Connection closed');
   return instance;
 }
 
-export function instantiate(message: Parameters<typeof runFactory>[0]): Promise<unknown> {
-  const making = asFromMounting(message.http, () => runFactory(message)).finally(() =>
-    unfinished.delete(message.handle),
-  );
-  unfinished.set(message.handle, making);
-  return making;
+export async function runFactory(args: RunFactory): Promise<InstanceDescription> {
+  const program = programOf(args.program);
+  let isReleased = false;
+  disposers.set(args.instance, () => (isReleased = true));
+  const instance = await asFromMounting(args.http, () => callFactory(program, args));
+  const { server } = instance;
+  if (server.handle) throw new Error('The factory returned an instance that is still serving another request.');
+  if (isReleased) throw new Error('Connection closed');
+
+  program.hasServed = true;
+  server.handle = args.instance;
+  server.hasServedModernEra ||= args.era === 'modern';
+  instances.set(args.instance, instance);
+  disposers.set(args.instance, () => {
+    instances.delete(args.instance);
+    server.handle = undefined;
+    if (!program.ended) program.guard(() => server.onclose?.());
+  });
+  return describeInstance(instance, args.tool);
 }
 
-async function runFactory(message: {
-  handle: number;
-  program: number;
-  factory: number;
-  era: string;
-  http?: HttpFacts;
-  request?: Message;
-}) {
-  const program = programOf(message.program);
-  let dropped = false;
-  disposers.set(message.handle, () => (dropped = true));
-  const http = httpOf(message.http);
+async function callFactory(program: Program, args: RunFactory): Promise<Instance> {
+  const http = httpOf(args.http);
   const context = {
-    era: message.era,
+    era: args.era,
     authInfo: http?.authInfo,
     get requestInfo() {
       return http?.request();
     },
   };
-  let product: unknown;
   try {
-    product = insideOf(await program.mounts.factories[message.factory]?.(context));
-    if (!(product instanceof McpServer || product instanceof Server)) {
-      throw new TypeError('The factory must return a server. End it with `return server;`.');
-    }
+    const product = insideOf(await program.mounts.factories[args.factory]?.(context));
+    if (program.hasGivenWay) return noAnswer();
+    if (product instanceof McpServer) return { server: product.server, mcp: product };
+    if (product instanceof Server) return { server: product };
+    throw new TypeError('The factory must return a server. End it with `return server;`.');
   } catch (thrown) {
-    program.emit('problem', { ...explain(thrown), fatal: true });
+    if (program.hasGivenWay) return noAnswer();
+    program.notify({ broken: explain(thrown) });
     throw thrown;
   }
-  const instance: Instance =
-    product instanceof McpServer ? { server: product.server, mcp: product } : { server: product };
-  const { server, mcp } = instance;
-  if (server.handle) throw new Error('The factory returned an instance that is still serving another request.');
-  if (dropped) throw new Error('Connection closed');
+}
 
-  server.handle = message.handle;
-  server.wasModern ||= message.era === 'modern';
-  instances.set(message.handle, instance);
-  disposers.set(message.handle, () => {
-    instances.delete(message.handle);
-    server.handle = undefined;
-    if (!program.ended) program.guard(() => server.onclose?.());
-  });
-
+function describeInstance({ server, mcp }: Instance, toolName: string | null): InstanceDescription {
   const { instructions, cacheHints, inputRequired } = server.options;
-  const target = mcp && message.request && targetOf(mcp, message.request);
-  const inputSchema =
-    mcp && target && message.request?.method === 'tools/call' ? headerSchemaOf(mcp, target) : undefined;
-  const guardsScopes = [mcp?.tools, mcp?.prompts, mcp?.resources, mcp?.templates].some((table) =>
-    [...(table?.values() ?? [])].some((entry) => entry.scopeChallenge),
-  );
-  instance.isPlain = !inputSchema && !guardsScopes && server.registryMethods.has('tools/call');
+  const tool = toolName === null ? undefined : mcp?.tools.get(toolName);
+  const registers = mcp ? [mcp.tools, mcp.prompts, mcp.resources, mcp.templates] : [];
   return {
     info: server.info,
     capabilities: server.capabilities,
-    options: { instructions, cacheHints, inputRequired },
+    instructions: textOrNothing(instructions),
+    cacheHints,
+    shim: {
+      isOn: inputRequired?.legacyShim !== false,
+      maxRounds: countOrNothing(inputRequired?.maxRounds),
+      roundTimeoutMs: countOrNothing(inputRequired?.roundTimeoutMs),
+    },
     methods: server.methods(),
-    inputSchema,
-    guardsScopes,
-    wasModern: server.wasModern,
-    isPlain: instance.isPlain,
+    mirroringSchema: mcp && tool?.enabled ? headerSchemaOf(mcp, tool) : undefined,
+    challengesScopes: registers.some((register) => [...register.values()].some((entry) => entry.scopeChallenge)),
+    hasServedModernEra: server.hasServedModernEra,
   };
 }
 
-/** Asks the tool, prompt or resource whether this caller needs further scopes. */
-export function challenge({ instance, request, http }: { instance: number; request: Message; http: HttpFacts }) {
+export async function challengeScopes({ instance, request, http }: ChallengeScopes): Promise<ScopeChallenge | null> {
   const { mcp } = instanceOf(instance);
-  return mcp && targetOf(mcp, request)?.scopeChallenge?.({ request, authInfo: httpOf(http)?.authInfo });
+  const demand = mcp && (await targetOf(mcp, request)?.scopeChallenge?.({ request, authInfo: httpOf(http)?.authInfo }));
+  if (demand === undefined || demand === null) return null;
+  const { scopes, errorDescription } = demand as Record<string, unknown>;
+  return { scopes: textsOf(scopes), description: textOrNothing(errorDescription) };
 }
 
 /** Rust needs the schema before dispatch only if it mirrors arguments in headers. */
@@ -132,10 +126,9 @@ export function findResource(mcp: McpServer, url: URL): { entry: Registration; v
   return undefined;
 }
 
-/** Passes a client's notification to whatever the learner set up to hear it. */
-export async function hear({ instance, peer, notification }: { instance: number; peer: Peer; notification: Message }) {
+export async function deliverNotification({ instance, client, notification }: DeliverNotification) {
   const { server } = instanceOf(instance);
-  server.peer = peer;
+  server.client = client;
   const own = server.notificationHandlers.get(notification.method);
   try {
     if (own?.params) {

@@ -34,7 +34,7 @@ export class LinkedPairs {
       end.send = (message, options) => {
         client ??= end;
         if (this.#open.has(pair))
-          this.program.emit('tap', { pair, fromClient: end === client, text: JSON.stringify(message) });
+          this.program.emit({ inMemory: { isFromClient: end === client, text: JSON.stringify(message) } });
         return send(message, options);
       };
       end.close = () => (this.#open.delete(pair), close());

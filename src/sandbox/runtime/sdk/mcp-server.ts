@@ -42,7 +42,7 @@ export class McpServer {
   connect = (transport: StandInTransport) => this.server.connect(transport);
   close = () => this.server.close();
   isConnected = () => this.server.handle !== undefined;
-  sendLoggingMessage = (params: object, sessionId?: string) => this.server.sendLoggingMessage(params, sessionId);
+  sendLoggingMessage = (params: Config) => this.server.log(params);
   sendToolListChanged = () => this.#changed('tools');
   sendResourceListChanged = () => this.#changed('resources');
   sendPromptListChanged = () => this.#changed('prompts');

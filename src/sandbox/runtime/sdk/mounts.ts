@@ -1,6 +1,7 @@
 // Works out how a file wants to be served, from what it did while it ran.
 import { SourceError } from '../failure';
 import type { Program } from '../program';
+import type { Change } from '../protocol';
 
 export type Factory = (context: object) => unknown;
 export type HttpEntry = (request: Request, authInfo?: unknown) => Response | Promise<Response>;
@@ -10,6 +11,7 @@ export interface FetchHandler {
 export interface StdioOptions {
   legacy?: string;
   maxSubscriptions?: number;
+  transport?: unknown;
 }
 
 export interface Mounts {
@@ -31,7 +33,7 @@ export interface Mounts {
   /** The address that the file gave to `listen()`, if it gave one. */
   listenHost?: string;
   /** Publishes a change on the bus of the handler that lives in the sandbox. */
-  announce?: (change: unknown) => void;
+  announce?: (change: Change) => void;
   /** Whichever of the above answers HTTP. */
   http?: HttpEntry;
   /** What makes a server for a transport that the file does not mount. */
@@ -47,10 +49,12 @@ export interface Entry {
 const STARTS_TWICE =
   'This file starts two servers on stdio, so on Node each request would be answered twice. Remove one.';
 
+export const toSdkChange = ({ kind, uri }: Change) => (uri ? { kind, uri } : { kind });
+
 /** Notes that the file has started serving stdio. */
 export function mountStdio(program: Program, change: Pick<Mounts, 'stdio' | 'connected'>): void {
   const { stdio, connected, settled } = program.mounts;
-  if (!settled && (stdio ?? connected)) throw new SourceError(STARTS_TWICE, undefined, 'bad-start');
+  if (!settled && (stdio ?? connected)) throw new SourceError(STARTS_TWICE, undefined, 'badStart');
   program.mount(change);
 }
 
@@ -64,7 +68,7 @@ export function findEntry(program: Program, startAgain: () => Promise<unknown>):
   const { mounts } = program;
   const fetcher = fetcherOf(program) ?? (mounts.nodeHandler ? undefined : mounts.handler?.made);
   mounts.http = mounts.listener ?? (fetcher ? (request) => fetcher.fetch(request) : mounts.nodeHandler?.entry);
-  if (program.options.standalone) demandOwnStart(program);
+  if (program.options.mustStartItself) demandOwnStart(program);
 
   mounts.factory =
     mounts.stdio?.factory ?? (mounts.connected ? undefined : (mounts.handler?.factory ?? namedFactory(program)));
@@ -84,7 +88,7 @@ export function findEntry(program: Program, startAgain: () => Promise<unknown>):
 function demandOwnStart(program: Program): void {
   const { mounts, options } = program;
   const notStarted = (rest: string) =>
-    new SourceError(`Nothing in this file starts serving ${rest}`, undefined, 'bad-start');
+    new SourceError(`Nothing in this file starts serving ${rest}`, undefined, 'badStart');
   if (options.transport === 'http' && !mounts.listener && !fetcherOf(program)) {
     throw notStarted('HTTP. Here that is your job: call listen(), or export default { fetch }.');
   }

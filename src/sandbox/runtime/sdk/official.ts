@@ -1,7 +1,8 @@
 // Runs a file on the official SDK itself, behind the same wire.
 import { library } from '../libraries';
-import type { Generation, Program } from '../program';
-import { type Entry, type FetchHandler, type HttpEntry, mountStdio } from './mounts';
+import type { Program } from '../program';
+import type { Generation } from '../protocol';
+import { type Entry, type FetchHandler, type HttpEntry, mountStdio, toSdkChange } from './mounts';
 
 type Class = new (...args: never[]) => object;
 type Connectable = { connect(transport: unknown): Promise<void> };
@@ -9,7 +10,8 @@ type Connectable = { connect(transport: unknown): Promise<void> };
 /** The official classes, taught to use this program's streams and to say when they are made. */
 export function officialParts(program: Program, generation: Generation) {
   const { mounts, process } = program;
-  const [sdk1, sdk2] = generation === 'v1' ? [library('sdk1'), undefined] : [undefined, library('sdk2')];
+  const sdk1 = generation === 'v1' ? library('sdk1') : undefined;
+  const sdk2 = generation === 'v2' ? library('sdk2') : undefined;
   const noted = (Base: Class) =>
     new Proxy(Base, {
       construct(target, args, subclass) {
@@ -48,7 +50,7 @@ export function officialParts(program: Program, generation: Generation) {
       ?.WebStandardStreamableHTTPServerTransport,
     createMcpHandler: sdk2?.server.createMcpHandler,
     serveStdio: (factory: never, options?: object) =>
-      sdk2?.stdio.serveStdio(factory, { ...options, transport: new ProgramTransport() as never }),
+      sdk2?.stdio.serveStdio(factory, { transport: new ProgramTransport() as never, ...options }),
   };
 }
 
@@ -71,10 +73,10 @@ function stateless(program: Program, factory: NonNullable<Entry['factory']>): Ht
   const { server } = library('sdk2');
   const handler = server.createMcpHandler(factory as never) as FetchHandler;
   program.mounts.announce = (change) =>
-    (handler as ReturnType<typeof server.createMcpHandler>).bus.publish(change as never);
+    (handler as ReturnType<typeof server.createMcpHandler>).bus.publish(toSdkChange(change) as never);
   return (request, authInfo) => {
     const refusal =
-      program.options.guards &&
+      program.options.guardedPort !== null &&
       (server.hostHeaderValidationResponse(request, server.localhostAllowedHostnames()) ??
         server.originValidationResponse(request, server.localhostAllowedOrigins()));
     return refusal || handler.fetch(request, { authInfo });
@@ -85,7 +87,8 @@ function withSessions(program: Program, parts: Parts, factory: NonNullable<Entry
   type Transport = { handleRequest: FetchHandler['fetch'] };
   const WebTransport = parts.WebStandardStreamableHTTPServerTransport as new (options: object) => Transport;
   const sessions = new Map<string, Transport>();
-  const allowedHosts = ['localhost:3000', '127.0.0.1:3000'];
+  const { guardedPort } = program.options;
+  const allowedHosts = [`localhost:${guardedPort}`, `127.0.0.1:${guardedPort}`];
   return async (request, authInfo) => {
     const id = request.headers.get('mcp-session-id');
     if (id) return sessions.get(id)?.handleRequest(request, { authInfo }) ?? new Response(null, { status: 404 });
@@ -93,7 +96,7 @@ function withSessions(program: Program, parts: Parts, factory: NonNullable<Entry
       sessionIdGenerator: () => crypto.randomUUID(),
       onsessioninitialized: (session: string) => void sessions.set(session, transport),
       onsessionclosed: (session: string) => void sessions.delete(session),
-      enableDnsRebindingProtection: program.options.guards,
+      enableDnsRebindingProtection: guardedPort !== null,
       allowedHosts,
       allowedOrigins: allowedHosts.map((host) => `http://${host}`),
     });

@@ -1,6 +1,7 @@
 // Applies and converts the learner's schemas with the real zod.
 import { library } from '../libraries';
 import type { Program } from '../program';
+import type { Issue } from '../protocol';
 
 export type JsonSchema = Record<string, unknown>;
 type Path = readonly (PropertyKey | { key: PropertyKey })[];
@@ -16,11 +17,6 @@ export interface Schema {
   shape?: Record<string, Schema>;
   description?: string;
   isOptional?(): boolean;
-}
-
-export interface Issue {
-  message: string;
-  path: (string | number)[];
 }
 
 const emptyShapes = new WeakSet<Schema>();
@@ -63,7 +59,7 @@ export async function applySchema(schema: Schema, value: unknown): Promise<{ val
     const key = typeof part === 'object' ? part.key : part;
     return typeof key === 'number' ? key : String(key);
   };
-  return { issues: outcome.issues.map(({ message, path = [] }) => ({ message, path: path.map(segment) })) };
+  return { issues: outcome.issues.map(({ message, path = [] }) => ({ message: String(message), path: path.map(segment) })) };
 }
 
 export function toJsonSchema(program: Program, schema: Schema, io: 'input' | 'output'): JsonSchema | undefined {

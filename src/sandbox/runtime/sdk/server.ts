@@ -1,7 +1,10 @@
-// The inside of the stand-in for the SDK's low-level `Server`. It records; Rust decides.
-import { library, libraryIfInstalled } from '../libraries';
-import { ask, type Failure, post } from '../port';
-import type { Generation, Program } from '../program';
+// The inside of the stand-in for the SDK's low-level `Server`. It keeps what the learner's code sets up.
+import { countOrNothing } from '../lenient';
+import { libraryIfInstalled, libraryOnDemand } from '../libraries';
+import { sendEvent } from '../port';
+import type { Program } from '../program';
+import type { ClientDescription, Generation, Methods, OutboundKind } from '../protocol';
+import { sendOutbound } from './outbound';
 import { applySchema, isSchema, type JsonSchema, type Schema } from './schemas';
 
 export type Callback = (...args: never[]) => unknown;
@@ -13,17 +16,12 @@ export interface ServerOptions {
   capabilities?: Record<string, Record<string, unknown> | undefined>;
   instructions?: string;
   cacheHints?: object;
-  inputRequired?: object;
+  inputRequired?: { legacyShim?: boolean; maxRounds?: number; roundTimeoutMs?: number };
   maxToolInputElements?: number;
   jsonSchemaValidator?: {
     getValidator(schema: JsonSchema): (value: unknown) => { valid: boolean; errorMessage?: string };
   };
   requestState?: { verify?: (state: string, context: unknown) => unknown };
-}
-export interface Peer {
-  capabilities?: object;
-  info?: object;
-  version?: string;
 }
 export interface StandInTransport {
   attach(server: Server): void;
@@ -51,9 +49,9 @@ export class Server {
   /** Rust's handle, while it is serving this instance. */
   handle?: number;
   transport?: StandInTransport;
-  peer: Peer = {};
+  client: ClientDescription = { capabilities: null, info: null, version: null };
   /** The SDK marks an instance for good once it has served the modern era. */
-  wasModern = false;
+  hasServedModernEra = false;
   isClosed = false;
   oninitialized?: () => void;
   onclose?: () => void;
@@ -68,17 +66,13 @@ export class Server {
     this.capabilities = { ...options.capabilities };
   }
 
-  methods() {
-    return { registry: [...this.registryMethods], own: [...this.requestHandlers.keys()] };
+  methods(): Methods {
+    return { registered: [...this.registryMethods], lowLevel: [...this.requestHandlers.keys()] };
   }
 
   async connect(transport: StandInTransport): Promise<void> {
     if (this.transport) throw new Error('Already connected to a transport. Use a separate server per connection.');
-    if (typeof transport?.attach !== 'function') {
-      throw new TypeError(
-        "The workbook's engine cannot use this transport: that is its limit. Use StdioServerTransport or a Streamable HTTP transport.",
-      );
-    }
+    if (typeof transport?.attach !== 'function') this.program.refuseOnEngine('a transport of another kind');
     this.transport = transport;
     this.isClosed = false;
     transport.attach(this);
@@ -96,9 +90,9 @@ export class Server {
   }
 
   getCapabilities = () => this.capabilities;
-  getClientCapabilities = () => this.peer.capabilities;
-  getClientVersion = () => this.peer.info;
-  getNegotiatedProtocolVersion = () => this.peer.version;
+  getClientCapabilities = () => this.client.capabilities ?? undefined;
+  getClientVersion = () => this.client.info ?? undefined;
+  getNegotiatedProtocolVersion = () => this.client.version ?? undefined;
 
   setRequestHandler(name: unknown, ...rest: [Callback] | [{ params: Schema }, Callback]): void {
     const method = this.#methodOf(name);
@@ -107,13 +101,13 @@ export class Server {
       throw new Error(`Server does not support ${capability} (required for ${method})`);
     }
     this.requestHandlers.set(method, rest.length === 1 ? { handler: rest[0] } : { handler: rest[1], ...rest[0] });
-    if (this.handle) post(this.handle, { event: 'methods', ...this.methods() });
+    if (this.handle) sendEvent(this.handle, { methodsChanged: this.methods() });
   }
 
   removeRequestHandler(method: string): void {
     this.requestHandlers.delete(method);
     this.registryMethods.delete(method);
-    if (this.handle) post(this.handle, { event: 'methods', ...this.methods() });
+    if (this.handle) sendEvent(this.handle, { methodsChanged: this.methods() });
   }
 
   setNotificationHandler(name: unknown, ...rest: [Callback] | [{ params: Schema }, Callback]): void {
@@ -134,28 +128,38 @@ export class Server {
     return literal;
   }
 
-  /** Asks Rust to send something to the client. `via` is the call that it belongs to, if any. */
-  async outbound(kind: string, details: object, via?: number): Promise<unknown> {
+  /** Asks Rust to send something to the client. `handler` is the call that it belongs to, if any. */
+  async #send(kind: OutboundKind, { method, params }: Message, options?: RequestOptions, handler?: number) {
     if (!this.handle) throw new Error('Not connected');
-    this.program.spend();
-    try {
-      return await ask(this.handle, { event: 'outbound', kind, call: via, ...details });
-    } catch (thrown) {
-      throw this.#asSdkError(thrown as Error & Failure);
-    }
+    this.program.countOutput();
+    const outcome = await sendOutbound(this.handle, {
+      kind,
+      method: String(method),
+      params,
+      handler,
+      relatedRequest: options?.relatedRequestId,
+      timeoutMs: countOrNothing(options?.timeout),
+    });
+    if ('notSent' in outcome) throw new Error(outcome.notSent);
+    if ('error' in outcome) throw this.#asSdkError(outcome.error);
+    return outcome.result;
   }
 
-  #asSdkError(error: Error & Failure): Error {
+  #asSdkError(error: { code: number; message: string; data?: unknown }): Error {
     const Class =
       this.generation === 'v1'
         ? libraryIfInstalled('sdk1')?.types.McpError
         : libraryIfInstalled('sdk2')?.server.ProtocolError;
-    if (typeof error.code !== 'number' || !Class) return error;
+    if (!Class) return Object.assign(new Error(), error);
     return Object.assign(new Class(error.code, '', error.data), { message: error.message });
   }
 
   async notification(notification: Message, options?: RequestOptions, via?: number): Promise<void> {
-    await this.outbound('notify', { ...notification, related: options?.relatedRequestId }, via);
+    await this.#send('notification', notification, options, via);
+  }
+
+  async log(params: Message['params'], via?: number): Promise<void> {
+    await this.#send('log', { method: 'notifications/message', params }, undefined, via);
   }
 
   async request(
@@ -165,7 +169,7 @@ export class Server {
     via?: number,
   ): Promise<unknown> {
     const [schema, options] = isSchema(second) ? [second, third] : [undefined, second];
-    const result = await this.#ask('request', request, options, via);
+    const result = await this.#send('request', request, options, via);
     const checked = schema ? await applySchema(schema, result) : { value: result };
     if (checked.issues)
       throw new Error(
@@ -174,30 +178,30 @@ export class Server {
     return checked.value;
   }
 
-  #ask(kind: string, request: Message, options?: RequestOptions, via?: number) {
-    return this.outbound(kind, { ...request, related: options?.relatedRequestId, timeout: options?.timeout }, via);
-  }
-
   async elicitInput(params: { requestedSchema?: JsonSchema }, options?: RequestOptions): Promise<unknown> {
-    const result = await this.#ask('helper', { method: 'elicitation/create', params }, options);
+    const result = await this.#send('helperRequest', { method: 'elicitation/create', params }, options);
     const { action, content } = result as { action: string; content?: object };
     if (action !== 'accept' || !content || !params.requestedSchema) return result;
-    const validator = this.options.jsonSchemaValidator ?? new (library('ajv').AjvJsonSchemaValidator)();
+    const validator = this.options.jsonSchemaValidator ?? (await this.#defaultValidator());
     const { valid, errorMessage } = validator.getValidator(params.requestedSchema)(content);
     if (valid) return result;
     const message = `${this.generation === 'v1' ? 'MCP error -32602: ' : ''}Elicitation response content does not match requested schema: ${errorMessage}`;
-    throw this.#asSdkError(Object.assign(new Error(message), { code: -32602 }));
+    throw this.#asSdkError({ code: -32602, message });
+  }
+
+  async #defaultValidator() {
+    const ajv = await libraryOnDemand('ajv', () => this.program.emit({ needs: 'ajv' }));
+    return new ajv.AjvJsonSchemaValidator();
   }
 
   createMessage = (params: Message['params'], options?: RequestOptions) =>
-    this.#ask('helper', { method: 'sampling/createMessage', params }, options);
+    this.#send('helperRequest', { method: 'sampling/createMessage', params }, options);
   listRoots = (params?: Message['params'], options?: RequestOptions) =>
-    this.#ask('helper', { method: 'roots/list', params }, options);
-  ping = () => this.#ask('helper', { method: 'ping' });
+    this.#send('helperRequest', { method: 'roots/list', params }, options);
+  ping = () => this.#send('helperRequest', { method: 'ping' });
   createElicitationCompletionNotifier = (elicitationId: string, options?: RequestOptions) => () =>
     this.notification({ method: 'notifications/elicitation/complete', params: { elicitationId } }, options);
-  sendLoggingMessage = async (params: object, sessionId?: string) =>
-    void (await this.outbound('log', { params, sessionId }));
+  sendLoggingMessage = (params: Message['params']) => this.log(params);
   sendResourceUpdated = (params: Message['params']) =>
     this.notification({ method: 'notifications/resources/updated', params });
   sendResourceListChanged = () => this.notification({ method: 'notifications/resources/list_changed' });

@@ -1,8 +1,10 @@
 // The classes and functions that replace the SDK's own, so that the Rust engine serves the file.
 import type { ServerEvent, ServerEventBus } from '@modelcontextprotocol/server';
+import { fetchThroughRust } from '../fetches';
+import { countOrNothing, textOrNothing, textsOf } from '../lenient';
 import { library } from '../libraries';
-import type { Generation, Program } from '../program';
-import { fetchThroughRust } from '../streams';
+import type { Program } from '../program';
+import type * as Protocol from '../protocol';
 import { facadeClass, MCP_SERVER, MCP_SERVER_V1, SERVER } from './facade';
 import { McpServer, McpServerV1 } from './mcp-server';
 import { type Factory, type FetchHandler, mountStdio, type StdioOptions } from './mounts';
@@ -19,6 +21,11 @@ interface HandlerOptions {
 
 interface TransportOptions {
   sessionIdGenerator?: () => string;
+  enableJsonResponse?: boolean;
+  enableDnsRebindingProtection?: boolean;
+  allowedHosts?: string[];
+  allowedOrigins?: string[];
+  maxRequestBodySize?: number;
   onsessioninitialized?: (id: string) => unknown;
   onsessionclosed?: (id: string) => unknown;
 }
@@ -34,13 +41,33 @@ const UNMODELLED_OPTIONS = [
   'transport',
 ];
 
-export function standIns(program: Program, generation: Generation) {
+function forHandler(options: HandlerOptions): Protocol.HandlerOptions {
+  const { responseMode } = options;
+  return {
+    rejectsLegacy: options.legacy === 'reject',
+    responseMode: responseMode === 'json' || responseMode === 'sse' ? responseMode : 'auto',
+    maxBodyBytes: countOrNothing(options.maxRequestBodySize),
+    maxSubscriptions: countOrNothing(options.maxSubscriptions),
+  };
+}
+
+function forTransport(options: TransportOptions, sessionId?: string): Protocol.TransportOptions {
+  const allowLists = { hosts: textsOf(options.allowedHosts), origins: textsOf(options.allowedOrigins) };
+  return {
+    sessionId: textOrNothing(sessionId),
+    repliesWithJson: options.enableJsonResponse === true,
+    maxBodyBytes: countOrNothing(options.maxRequestBodySize),
+    allowLists: options.enableDnsRebindingProtection ? allowLists : undefined,
+  };
+}
+
+export function standIns(program: Program, generation: Protocol.Generation) {
   const { mounts } = program;
   /** What the file made each server as. */
   const facades = new WeakMap<Server, object>();
   const noteUnmodelled = (options: object = {}) => {
     for (const name of UNMODELLED_OPTIONS)
-      if (Reflect.get(options, name)) program.warn(`the engine ignores the option \`${name}\``);
+      if (Reflect.get(options, name)) program.needOfficialSdk(`the option \`${name}\``);
   };
   const made = (product: object) => mounts.settled || mounts.servers.push(product);
   const factoryIndex = (factory: Factory) => mounts.factories.push(factory) - 1;
@@ -74,8 +101,8 @@ export function standIns(program: Program, generation: Generation) {
     async handleRequest(request: Request, extras?: Parameters<FetchHandler['fetch']>[1]) {
       if (this.#factory === undefined) throw new Error('Connect a server to this transport first.');
       const sessionId = this.sessionId ?? this.options.sessionIdGenerator?.();
-      const target = { kind: 'transport', factory: this.#factory, options: { ...this.options, sessionId } };
-      const response = await fetchThroughRust(program, target, request, extras);
+      const transport = { factory: this.#factory, options: forTransport(this.options, sessionId) };
+      const response = await fetchThroughRust(program, { transport }, request, extras);
       if (sessionId && !this.sessionId && response.headers.has('mcp-session-id')) {
         this.sessionId = sessionId;
         await this.options.onsessioninitialized?.(sessionId);
@@ -89,7 +116,7 @@ export function standIns(program: Program, generation: Generation) {
 
     async close() {
       if (this.#factory === undefined) return;
-      program.emit('close', { factory: this.#factory });
+      program.emit({ mounting: { closed: { factory: this.#factory } } });
       mounts.factories[this.#factory] = () => undefined;
       this.onclose?.();
     }
@@ -98,15 +125,15 @@ export function standIns(program: Program, generation: Generation) {
   function createMcpHandler(factory: Factory, { bus: given, ...options }: HandlerOptions = {}) {
     const index = factoryIndex(factory);
     const bus = given ?? new (library('sdk2').server.InMemoryServerEventBus)();
-    const subscribe = (stream: number) =>
-      bus.subscribe((change) => program.emit('change', { factory: index, stream, change }));
+    const subscribe = (fetch: number) =>
+      bus.subscribe((change) => program.emit({ mounting: { change: { factory: index, fetch, change } } }));
     const listens = (request: Request) => request.headers.get('mcp-method') === 'subscriptions/listen';
     const announce = (kind: ServerEvent['kind']) => (uri?: string) =>
       bus.publish({ kind, ...(uri && { uri }) } as ServerEvent);
-    const target = { kind: 'handler', factory: index, options };
+    const destination = { handler: { factory: index, options: forHandler(options) } };
     return {
       fetch: (request: Request, extras?: Parameters<FetchHandler['fetch']>[1]) =>
-        fetchThroughRust(program, target, request, extras, listens(request) ? subscribe : undefined),
+        fetchThroughRust(program, destination, request, extras, listens(request) ? subscribe : undefined),
       bus,
       notify: {
         toolsChanged: announce('tools_list_changed'),
@@ -114,7 +141,7 @@ export function standIns(program: Program, generation: Generation) {
         resourcesChanged: announce('resources_list_changed'),
         resourceUpdated: announce('resource_updated'),
       },
-      close: async () => program.emit('close', { factory: index }),
+      close: async () => program.emit({ mounting: { closed: { factory: index } } }),
     };
   }
 
@@ -150,7 +177,7 @@ export function standIns(program: Program, generation: Generation) {
     createMcpHandler,
     serveStdio(_factory: Factory, options?: StdioOptions) {
       noteUnmodelled(options);
-      if (options?.maxSubscriptions) program.warn('on stdio the engine ignores the option `maxSubscriptions`');
+      if (options?.maxSubscriptions) program.needOfficialSdk('the option `maxSubscriptions` on stdio');
       return { close: async () => {} };
     },
   };

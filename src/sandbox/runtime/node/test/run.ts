@@ -1,8 +1,9 @@
 // `node:test` for one program. `tests/engine/stand_ins.rs` holds it to the real one.
 import type { Program } from '../../program';
+import type { TestResult } from '../../protocol';
 import { withLimits } from '../limits';
 import { MockTracker } from './mock';
-import { type Body, HOOKS, type Options, parseArguments, Test, type TestResult } from './test';
+import { type Body, HOOKS, type Options, parseArguments, Test } from './test';
 
 export class TestRun {
   readonly #root: Test;

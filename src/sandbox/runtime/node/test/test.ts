@@ -14,14 +14,6 @@ export interface Options {
   concurrency?: number | boolean;
   signal?: AbortSignal;
 }
-export interface TestResult {
-  name: string;
-  /** What a test marked `todo` does counts neither way. */
-  state: 'passed' | 'failed' | 'skipped' | 'todo';
-  isSuite: boolean;
-  failure?: Failure;
-}
-
 export const HOOKS = ['before', 'after', 'beforeEach', 'afterEach'] as const;
 type Hook = (typeof HOOKS)[number];
 
@@ -220,7 +212,7 @@ export class Test {
       skip: () => void (this.options.skip = true),
       todo: () => void (this.options.todo = true),
       runOnly() {},
-      diagnostic: (message: string) => this.run.program.emit('stderr', { text: `# ${message}\n` }),
+      diagnostic: (message: string) => this.run.program.notify({ stderr: `# ${message}\n` }),
       test: (...args: unknown[]) => {
         const { name, options, body } = parseArguments(args);
         return this.add(name, options, body, false);

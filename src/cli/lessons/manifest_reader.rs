@@ -1,0 +1,76 @@
+//! Reads `lesson.toml` past its first mistake, so that one run reports them all.
+//!
+//! Serde stops at the first key or value that it cannot read. That one is then taken out, and the file is read again.
+
+use serde::Deserialize;
+use std::ops::Range;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue, Deserializer};
+
+use super::format::Manifest;
+
+/// A file with more than this is not a lesson with mistakes, but something else.
+const MAX_MISTAKES: usize = 200;
+
+pub struct Reading {
+    /// What is left without the mistakes. `None` if that is no lesson.
+    pub manifest: Option<Manifest>,
+    /// Each mistake, after its offset in the text.
+    pub mistakes: Vec<(usize, String)>,
+}
+
+pub fn read(text: &str) -> Reading {
+    let (mut document, syntax_errors) = DeTable::parse_recoverable(text);
+    let mistake_of = |error: &toml::de::Error| (error.span().map_or(0, |span| span.start), error.message().to_owned());
+    let mut reading = Reading { manifest: None, mistakes: syntax_errors.iter().map(mistake_of).collect() };
+    // What follows broken syntax may be read as anything.
+    if !syntax_errors.is_empty() {
+        return reading;
+    }
+    // The places of the tables that have lost a key, which may be one that they need.
+    let mut incomplete: Vec<Range<usize>> = vec![];
+    while reading.mistakes.len() < MAX_MISTAKES {
+        let error = match Manifest::deserialize(Deserializer::from(document.clone())) {
+            Ok(manifest) => {
+                reading.manifest = Some(manifest);
+                break;
+            }
+            Err(error) => error,
+        };
+        let span = error.span().unwrap_or_default();
+        if !incomplete.contains(&span) {
+            reading.mistakes.push(mistake_of(&error));
+        }
+        let whole = document.span();
+        let Some(parent) = remove_from_table(document.get_mut(), whole, &span) else { break };
+        incomplete.push(parent);
+    }
+    reading
+}
+
+/// Removes the innermost entry whose key or value stands at `span`, and gives the place of what held it.
+/// `place` is the table's own.
+fn remove_from_table(table: &mut DeTable, place: Range<usize>, span: &Range<usize>) -> Option<Range<usize>> {
+    if let Some(parent) = table.iter_mut().find_map(|(_, value)| remove_within(value, span)) {
+        return Some(parent);
+    }
+    let (key, _) = table.iter().find(|(key, value)| key.span() == *span || value.span() == *span)?;
+    table.remove(&key.clone());
+    Some(place)
+}
+
+fn remove_within(value: &mut Spanned<DeValue>, span: &Range<usize>) -> Option<Range<usize>> {
+    let place = value.span();
+    match value.get_mut() {
+        DeValue::Table(table) => remove_from_table(table, place, span),
+        DeValue::Array(items) => {
+            if let Some(parent) = items.iter_mut().find_map(|item| remove_within(item, span)) {
+                return Some(parent);
+            }
+            items.iter().find(|item| item.span() == *span)?;
+            *items = items.iter().filter(|item| item.span() != *span).cloned().collect();
+            Some(place)
+        }
+        _ => None,
+    }
+}

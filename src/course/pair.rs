@@ -1,0 +1,144 @@
+//! A server and a client, joined.
+
+use std::cell::{OnceCell, RefCell};
+use std::rc::{Rc, Weak};
+
+use super::{Scope, Step, StepResult};
+use crate::client::{Answerer, Client, Exchange, ExchangeListener, RequestSpec};
+use crate::protocol::Era;
+use crate::sandbox::{Failure, Notice, Source};
+use crate::target::{Server, Setup, Target, TokenChoice};
+use crate::transport::Transport;
+
+/// Whoever is watching a pair.
+#[derive(Clone)]
+pub struct Observer {
+    pub on_exchange: ExchangeListener,
+    pub on_notice: Rc<dyn Fn(&Notice)>,
+    /// Gives each step that brings no `answers` someone to ask for input.
+    pub new_answerer: Rc<dyn Fn() -> Answerer>,
+}
+
+impl Default for Observer {
+    fn default() -> Self {
+        Self { on_exchange: Rc::new(|_| {}), on_notice: Rc::new(|_| {}), new_answerer: Rc::new(Answerer::silent) }
+    }
+}
+
+pub struct Pair {
+    pub server: Rc<dyn Server>,
+    pub client: Rc<Client>,
+    /// What the server runs.
+    pub source: Source,
+    /// The client's, unless a step says otherwise.
+    pub era: Era,
+    /// What the client sends, unless a step says otherwise.
+    token: Option<TokenChoice>,
+    pub(super) collector: Rc<Collector>,
+}
+
+impl Pair {
+    pub async fn start(
+        target: &dyn Target,
+        source: Source,
+        setup: &Setup,
+        observer: Observer,
+    ) -> Result<Rc<Self>, Failure> {
+        let collector = Rc::new(Collector {
+            observer,
+            current: RefCell::default(),
+            client: OnceCell::new(),
+            early_notices: RefCell::default(),
+            breakage: RefCell::default(),
+        });
+        let for_notices = collector.clone();
+        let server = target.start(source.clone(), setup, Rc::new(move |notice| for_notices.on_notice(notice))).await?;
+        let info = server.info();
+        let for_exchanges = collector.clone();
+        let client = Client::new(server.clone().link(), move |exchange| for_exchanges.on_exchange(exchange));
+        collector.client.get_or_init(|| (Rc::downgrade(&client), info.transport));
+        let era = setup.era.unwrap_or(info.era);
+        Ok(Rc::new(Self { server, client, source, era, token: setup.token.clone(), collector }))
+    }
+
+    /// The last thing that left the server unable to answer, if there has been one.
+    pub fn breakage(&self) -> Option<Failure> {
+        self.collector.breakage.borrow().clone()
+    }
+
+    pub fn transport(&self) -> Transport {
+        self.server.info().transport
+    }
+
+    /// What this client would send for a step.
+    pub fn request_for(&self, step: &Step, scope: &Scope) -> Result<RequestSpec, String> {
+        step.to_request(scope, self.era, self.token.as_ref())
+    }
+}
+
+impl Drop for Pair {
+    fn drop(&mut self) {
+        self.client.hang_up();
+    }
+}
+
+/// Files what the server says under the step that is running, and passes it on to the observer.
+pub(super) struct Collector {
+    pub observer: Observer,
+    current: RefCell<Rc<StepResult>>,
+    /// The client can be made only once the server has started, and has said which transport it serves.
+    client: OnceCell<(Weak<Client>, Transport)>,
+    /// What the server printed before that.
+    early_notices: RefCell<Vec<Notice>>,
+    breakage: RefCell<Option<Failure>>,
+}
+
+impl Collector {
+    /// The first step also gets what the server printed while it started.
+    pub fn begin_step(&self) -> Rc<StepResult> {
+        let result = Rc::<StepResult>::default();
+        self.current.replace(result.clone());
+        for notice in self.early_notices.take() {
+            self.on_notice(notice);
+        }
+        result
+    }
+
+    pub fn on_exchange(&self, exchange: &Rc<Exchange>) {
+        if exchange.sent.is_none() {
+            self.current.borrow().unasked.borrow_mut().push(exchange.clone());
+        }
+        (self.observer.on_exchange)(exchange);
+    }
+
+    pub fn on_notice(&self, notice: Notice) {
+        let Some((client, transport)) = self.client.get() else { return self.early_notices.borrow_mut().push(notice) };
+        let client = client.upgrade();
+        let current = self.current.borrow().clone();
+        match &notice {
+            Notice::Stdout(text) | Notice::Logged(text) if *transport == Transport::Stdio => {
+                if let Some(client) = &client {
+                    client.read_stdout(text);
+                }
+                // A line from `console.log` is on the wire, and in the console too.
+                if matches!(notice, Notice::Stdout(_)) {
+                    return;
+                }
+            }
+            Notice::Stdout(text) | Notice::Logged(text) | Notice::Stderr(text) => current.print(text),
+            Notice::Broken(failure) => {
+                self.breakage.replace(Some(failure.clone()));
+                current.crash.replace(Some(failure.clone()));
+                if let Some(client) = &client {
+                    client.forget_session();
+                }
+            }
+            Notice::Threw(_)
+            | Notice::UsedChance
+            | Notice::UsedClock
+            | Notice::UsedNetwork
+            | Notice::MovedToOfficialSdk(_) => {}
+        }
+        (self.observer.on_notice)(&notice);
+    }
+}

@@ -1,1 +1,0 @@
-export { acceptedContent, inputRequired, inputResponse } from '@modelcontextprotocol/server';

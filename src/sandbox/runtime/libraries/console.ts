@@ -1,0 +1,2 @@
+export { createConsole } from '../node/console';
+export * as inspection from 'node-inspect-extracted';
