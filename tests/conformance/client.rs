@@ -3,7 +3,7 @@
 //! It uses everything that the server offers, and prints the tools' replies as JSON.
 
 use futures::{FutureExt, StreamExt, stream};
-use mcp_workbook::client::{Answerer, Client, Link, Order, with_defaults};
+use mcp_workbook::client::{Answerer, Client, Link, RequestSpec, with_defaults};
 use mcp_workbook::platform;
 use mcp_workbook::protocol::json::{self, Loosely};
 use mcp_workbook::protocol::{Era, Headers};
@@ -23,7 +23,7 @@ fn main() {
 }
 
 async fn use_everything(client: &Rc<Client>) -> Value {
-    let caller = client.negotiate(Order::new(Era::Modern, "", Value::Null)).await;
+    let caller = client.negotiate(RequestSpec::new(Era::Modern, "", Value::Null)).await;
     let tools = client.list_tools(&caller).await;
     let answerer = Answerer(Rc::new(|question| {
         async move { Some(with_defaults(&question, json!({ "action": "accept", "content": {} }))) }.boxed_local()
@@ -33,7 +33,10 @@ async fn use_everything(client: &Rc<Client>) -> Value {
     {
         // That scenario's server asks on the stream that belongs to no request.
         client
-            .start(&Order { verb: Some("GET".into()), ..caller.sibling("", Value::Null) }, answerer.clone())
+            .start(
+                &RequestSpec { verb: Some("GET".into()), ..caller.for_same_caller("", Value::Null) },
+                answerer.clone(),
+            )
             .await
             .changed()
             .await;
@@ -47,13 +50,13 @@ async fn use_everything(client: &Rc<Client>) -> Value {
     };
     let mut replies = json!({});
     for call in context["toolCalls"].as_array().cloned().unwrap_or_else(sampled) {
-        let rounds = client.request(&caller.sibling("tools/call", call.clone()), answerer.clone()).await;
+        let rounds = client.request(&caller.for_same_caller("tools/call", call.clone()), answerer.clone()).await;
         replies[call["name"].text()] = rounds.last().map(|last| last.reply().clone()).into();
     }
     for (kind, reading, field) in [("resources", "resources/read", "uri"), ("prompts", "prompts/get", "name")] {
-        let listed = client.reply_to(&caller.sibling(&format!("{kind}/list"), Value::Null)).await;
+        let listed = client.reply_to(&caller.for_same_caller(&format!("{kind}/list"), Value::Null)).await;
         for entry in listed["result"][kind].items() {
-            client.reply_to(&caller.sibling(reading, json!({ field: entry[field] }))).await;
+            client.reply_to(&caller.for_same_caller(reading, json!({ field: entry[field] }))).await;
         }
     }
     json!({ "era": caller.era.name(), "replies": replies })
@@ -110,11 +113,11 @@ fn over_stdio(command: &[String]) -> Rc<Client> {
         .boxed_local()
     };
     let client = Client::new(Link::Stdio(Box::new(write)), |_| {});
-    let hearing = client.clone();
+    let reader = client.clone();
     platform::spawn(async move {
         let mut lines = BufReader::new(stdout).lines();
         while let Ok(Some(line)) = lines.next_line().await {
-            hearing.hear(&format!("{line}\n"));
+            reader.read_stdout(&format!("{line}\n"));
         }
     });
     client
