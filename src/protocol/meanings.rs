@@ -119,6 +119,7 @@ const FIELDS: &[(&str, &str)] = &[
     ("messages", "Turns of a conversation."),
     ("role", "Who speaks this turn."),
     ("completion", "Suggestions for a half-typed argument, 100 at most."),
+    ("completions", "The server can suggest values for an argument."),
     ("inputRequests", "What the server needs before it can finish, by key."),
     ("inputResponses", "The client's answers, under the same keys."),
     ("requestState", "The server's note to itself, echoed by the client. Untrusted unless it is verified."),
