@@ -16,6 +16,7 @@ pub use shape::*;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use std::collections::BTreeMap;
 use strum::IntoStaticStr;
 use ts_rs::{Config, TS, TypeVisitor};
 
@@ -152,7 +153,8 @@ pub enum Signal {
 /// Gathers each type's declaration once.
 struct Declarations {
     config: Config,
-    texts: Vec<String>,
+    /// By name, because ts-rs visits a type's dependencies in another order each time that it is compiled.
+    texts: BTreeMap<String, String>,
 }
 
 impl Declarations {
@@ -170,10 +172,9 @@ impl TypeVisitor for Declarations {
         // Only a struct or an enum has a declaration.
         if Type::output_path().is_some() {
             let text = format!("{}export {}\n", Type::docs().unwrap_or_default(), Type::decl(&self.config));
-            if self.texts.contains(&text) {
+            if self.texts.insert(Type::ident(&self.config), text).is_some() {
                 return;
             }
-            self.texts.push(text);
         }
         Type::visit_dependencies(self);
         Type::visit_generics(self);
@@ -182,7 +183,7 @@ impl TypeVisitor for Declarations {
 
 /// The text of `runtime/protocol.ts`.
 pub fn typescript() -> String {
-    let mut declarations = Declarations { config: Config::new(), texts: vec![] };
+    let mut declarations = Declarations { config: Config::new(), texts: BTreeMap::new() };
     let operations = declare_operations(&mut declarations).concat();
     declarations.visit::<Signal>();
     declarations.visit::<ProgramEvent>();
@@ -191,6 +192,6 @@ pub fn typescript() -> String {
     format!(
         "// Generated from src/sandbox/protocol. `UPDATE=1 cargo test protocol` rewrites it.\n\n\
          export interface Operations {{\n{operations}}}\n\n{}",
-        declarations.texts.join("\n")
+        declarations.texts.into_values().collect::<Vec<_>>().join("\n")
     )
 }

@@ -14,7 +14,10 @@ const isObject = (value: unknown): value is object => typeof value === 'object' 
 export function markedExchange(request: unknown): number | undefined {
   if (!isObject(request)) return undefined;
   const { headers, socket } = request as { headers?: unknown; socket?: unknown };
-  return [request, headers, socket].filter(isObject).map((part) => exchanges.get(part)).find(Boolean);
+  return [request, headers, socket]
+    .filter(isObject)
+    .map((part) => exchanges.get(part))
+    .find(Boolean);
 }
 
 export function markExchange<Marked extends object>(marked: Marked, exchange: number | undefined): Marked {

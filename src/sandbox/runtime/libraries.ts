@@ -48,9 +48,7 @@ export function install({ library: name, source }: Install): void {
 }
 
 /** These libraries, and those that they are built on. */
-export const withBases = (names: Library[]) => [
-  ...new Set(names.flatMap((name) => [name, ...(BUILT_ON[name] ?? [])])),
-];
+export const withBases = (names: Library[]) => [...new Set(names.flatMap((name) => [name, ...(BUILT_ON[name] ?? [])]))];
 
 export function demand(names: Library[]): void {
   const missing = withBases(names).filter((name) => !sources.has(name));

@@ -64,7 +64,11 @@ export function precompile({ text }: Compile): Precompiled {
 function prepare({ program: handle, code, options }: LoadServer, counterpart?: Code | null) {
   const main = compile(code);
   const other = counterpart ? compile(counterpart) : undefined;
-  const setting = { official: options.isOfficial, onMachine: Boolean(options.path), hasCounterpart: other !== undefined };
+  const setting = {
+    official: options.isOfficial,
+    onMachine: Boolean(options.path),
+    hasCounterpart: other !== undefined,
+  };
   const { generation, zod, libraries } = requirementsOf(other ? [main, other] : [main], setting);
   demand(libraries);
 

@@ -61,8 +61,9 @@ export class Program {
   readonly #warnings = new Set<string>();
 
   constructor(
- readonly handle: number,
- readonly options: ProgramOptions) {
+    readonly handle: number,
+    readonly options: ProgramOptions,
+  ) {
     this.machine = options.path ? Program.host : undefined;
     this.file = options.path ?? (options.isPredictable ? '/home/server.ts' : '/server.ts');
     Program.latest = this;

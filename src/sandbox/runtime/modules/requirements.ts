@@ -40,7 +40,9 @@ export function requirementsOf(files: Facts[], { official, onMachine, hasCounter
   const libraries = imports.flatMap((one) => librariesFor(one, zod, onMachine));
   if (generation) libraries.push(zod === 3 ? 'zod3' : 'zod4');
   if (generation === 'v1') libraries.push('zod3');
-  if (generation && official) libraries.push(generation === 'v1' ? 'sdk1' : 'sdk2', 'node', 'ajv');
+  // SDK v1 has its own Ajv inside it.
+  if (official && generation === 'v1') libraries.push('sdk1', 'node');
+  if (official && generation === 'v2') libraries.push('sdk2', 'node', 'ajv');
   if (!generation) libraries.push('node');
   libraries.push(...files.flatMap((file) => file.globals).flatMap((name) => BEHIND_GLOBAL[name]));
   return { generation, zod, libraries };

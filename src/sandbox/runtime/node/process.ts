@@ -80,27 +80,27 @@ function variables(program: Program, env: Record<string, string | undefined>) {
 
 /** A predictable program gets another machine, so that comparing two runs shows which replies depend on it. */
 function pretendMachine(program: Program) {
-  const { predictable } = program.options;
+  const { isPredictable } = program.options;
   const start = performance.now();
-  const seconds = () => (predictable ? 0 : (performance.now() - start) / 1000);
-  const version = predictable ? '27.1.1' : '26.0.0';
+  const seconds = () => (isPredictable ? 0 : (performance.now() - start) / 1000);
+  const version = isPredictable ? '27.1.1' : '26.0.0';
   const hrtime = ([whole, nanos] = [0, 0]) => {
     const elapsed = seconds() - (whole ?? 0) - (nanos ?? 0) / 1e9;
     return [Math.floor(elapsed), Math.floor((elapsed % 1) * 1e9)];
   };
   return {
-    env: variables(program, { ...program.options.env }),
+    env: variables(program, Object.fromEntries(program.options.env)),
     execArgv: [],
     execPath: 'node',
     title: 'node',
     release: { name: 'node' },
-    pid: predictable ? 2 : 100 + program.options.id,
+    pid: isPredictable ? 2 : 100 + program.handle,
     ppid: 1,
-    platform: predictable ? 'darwin' : 'linux',
-    arch: predictable ? 'arm64' : 'x64',
+    platform: isPredictable ? 'darwin' : 'linux',
+    arch: isPredictable ? 'arm64' : 'x64',
     version: `v${version}`,
     versions: { node: version },
-    cwd: () => (predictable ? '/home' : '/'),
+    cwd: () => (isPredictable ? '/home' : '/'),
     uptime: seconds,
     hrtime: Object.assign(hrtime, { bigint: () => BigInt(Math.floor(seconds() * 1e9)) }),
     emitWarning(warning: string | Error) {

@@ -59,7 +59,9 @@ export async function applySchema(schema: Schema, value: unknown): Promise<{ val
     const key = typeof part === 'object' ? part.key : part;
     return typeof key === 'number' ? key : String(key);
   };
-  return { issues: outcome.issues.map(({ message, path = [] }) => ({ message: String(message), path: path.map(segment) })) };
+  return {
+    issues: outcome.issues.map(({ message, path = [] }) => ({ message: String(message), path: path.map(segment) })),
+  };
 }
 
 export function toJsonSchema(program: Program, schema: Schema, io: 'input' | 'output'): JsonSchema | undefined {

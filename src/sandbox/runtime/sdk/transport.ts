@@ -4,6 +4,12 @@ import type { Program } from '../program';
 export function transportClass(program: Program) {
   const tapped = (member: string) => program.needOfficialSdk(`a transport's own \`${member}\``);
   const send = async () => program.refuseOnEngine('sending on a transport directly');
+  const watched = (member: string, value: unknown) => ({
+    get: () => value,
+    set() {
+      tapped(member);
+    },
+  });
 
   class Transport {
     async start() {}
@@ -15,8 +21,8 @@ export function transportClass(program: Program) {
     }
   }
   Object.defineProperties(Transport.prototype, {
-    send: { get: () => send, set: () => tapped('send') },
-    onmessage: { get: () => undefined, set: () => tapped('onmessage') },
+    send: watched('send', send),
+    onmessage: watched('onmessage', undefined),
   });
   return Transport;
 }

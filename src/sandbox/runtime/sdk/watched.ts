@@ -37,7 +37,8 @@ function watchedGate(program: Program, sdk: Sdk, options: GateOptions) {
   return async (request: Request) => {
     // The learner's verifier runs once, however often the gate does.
     let verified: ReturnType<GateOptions['verifier']['verifyAccessToken']> | undefined;
-    const verifyAccessToken = (token: string) => (verified ??= (async () => options.verifier.verifyAccessToken(token))());
+    const verifyAccessToken = (token: string) =>
+      (verified ??= (async () => options.verifier.verifyAccessToken(token))());
     const judge = (changes?: Partial<GateOptions>) =>
       sdk.requireBearerAuth({ ...options, ...changes, verifier: { verifyAccessToken } })(request);
 

@@ -1,7 +1,7 @@
 // A test or a suite: when it runs, with which hooks, and how it ends.
 import { describe } from '../../failure';
-import type { Failure } from '../../port';
 import type { Program } from '../../program';
+import type { Failure, TestResult } from '../../protocol';
 import { assert } from '../assert';
 import { MockTracker } from './mock';
 
@@ -108,12 +108,13 @@ export class Test {
 
   async #perform(body?: Body): Promise<void> {
     const parent = this.parent as Test;
-    if (parent.#abort.signal.aborted || (parent.isSuite && parent.#failure)) this.#failure ??= { message: CANCELLED };
+    if (parent.#abort.signal.aborted || (parent.isSuite && parent.#failure))
+      this.#failure ??= { kind: 'error', message: CANCELLED };
     else if (!this.options.skip) await this.#runWithHooks(body);
     this.#abort.abort();
     this.#letChildrenRun();
     await this.#untilChildrenEnd();
-    if (this.#hasFailedChild) this.#failure ??= { message: 'a subtest failed' };
+    if (this.#hasFailedChild) this.#failure ??= { kind: 'error', message: 'a subtest failed' };
     parent.#children.delete(this);
     if (this.#report() === 'failed') parent.#hasFailedChild = true;
   }
