@@ -3,7 +3,7 @@
 use toml::Spanned;
 
 use super::format::{self, Derived, FileRef, Manifest, Steps};
-use super::{Attempts, AuthoredLesson, prose, read};
+use super::{Attempts, AuthoredLesson, offset_of, prose, read};
 use crate::course::{Button, Choice, Column, Question, QuestionKind, Role, Scenario, Step, Table, TableRow, Task};
 use crate::course::{TaskCheck, Variations};
 use crate::sandbox::Source;
@@ -12,7 +12,8 @@ use crate::target::Setup;
 /// Each `at` is the offset in `lesson.toml` at which a fault is reported.
 impl AuthoredLesson {
     pub(super) fn build(&mut self, manifest: Manifest) {
-        self.lesson.bench = manifest.bench.iter().map(|name| self.file(name, self.offset_of(name, 0))).collect();
+        self.lesson.bench =
+            manifest.bench.iter().map(|name| self.file(name, offset_of(&self.manifest_text, name, 0))).collect();
         self.lesson.setup = manifest.setup;
         self.lesson.controls = manifest.controls;
         self.lesson.opening = self.steps(manifest.opening);

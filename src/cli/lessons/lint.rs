@@ -5,19 +5,14 @@ use toml::Spanned;
 
 use super::format::{Choice, Manifest, Question, Task};
 use super::prose::{self, Part};
-use super::{AuthoredLesson, Problem, pattern_lint};
-use crate::course::{Pattern, QuestionKind, Role, Step};
+use super::{AuthoredLesson, Problem};
+use crate::course::{QuestionKind, Role, Step};
 
 /// An answer this much longer than every wrong option stands out.
 const TELLING_LENGTH: f64 = 1.25;
 
 pub fn all(authored: &mut AuthoredLesson) {
     let manifest = authored.manifest.clone();
-    for (start, pattern) in patterns_of(&manifest) {
-        for mistake in pattern_lint::mistakes_in(pattern) {
-            authored.complain(authored.offset_of(&mistake.word, start), mistake.message);
-        }
-    }
     // What seems to be missing may only have been misspelt, and that has been reported.
     if !authored.is_whole {
         return;
@@ -54,14 +49,6 @@ fn steps_of(manifest: &Manifest) -> impl Iterator<Item = &Spanned<Step>> {
     let checks = manifest.tasks.iter().flat_map(|task| &task.get_ref().checks).flat_map(|check| &check.get_ref().steps);
     let rows = manifest.tables.iter().flat_map(|table| &table.get_ref().rows).flat_map(|row| &row.get_ref().steps);
     manifest.opening.iter().chain(buttons).chain(questions).chain(checks).chain(rows)
-}
-
-/// Each `expect` and `holds`, after an offset that is not beyond it.
-fn patterns_of(manifest: &Manifest) -> Vec<(usize, &Pattern)> {
-    let expects = steps_of(manifest).filter_map(|step| Some((step.span().start, step.get_ref().expect.as_ref()?)));
-    let choices = manifest.questions.iter().flat_map(|question| choices_of(question.get_ref()));
-    let holds = choices.filter_map(|choice| choice.holds.as_ref()).map(|holds| (holds.span().start, holds.get_ref()));
-    expects.chain(holds).collect()
 }
 
 fn choices_of(question: &Question) -> impl Iterator<Item = &Choice> {

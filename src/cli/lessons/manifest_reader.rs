@@ -5,9 +5,10 @@
 use serde::Deserialize;
 use std::ops::Range;
 use toml::Spanned;
-use toml::de::{DeTable, DeValue, Deserializer};
+use toml::de::{DeTable, DeValue, Deserializer, ValueDeserializer};
 
 use super::format::Manifest;
+use crate::course::Pattern;
 
 /// A file with more than this is not a lesson with mistakes, but something else.
 const MAX_MISTAKES: usize = 200;
@@ -17,16 +18,20 @@ pub struct Reading {
     pub manifest: Option<Manifest>,
     /// Each mistake, after its offset in the text.
     pub mistakes: Vec<(usize, String)>,
+    /// Each `expect` and `holds`, after the offset of its key. It is here even if what holds it had to be left out.
+    pub patterns: Vec<(usize, Pattern)>,
 }
 
 pub fn read(text: &str) -> Reading {
     let (mut document, syntax_errors) = DeTable::parse_recoverable(text);
     let mistake_of = |error: &toml::de::Error| (error.span().map_or(0, |span| span.start), error.message().to_owned());
-    let mut reading = Reading { manifest: None, mistakes: syntax_errors.iter().map(mistake_of).collect() };
+    let mistakes = syntax_errors.iter().map(mistake_of).collect();
+    let mut reading = Reading { manifest: None, mistakes, patterns: vec![] };
     // What follows broken syntax may be read as anything.
     if !syntax_errors.is_empty() {
         return reading;
     }
+    gather_patterns(document.get_ref(), &mut reading.patterns);
     // The places of the tables that have lost a key, which may be one that they need.
     let mut incomplete: Vec<Range<usize>> = vec![];
     while reading.mistakes.len() < MAX_MISTAKES {
@@ -46,6 +51,28 @@ pub fn read(text: &str) -> Reading {
         incomplete.push(parent);
     }
     reading
+}
+
+fn gather_patterns(table: &DeTable, patterns: &mut Vec<(usize, Pattern)>) {
+    for (key, value) in table {
+        match key.get_ref().as_ref() {
+            // A row's `holds` is a list of flags, and no pattern.
+            "holds" if value.get_ref().is_array() => {}
+            "expect" | "holds" => {
+                if let Ok(pattern) = Pattern::deserialize(ValueDeserializer::from(value.clone())) {
+                    patterns.push((key.span().start, pattern));
+                }
+            }
+            // Under other keys, such as `args`, the names are the author's own.
+            "opening" | "try" | "question" | "answer" | "wrong" | "task" | "check" | "table" | "row" | "steps" => {
+                let items = value.get_ref().as_array().map_or(std::slice::from_ref(value), |items| items);
+                for inner in items.iter().filter_map(|item| item.get_ref().as_table()) {
+                    gather_patterns(inner, patterns);
+                }
+            }
+            _ => {}
+        }
+    }
 }
 
 /// Removes the innermost entry whose key or value stands at `span`, and gives the place of what held it.

@@ -107,7 +107,14 @@ impl AuthoredLesson {
     pub fn load(folder: &Path) -> Result<Self, Vec<Problem>> {
         let path = folder.join("lesson.toml");
         let manifest_text = read(&path).map_err(|problem| vec![problem])?;
-        let Reading { manifest, mistakes } = manifest_reader::read(&manifest_text);
+        let Reading { manifest, mut mistakes, patterns } = manifest_reader::read(&manifest_text);
+        let is_whole = mistakes.is_empty();
+        for (start, pattern) in &patterns {
+            for mistake in pattern_lint::mistakes_in(pattern) {
+                mistakes.push((offset_of(&manifest_text, &mistake.word, *start), mistake.message));
+            }
+        }
+        mistakes.sort_by_key(|(offset, _)| *offset);
         let problem_of = |(offset, message)| Problem {
             file: path.display().to_string(),
             line: line_at(&manifest_text, offset),
@@ -123,7 +130,7 @@ impl AuthoredLesson {
             markdown,
             attempts: BTreeMap::new(),
             manifest_text,
-            is_whole: problems.is_empty(),
+            is_whole,
             problems,
         };
         authored.build(manifest);
@@ -163,14 +170,13 @@ impl AuthoredLesson {
         let file = self.folder.join("lesson.toml").display().to_string();
         self.problems.push(Problem { file, line: line_at(&self.manifest_text, offset), message });
     }
+}
 
-    /// Where a word next stands in `lesson.toml`, from `start` on. That is `start` itself if it does not.
-    fn offset_of(&self, word: &str, start: usize) -> usize {
-        let is_in_word = |letter: char| letter.is_alphanumeric() || letter == '-';
-        let text = &self.manifest_text;
-        let mut places = text[start..].match_indices(word).map(|(offset, _)| start + offset);
-        places
-            .find(|at| !text[..*at].ends_with(is_in_word) && !text[at + word.len()..].starts_with(is_in_word))
-            .unwrap_or(start)
-    }
+/// Where a word next stands in a text, from `start` on. That is `start` itself if it does not.
+fn offset_of(text: &str, word: &str, start: usize) -> usize {
+    let is_in_word = |letter: char| letter.is_alphanumeric() || letter == '-';
+    let mut places = text[start..].match_indices(word).map(|(offset, _)| start + offset);
+    places
+        .find(|at| !text[..*at].ends_with(is_in_word) && !text[at + word.len()..].starts_with(is_in_word))
+        .unwrap_or(start)
 }
