@@ -71,7 +71,7 @@ fn apply(path: &str, operator: Operator, operand: &Pattern, actual: Option<&Valu
         Operator::Min => numbers.is_some_and(|(number, limit)| number >= limit),
         Operator::Max => numbers.is_some_and(|(number, limit)| number <= limit),
         Operator::Any => operand.items().iter().any(|pattern| matches(pattern, actual)),
-        Operator::Rising => is_rising(value.items(), operand.literal().text()),
+        Operator::Rising => value.is_array() && is_rising(value.items(), operand.literal().text()),
 
         // These look inside the value, and report the difference that they find there.
         Operator::All => return operand.items().iter().try_for_each(|pattern| compare_at(path, pattern, actual)),
