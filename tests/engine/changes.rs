@@ -1,86 +1,105 @@
 //! No sequence of resets, imports, edits and undos loses a draft.
 
-use mcp_workbook::course::changes::{self, Undo};
-use mcp_workbook::course::progress::{self, Records};
-use serde_json::Value;
+use mcp_workbook::course::changes::{self, Changes, Undo};
+use mcp_workbook::course::progress::{self, Answer, Draft, Record, Records};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::select;
 
-use crate::support::rounds;
+use crate::support::cases;
 
-fn apply(records: &mut Records, changes: &Records) {
-    records.extend(changes.clone());
-    records.retain(|_, record| !record.is_null());
+fn apply(records: &mut Records, changes: &Changes) {
+    for (key, change) in changes {
+        match change {
+            Some(record) => records.insert(key.clone(), record.clone()),
+            None => records.shift_remove(key),
+        };
+    }
 }
 
-fn one(key: &str, record: Value) -> Records {
-    Records::from_iter([(key.into(), record)])
+fn draft(text: &str) -> Record {
+    Record::Draft(Draft::new(text, "base"))
+}
+
+fn text_of(record: &Record) -> &str {
+    &record.as_draft().unwrap().text
 }
 
 #[test]
 fn an_import_loses_neither_finished_work_nor_a_draft() {
-    let records = |is_done, text| {
-        Records::from_iter([
-            ("answer/a/q".into(), progress::answer("x", is_done, false)),
-            ("draft/a/f".into(), progress::draft(text, "base")),
-        ])
+    let records = |done, text| {
+        let answer = Record::Answer(Answer { choice: "x".into(), done, missed: false });
+        Records::from([("answer/a/q".into(), answer), ("draft/a/f".into(), draft(text))])
     };
-    let import = changes::import(&records(true, "newer"), records(false, "older"));
+    let import = changes::import(&records(true, "newer"), &records(false, "older"));
     assert_eq!((import.taken, import.displaced, import.changes.len()), (1, 1, 2));
-    assert_eq!(import.changes["draft/a/f"]["text"], "older");
-    assert_eq!(import.changes["draft/playground/a f before import"]["text"], "newer");
+    assert_eq!(import.changes["draft/a/f"], Some(draft("older")));
+    assert_eq!(import.changes["draft/playground/a f before import"], Some(draft("newer")));
 }
 
 #[test]
 fn an_undo_puts_back_what_is_untouched_and_leaves_newer_work() {
-    let mut records =
-        Records::from_iter(["f", "g"].map(|name| (format!("draft/a/{name}"), progress::draft(name, "base"))));
-    let reset = changes::keeping_drafts(&records, records.keys().map(|key| (key.clone(), Value::Null)).collect());
+    let mut records = Records::from(["f", "g"].map(|name| (format!("draft/a/{name}"), draft(name))));
+    let reset = changes::keeping_drafts(&records, records.keys().map(|key| (key.clone(), None)).collect());
     let undo = Undo::of(&records, &reset);
     apply(&mut records, &reset);
-    apply(&mut records, &one("draft/a/f", progress::draft("newer", "base")));
+    records.insert("draft/a/f".into(), draft("newer"));
     let reversal = undo.reversal(&records);
     apply(&mut records, &reversal.changes);
-    assert!(
-        reversal.meets_newer_work && records["draft/a/f"]["text"] == "newer" && records["draft/a/g"]["text"] == "g"
-    );
-    let deleted: Vec<_> = records.iter().filter(|(key, _)| key.starts_with(progress::DELETED)).collect();
-    assert!(matches!(deleted[..], [(_, record)] if record["text"] == "f"));
+    assert!(reversal.meets_newer_work);
+    assert_eq!([text_of(&records["draft/a/f"]), text_of(&records["draft/a/g"])], ["newer", "g"]);
+    let deleted = records.iter().filter(|(key, _)| key.starts_with(progress::DELETED));
+    assert_eq!(deleted.map(|(_, record)| text_of(record)).collect::<Vec<_>>(), ["f"]);
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Action {
+    Type,
+    Undo,
+    Delete,
+    Import,
+    Restore,
 }
 
 #[test]
 fn the_last_text_typed_into_each_draft_is_always_somewhere() {
-    for seed in 0..rounds(500) {
-        let mut random = fastrand::Rng::with_seed(seed);
-        let (mut records, mut undo, mut typed) = (Records::new(), None::<Undo>, Vec::<Value>::new());
-        for turn in 0..30 {
-            let key = format!("draft/{}/{}", ["a", "playground"][random.usize(..2)], random.u8(..2));
-            let changes = match random.u8(..5) {
-                0 => {
-                    // Typing over a draft is the learner's own doing.
-                    typed.retain(|text| records.get(&key).is_none_or(|record| record["text"] != *text));
-                    typed.push(format!("typed {turn}").into());
-                    records.insert(key, progress::draft(&format!("typed {turn}"), "base"));
-                    continue;
+    let actions = select(&[Action::Type, Action::Undo, Action::Delete, Action::Import, Action::Restore]);
+    let keys = select(&["draft/a/0", "draft/a/1", "draft/playground/0", "draft/playground/1"]);
+    proptest!(cases(500), |(turns in vec((actions, keys), 1..40))| loses_no_text(&turns)?);
+}
+
+fn loses_no_text(turns: &[(Action, &str)]) -> Result<(), TestCaseError> {
+    let mut records = Records::new();
+    let mut undo: Option<Undo> = None;
+    let mut typed: Vec<String> = vec![];
+    for (turn, &(action, key)) in turns.iter().enumerate() {
+        let new_text = format!("text {turn}");
+        let changes = match action {
+            Action::Type => {
+                // Typing over a draft is the learner's own doing.
+                if let Some(old) = records.insert(key.into(), draft(&new_text)) {
+                    typed.retain(|text| text != text_of(&old));
                 }
-                1 => {
-                    let reversal = undo.take().map(|undo| undo.reversal(&records).changes);
-                    apply(&mut records, &reversal.unwrap_or_default());
-                    Records::new()
-                }
-                2 => one(&key, Value::Null),
-                3 => changes::import(&records, one(&key, progress::draft(&format!("imported {turn}"), "base"))).changes,
-                _ => {
-                    let deleted = records.keys().find(|key| key.starts_with(progress::DELETED));
-                    deleted
-                        .and_then(|key| changes::restore(&records, key))
-                        .map(|(_, changes)| changes)
-                        .unwrap_or_default()
-                }
-            };
-            let changes = changes::keeping_drafts(&records, changes);
-            undo = Some(Undo::of(&records, &changes));
-            apply(&mut records, &changes);
-            let lost = typed.iter().find(|text| records.values().all(|record| record["text"] != **text));
-            assert_eq!(lost, None, "seed {seed}, turn {turn}");
-        }
+                typed.push(new_text);
+                continue;
+            }
+            Action::Undo => {
+                let reversal = undo.take().map(|undo| undo.reversal(&records).changes);
+                apply(&mut records, &reversal.unwrap_or_default());
+                Changes::new()
+            }
+            Action::Delete => Changes::from([(key.into(), None)]),
+            Action::Import => changes::import(&records, &Records::from([(key.into(), draft(&new_text))])).changes,
+            Action::Restore => {
+                let deleted = records.keys().find(|key| key.starts_with(progress::DELETED));
+                deleted.map(|key| changes::restore(&records, key).unwrap().1).unwrap_or_default()
+            }
+        };
+        let changes = changes::keeping_drafts(&records, changes);
+        undo = Some(Undo::of(&records, &changes));
+        apply(&mut records, &changes);
+        let lost = typed.iter().find(|text| records.values().all(|record| text_of(record) != *text));
+        prop_assert_eq!(lost, None, "in turn {}", turn);
     }
+    Ok(())
 }

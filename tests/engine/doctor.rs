@@ -1,8 +1,10 @@
 //! The log doctor: the captures, the forms that people save them in, healthy traffic, and each rule.
 
-use mcp_workbook::doctor::{Examination, Report};
+use mcp_workbook::cli::lessons;
+use mcp_workbook::doctor::{Examination, REQUIREMENTS, Report};
 use mcp_workbook::protocol::json::Loosely;
 use serde_json::{Value, json};
+use std::path::Path;
 
 pub fn examine(bytes: impl AsRef<[u8]>) -> Report {
     Examination::new(bytes.as_ref()).and_then(Examination::finish).unwrap()
@@ -32,9 +34,13 @@ fn each_capture_is_read_rightly_however_it_was_saved() {
         ];
         for (index, (shift, bytes)) in variants.into_iter().enumerate() {
             let report = examine(bytes);
-            let found: Vec<_> = report.faults.iter().map(|fault| json!([fault.line - shift, fault.layer])).collect();
-            let wanted: Vec<_> =
-                expected["faults"].items().iter().map(|fault| json!([fault["line"], fault["layer"]])).collect();
+            let found: Vec<_> =
+                report.faults.iter().map(|fault| json!([fault.line - shift, fault.layer, fault.check])).collect();
+            let wanted: Vec<_> = expected["faults"]
+                .items()
+                .iter()
+                .map(|fault| json!([fault["line"], fault["layer"], fault["rule"]]))
+                .collect();
             assert_eq!(
                 (json!(report.messages), found),
                 (expected["messages"].clone(), wanted),
@@ -132,19 +138,47 @@ fn valid_wire_cases_get_no_fault() {
     assert!(faulted.is_empty(), "{faulted:#?}");
 }
 
+/// Each case of `rules.txt`: its heading, and its log.
+pub fn rule_cases() -> Vec<(&'static str, String)> {
+    let meta = r#""_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}}"#;
+    let read = |case: &'static str| {
+        let (heading, log) = case.split_once('\n').unwrap();
+        (heading, log.replace("META", meta).replace("RPC", r#""jsonrpc":"2.0""#))
+    };
+    include_str!("../captures/rules.txt").split("\n=== ").skip(1).map(read).collect()
+}
+
 #[test]
 fn each_rule_finds_its_fault() {
-    for case in include_str!("../captures/rules.txt").split("\n=== ").skip(1) {
-        let (heading, log) = case.split_once('\n').unwrap();
-        let meta = r#""_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}}"#;
-        let report = examine(log.replace("META", meta).replace("RPC", r#""jsonrpc":"2.0""#));
-        let found: Vec<String> = report.faults.iter().map(|fault| format!("{} {}", fault.line, fault.layer)).collect();
-        let wanted = heading.split_once(": ").unwrap().1;
-        assert_eq!(
-            if found.is_empty() { "healthy".into() } else { found.join(", ") },
-            wanted,
-            "{heading}\n{:#?}",
-            report.faults
-        );
+    let mut differences = vec![];
+    for (heading, log) in rule_cases() {
+        let faults = examine(log).faults;
+        let found: Vec<String> =
+            faults.iter().map(|fault| format!("{} {} {}", fault.line, fault.layer.id(), fault.check.id())).collect();
+        let found = if found.is_empty() { "healthy".into() } else { found.join(", ") };
+        if found != heading.split_once(": ").unwrap().1 {
+            let causes: Vec<&str> = faults.iter().map(|fault| fault.cause.as_str()).collect();
+            differences.push(format!("{heading}, but found {found}: {causes:?}"));
+        }
+    }
+    assert!(differences.is_empty(), "{}", differences.join("\n"));
+}
+
+#[test]
+fn each_requirement_is_broken_by_some_case() {
+    let logs = rule_cases().into_iter().map(|(_, log)| log).chain(captures().into_iter().map(|(_, log, _)| log));
+    let broken: Vec<&str> = logs.flat_map(|log| examine(log).faults).map(|fault| fault.rule).collect();
+    let statements = REQUIREMENTS.iter().map(|requirement| requirement.statement);
+    let untested: Vec<&str> = statements.filter(|statement| !broken.contains(statement)).collect();
+    assert!(untested.is_empty(), "{untested:#?}");
+}
+
+#[test]
+fn each_requirement_links_to_a_lesson_that_exists() {
+    let folders = lessons::folders(Path::new("lessons")).unwrap();
+    let slugs: Vec<String> =
+        folders.iter().filter(|folder| lessons::is_lesson(folder)).map(|folder| lessons::slug_of(folder)).collect();
+    for requirement in REQUIREMENTS {
+        assert!(slugs.iter().any(|slug| slug == requirement.lesson), "no lesson is named {}", requirement.lesson);
     }
 }

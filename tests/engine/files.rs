@@ -1,9 +1,17 @@
 //! In the page a file does what it does on Node, or a message says that this is the workbook's limit.
 
+use mcp_workbook::course::{Grader, Observer};
+use mcp_workbook::platform;
 use mcp_workbook::protocol::json::{self, Loosely};
+use mcp_workbook::sandbox::{Notice, Sandbox};
+use mcp_workbook::target::SandboxTarget;
 use serde_json::{Value, json};
+use std::cell::RefCell;
+use std::rc::Rc;
 
-use crate::support::{GREETER, holds, holds_on_both, run_on};
+use crate::support::{
+    GREETER, grader, holds, holds_on_both, lesson_with, objection, run_on_engine, run_on_official_sdk, scenario,
+};
 
 /// The greeter, with this expression for its text and these lines at its end.
 fn answering(expression: &str, lines: &str) -> String {
@@ -119,30 +127,58 @@ fn what_the_page_lacks_is_named_as_its_limit() {
     holds(&answering("z.locales.de()", ""), json!({}), greeting(says("English")));
     holds(&answering("server.experimental", ""), json!({}), greeting(says("experimental")));
     holds(&answering("await fetch('https://a.example')", ""), json!({}), greeting(says("no network")));
-    let ignored =
-        GREETER.replace("return server", "server.server.fallbackRequestHandler = async () => ({}); return server");
-    holds(
-        &ignored,
-        json!({}),
-        greeting(json!({ "console": { "HAS": "limit: the engine never calls `fallbackRequestHandler`" } })),
-    );
+    let with_zone = answering("name", "process.env.TZ = 'Asia/Tokyo';");
+    holds(&with_zone, json!({}), greeting(json!({ "console": { "ALL": [{ "HAS": "TZ" }, { "HAS": "limit" }] } })));
+}
+
+/// The steps must hold, and the file must have been moved to the official SDK for the feature with this name.
+#[track_caller]
+fn holds_after_moving(file: &str, feature: &str, setup: Value, steps: Value) {
+    let moves = Rc::new(RefCell::new(vec![]));
+    let seen = moves.clone();
+    let on_notice = move |notice: &Notice| {
+        if let Notice::MovedToOfficialSdk(feature) = notice {
+            seen.borrow_mut().push(feature.clone());
+        }
+    };
+    let observer = Observer { on_notice: Rc::new(on_notice), ..Observer::default() };
+    let verdict = platform::block_on(async {
+        let target = SandboxTarget::engine(&Sandbox::new(2000));
+        Grader { observer, ..grader(&target, &lesson_with(file)) }.run(&scenario(&setup, &steps), None).await
+    });
+    assert_eq!(objection(&verdict), None, "{file}");
+    assert!(matches!(&moves.borrow()[..], [reason] if reason.contains(feature)), "{moves:?}\n{file}");
 }
 
 #[test]
-fn a_tap_that_the_engine_passes_by_is_named_as_its_limit() {
+fn a_fallback_handler_runs_on_the_official_sdk() {
+    let fallback = "server.server.fallbackRequestHandler = async () => ({ caught: true }); return server";
+    let steps = json!([{ "method": "acme/other", "expect": { "result": { "caught": true } } }]);
+    holds_after_moving(&GREETER.replace("return server", fallback), "`fallbackRequestHandler`", json!({}), steps);
+}
+
+#[test]
+fn a_tapped_transport_runs_on_the_official_sdk_and_its_tap_is_called() {
     let start = "import { StdioServerTransport } from '@modelcontextprotocol/server/stdio'; let transport = new StdioServerTransport();";
-    for (tap, named) in [
-        ("const send = transport.send.bind(transport); transport.send = (message) => send(message);", "`send`"),
-        ("transport = new (class extends StdioServerTransport { async send() {} })();", "`send`"),
-        ("transport.onmessage = () => {};", "`onmessage`"),
-        ("process.stdin.on('data', () => {});", "process.stdin"),
-        ("process.stdout.write = () => true;", "process.stdout.write"),
-        ("process.env.TZ = 'Asia/Tokyo';", "TZ"),
+    for (tap, feature) in [
+        ("const send = transport.send.bind(transport); transport.send = (message) => (TAP, send(message));", "`send`"),
+        (
+            "transport = new (class extends StdioServerTransport { send(it) { TAP; return super.send(it); } })();",
+            "`send`",
+        ),
+        ("transport.onmessage = () => TAP;", "`onmessage`"),
+        ("process.stdin.on('data', () => TAP);", "process.stdin"),
+        (
+            "const write = process.stdout.write.bind(process.stdout); process.stdout.write = (text) => (TAP, write(text));",
+            "process.stdout.write",
+        ),
     ] {
-        holds(
+        let tap = tap.replace("TAP", "console.error('tapped')");
+        holds_after_moving(
             &answering("name", &format!("{start} {tap} await createServer().connect(transport);")),
+            feature,
             json!({ "transport": "stdio", "era": "legacy" }),
-            greeting(json!({ "text": "Ada", "console": { "ALL": [{ "HAS": named }, { "HAS": "limit" }] } })),
+            greeting(json!({ "text": "Ada", "console": { "HAS": "tapped" } })),
         );
     }
 }
@@ -156,7 +192,7 @@ fn a_reply_that_the_sdk_would_send_otherwise_is_owned_up_to() {
         holds(&file, stdio.clone(), greeting(json!({ "replies": 1, "console": { "HAS": named } })));
         let mut unanswered = greeting(json!({ "replies": 0 }));
         unanswered[0]["timeout"] = 300.into();
-        assert_eq!(run_on(true, &file, &stdio, &unanswered).complaint(), None, "{named}");
+        assert_eq!(run_on_official_sdk(&file, &stdio, &unanswered).complaint(), None, "{named}");
     }
     holds(&answering("'😀'.slice(1)", ""), stdio, greeting(json!({ "console": { "HAS": "surrogate" } })));
 }
@@ -202,13 +238,13 @@ fn a_refusal_names_the_line_and_the_way_on() {
     ];
     for (line, words) in refusals {
         let failure =
-            run_on(false, &format!("{GREETER}{line}"), &json!({}), &json!([{ "method": "ping" }])).failure.unwrap();
+            run_on_engine(&format!("{GREETER}{line}"), &json!({}), &json!([{ "method": "ping" }])).failure.unwrap();
         assert!(
             failure.line == Some(GREETER.lines().count() as u32 + 1) && failure.message.contains(words),
             "{line}: {failure}"
         );
     }
     let stuck =
-        run_on(false, &format!("{GREETER}await new Promise(() => {{}});"), &json!({}), &json!([{ "method": "ping" }]));
+        run_on_engine(&format!("{GREETER}await new Promise(() => {{}});"), &json!({}), &json!([{ "method": "ping" }]));
     assert!(stuck.failure.unwrap().message.contains("never comes"));
 }

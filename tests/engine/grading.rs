@@ -2,13 +2,15 @@
 
 use futures::FutureExt;
 use mcp_workbook::client::Answerer;
-use mcp_workbook::course::{Audience, Check, Lesson, Role, Runner, Scenario};
+use mcp_workbook::course::{Attempt, Grader, Lesson, Observer, Role, Scenario, TaskCheck};
 use mcp_workbook::platform;
-use mcp_workbook::sandbox::{Sandbox, Source};
+use mcp_workbook::sandbox::protocol::Install;
+use mcp_workbook::sandbox::{Library, Sandbox, Source};
+use mcp_workbook::target::SandboxTarget;
 use serde_json::{Value, json};
 use std::rc::Rc;
 
-use super::support::{GREETER, holds};
+use crate::support::{GREETER, grader, holds, lesson_with, objection, scenario, typed};
 
 /// A stdio server that runs `answer` for each request, with `params` and `reply(result)` in scope.
 fn raw_server(answer: &str) -> String {
@@ -24,14 +26,16 @@ fn raw_server(answer: &str) -> String {
 
 /// Of a hundred seeds, how many let this answer through.
 fn passes(answer: &str, vary: Value, step: Value) -> usize {
-    let scenario = Scenario { setup: json!({ "transport": "stdio" }), vary, steps: vec![step], ..Scenario::default() };
-    let (check, lesson) = (Check { label: String::new(), scenario, also: vec![] }, Lesson::default());
+    let scenario = Scenario { vary: typed(&vary), ..scenario(&json!({ "transport": "stdio" }), &json!([step])) };
+    let check = TaskCheck { label: String::new(), scenario, also: vec![] };
+    let lesson = Lesson::default();
+    let source = Source::new(raw_server(answer));
     platform::block_on(async {
-        let (sandbox, source, mut count) = (Sandbox::new(2000), Source::new(raw_server(answer)), 0);
+        let target = SandboxTarget::engine(&Sandbox::new(2000));
+        let mut count = 0;
         for seed in 0..100 {
-            let runner =
-                Runner { sandbox: &sandbox, lesson: &lesson, audience: Audience::default(), seed, official: false };
-            count += usize::from(runner.grade(&check, Role::Server, &source).await.holds());
+            let grader = Grader { seed, ..grader(&target, &lesson) };
+            count += usize::from(grader.grade(&check, Attempt { role: Role::Server, source: &source }).await.holds());
         }
         count
     })
@@ -41,7 +45,7 @@ fn passes(answer: &str, vary: Value, step: Value) -> usize {
 fn no_draw_lets_a_hard_coded_reply_pass() {
     let echo = |value: &str| json!({ "method": "echo", "params": { "value": value }, "expect": { "result": { "value": { "HAS": value } } } });
     let cities = json!({ "city": ["Oslo", "Lima"] });
-    assert_eq!(passes("reply({ value: 'N-204' })", Value::Null, echo("N-{{number}}")), 0);
+    assert_eq!(passes("reply({ value: 'N-204' })", json!({}), echo("N-{{number}}")), 0);
     assert_eq!(passes("reply({ value: 'Oslo' })", cities.clone(), echo("{{city}}")), 0);
     assert_eq!(passes("reply({ value: params.value })", cities, echo("{{city}} {{number}}")), 100);
 }
@@ -80,16 +84,15 @@ fn a_server_that_waits_for_the_user_is_not_taken_for_silent() {
          else console.log(JSON.stringify({ jsonrpc: '2.0', id: 'q', method: 'roots/list' }));",
     );
     let slow_user = Answerer(Rc::new(|_| Box::pin(platform::sleep(200).map(|()| Some(json!({ "roots": [] }))))));
-    let lesson = Lesson { files: [(String::new(), Source::new(asking))].into(), ..Lesson::default() };
-    let steps = vec![json!({ "method": "ping", "id": 1, "expect": { "result": { "thanks": true } } })];
-    let scenario = Scenario { setup: json!({ "transport": "stdio" }), steps, ..Scenario::default() };
+    let lesson = lesson_with(&asking);
+    let steps = json!([{ "method": "ping", "id": 1, "expect": { "result": { "thanks": true } } }]);
     let verdict = platform::block_on(async {
-        let audience = Audience { new_answerer: Rc::new(move || slow_user.clone()), ..Audience::default() };
-        Runner { sandbox: &Sandbox::new(2000), lesson: &lesson, audience, seed: 1, official: false }
-            .run(&scenario, None)
-            .await
+        let target = SandboxTarget::engine(&Sandbox::new(2000));
+        let observer = Observer { new_answerer: Rc::new(move || slow_user.clone()), ..Observer::default() };
+        let grader = Grader { observer, ..grader(&target, &lesson) };
+        grader.run(&scenario(&json!({ "transport": "stdio" }), &steps), None).await
     });
-    assert_eq!(verdict.complaint(), None);
+    assert_eq!(objection(&verdict), None);
 }
 
 #[test]
@@ -97,23 +100,21 @@ fn the_time_that_a_library_takes_to_load_is_not_the_learners() {
     const V1_GREETER: &str = include_str!("../../lessons/pages/playground/v1.ts");
     // Longer than both the watchdog's patience and the time that a script gets.
     let slow_library = "for (const end = Date.now() + 4500; Date.now() < end; );";
-    let lesson = Lesson { files: [(String::new(), Source::new(V1_GREETER))].into(), ..Lesson::default() };
+    let lesson = lesson_with(V1_GREETER);
     let script = Source::new("import '@modelcontextprotocol/sdk/types.js'; export const main = () => 1;");
     let server = Source::new(format!("import '@modelcontextprotocol/server/validators/cf-worker'; {GREETER}"));
     for (library, role, source, step) in [
-        ("cfworker", Role::Server, &server, json!({ "method": "tools/list", "expect": { "replies": 1 } })),
-        ("sdk1", Role::Test, &script, json!({ "yours": true, "expect": { "returned": 1 } })),
+        (Library::Cfworker, Role::Server, &server, json!({ "method": "tools/list", "expect": { "replies": 1 } })),
+        (Library::Sdk1, Role::Test, &script, json!({ "yours": true, "expect": { "returned": 1 } })),
     ] {
-        let scenario = Scenario { steps: vec![step], ..Scenario::default() };
         let verdict = platform::block_on(async {
             let sandbox = Sandbox::new(2000);
-            sandbox.prepare(&[library.into()]).await.unwrap();
-            let slowed = format!("{slow_library}{}", platform::bundle(library).await.unwrap());
-            sandbox.post("install", json!({ "name": library, "source": slowed }));
-            let audience = Audience::default();
-            let runner = Runner { sandbox: &sandbox, lesson: &lesson, audience, seed: 1, official: false };
-            runner.run(&scenario, Some((role, source))).await
+            sandbox.prepare(&[library]).await.unwrap();
+            let slowed = format!("{slow_library}{}", platform::bundle(library.into()).await.unwrap());
+            sandbox.post(&Install { library, source: slowed });
+            let target = SandboxTarget::engine(&sandbox);
+            grader(&target, &lesson).run(&scenario(&json!({}), &json!([step])), Some(Attempt { role, source })).await
         });
-        assert_eq!(verdict.complaint(), None, "{library}");
+        assert_eq!(objection(&verdict), None, "{library:?}");
     }
 }

@@ -3,20 +3,20 @@
 use mcp_workbook::trace::{Journey, Layer, LayerState};
 use serde_json::{Value, json};
 
-use crate::support::{GREETER, holds, holds_on_both, run_on};
+use crate::support::{GREETER, holds, holds_on_both, run_on_engine};
 
 #[test]
 fn checks_run_in_the_order_of_the_sdk_and_group_by_layer() {
-    let verdict = run_on(false, GREETER, &json!({}), &json!([{ "call": "greet", "args": { "name": 42 } }]));
-    let trace = verdict.exhibit().unwrap().trace.clone();
-    let ids = |exact| Journey::of(&trace, exact).steps.iter().map(|check| check.rule.id).collect::<Vec<_>>().join(" ");
+    let verdict = run_on_engine(GREETER, &json!({}), &json!([{ "call": "greet", "args": { "name": 42 } }]));
+    let trace = verdict.evidence().unwrap().trace.clone();
+    let ids = |journey: &Journey| journey.steps.iter().map(|check| check.rule.id()).collect::<Vec<_>>().join(" ");
     let after = "method params lookup arguments reply framing";
     assert_eq!(
-        ids(true),
+        ids(&Journey::in_exact_order(trace.checks().to_vec())),
         format!("http-method size content-type json shape era envelope version headers mcp-name factory {after}")
     );
-    assert!(ids(false).starts_with("http-method size content-type headers mcp-name factory json shape method era"));
-    let journey = Journey::of(&trace, false);
+    let journey = Journey::by_layer(trace.checks().to_vec());
+    assert!(ids(&journey).starts_with("http-method size content-type headers mcp-name factory json shape method era"));
     let states = Layer::ALL.map(|layer| journey.state(layer, journey.end()));
     assert_eq!(states[2..], [LayerState::Passed, LayerState::Stopped, LayerState::Skipped]);
     assert_eq!(trace.refusal().unwrap().field.as_deref(), Some("/params/arguments/name"));

@@ -1,12 +1,15 @@
 //! The engine, the doctor and the stored formats, through their public faces.
 
+mod abilities;
 mod changes;
 mod doctor;
 mod files;
 mod formats;
 mod grading;
 mod layers;
+mod lesson_problems;
 mod masking;
+mod matcher;
 mod properties;
 mod shapes;
 mod spoiling;

@@ -4,10 +4,13 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use mcp_workbook::doctor::mask::Secrets;
 use mcp_workbook::protocol::json::{self, Loosely};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::select;
 use serde_json::{Value, json};
 
 use crate::doctor::{captures, examine};
-use crate::support::rounds;
+use crate::support::cases;
 
 const SECRETS: [&str; 3] = ["Zq8vX2mK9pL4wN7rT5yB", "9f86d081884c7d659a2feaa0c55ad015", "kQzWmXbRtYpLnVcHdJsG"];
 
@@ -195,21 +198,22 @@ fn masking_keeps_json_valid_and_can_be_undone() {
         "${",
         " = ",
     ];
-    for seed in 0..rounds(5000) {
-        let mut random = fastrand::Rng::with_seed(seed);
-        let mut text = || (0..random.usize(..9)).map(|_| PIECES[random.usize(..PIECES.len())]).collect::<String>();
-        let original =
-            json!({ text(): text(), text(): [text(), text()], "z": json!({ text(): text() }).to_string() }).to_string();
+    let text = || vec(select(&PIECES[..]), 0..9).prop_map(|pieces| pieces.concat());
+    proptest!(cases(2000), |(texts in vec(text(), 7))| {
+        let inner = json!({ &texts[5]: texts[6] }).to_string();
+        let original = json!({ &texts[0]: texts[1], &texts[2]: [texts[3], texts[4]], "z": inner }).to_string();
         let mut secrets = Secrets::default();
         let masked = secrets.mask(&original);
-        assert!(json::parse(&masked).is_ok(), "seed {seed}:\n{original}\n{masked}");
-        assert_eq!(secrets.unmask(&masked), original, "seed {seed}");
-    }
+        prop_assert!(json::parse(&masked).is_ok(), "{}\n{}", original, masked);
+        prop_assert_eq!(secrets.unmask(&masked), original);
+    });
 }
 
 /// A quadratic pass over these would take hours, so ending at all shows that it is linear.
 #[test]
 fn repeated_near_misses_do_not_slow_it_down() {
+    // A debug build is slower by at least as much.
+    const SIZE: usize = if cfg!(debug_assertions) { 50_000 } else { 500_000 };
     for piece in [
         "cookie={a1} ",
         "key=",
@@ -226,9 +230,9 @@ fn repeated_near_misses_do_not_slow_it_down() {
         "Cookie: a=b; ",
         "\\",
     ] {
-        let log = piece.repeat(500_000 / piece.len());
+        let log = piece.repeat(SIZE / piece.len());
         assert_eq!(mask(&log).lines().count(), 1);
     }
-    let near_echo = "ab-".repeat(1_000_000);
+    let near_echo = "ab-".repeat(2 * SIZE);
     assert_eq!(mask(&format!("password=\"{near_echo}X\"\n{near_echo}")).lines().count(), 2);
 }

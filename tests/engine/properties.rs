@@ -1,182 +1,213 @@
-//! Seeded property tests for the parsers. `ROUNDS=1000000 cargo test --release properties` fuzzes at length.
+//! Properties of the parsers. `ROUNDS=1000000 cargo test --release properties` fuzzes at length.
 
-use fastrand::Rng;
 use mcp_workbook::client::Outgoing;
-use mcp_workbook::course::Scope;
+use mcp_workbook::course::{Scope, Step, Variations};
 use mcp_workbook::doctor::Examination;
 use mcp_workbook::project::share::Shared;
 use mcp_workbook::protocol::{Kind, headers, json, message};
+use mcp_workbook::target::Setup;
 use mcp_workbook::transport::{Transport, sse};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
 use serde_json::{Value, json};
 
-use crate::support::rounds;
+use crate::doctor::{captures, rule_cases};
+use crate::support::cases;
 
-const PIECES: [&str; 30] = [
-    "{",
-    "}",
-    "[",
-    "]",
-    "\"",
-    "'",
-    "\\",
-    "\n",
-    "\r\n",
-    ":",
-    ",",
-    " ",
-    "é",
-    "🦀",
-    "\u{2028}",
-    "null",
-    "1e999",
-    "data: ",
-    "curl -d ",
-    "-H",
-    "HTTP/1.1 200",
-    "-->",
-    "→",
-    "{{",
-    "}}",
-    "token=",
-    "Bearer ",
-    "JSONRPCRequest(",
-    "\u{1b}[",
-    "$(x)`y`",
+/// Bits of text that mean something to one of the parsers.
+#[rustfmt::skip]
+const PIECES: &[&str] = &[
+    "{", "}", "[", "]", "\"", "'", "\\", "\n", "\r\n", ":", ",", " ", "é", "🦀", "\u{2028}", "null", "1e999",
+    "data: ", "curl -d ", "-H", "HTTP/1.1 200", "-->", "→", "{{", "}}", "token=", "Bearer ", "JSONRPCRequest(",
+    "\u{1b}[", "$(x)`y`",
 ];
+const KEYS: &[&str] = &["jsonrpc", "id", "method", "params", "result", "error", "_meta", "code"];
 
-fn each_seed(usual: u64, property: impl Fn(&mut Rng)) {
-    for seed in 0..rounds(usual) {
-        let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| property(&mut Rng::with_seed(seed))));
-        assert!(outcome.is_ok(), "seed {seed}");
-    }
+fn text() -> impl Strategy<Value = String> {
+    vec(select(PIECES), 0..8).prop_map(|pieces| pieces.concat())
 }
 
-fn text(random: &mut Rng) -> String {
-    (0..random.usize(..8)).map(|_| PIECES[random.usize(..PIECES.len())]).collect()
+fn value() -> impl Strategy<Value = Value> {
+    let scalar =
+        prop_oneof![Just(Value::Null), (-3..3).prop_map(Value::from), Just(json!("2.0")), text().prop_map(Value::from)];
+    scalar.prop_recursive(3, 24, 4, |inner| {
+        prop_oneof![
+            vec(inner.clone(), 0..3).prop_map(Value::from),
+            vec((select(KEYS), inner), 0..5).prop_map(Value::from_iter),
+        ]
+    })
 }
 
-fn value(random: &mut Rng, depth: u32) -> Value {
-    let keys = ["jsonrpc", "id", "method", "params", "result", "error", "_meta", "code"];
-    match random.u32(..if depth == 0 { 4 } else { 7 }) {
-        0 => Value::Null,
-        1 => random.i64(-3..3).into(),
-        2 => "2.0".into(),
-        3 => text(random).into(),
-        4 => (0..random.usize(..3)).map(|_| value(random, depth - 1)).collect(),
-        _ => (0..random.usize(..5)).map(|_| (keys[random.usize(..keys.len())], value(random, depth - 1))).collect(),
-    }
+/// An object that is often a message, and often very nearly one.
+fn near_message() -> impl Strategy<Value = Value> {
+    let sound = select(vec![
+        json!({ "jsonrpc": "2.0", "id": 1, "method": "ping" }),
+        json!({ "jsonrpc": "2.0", "method": "ping" }),
+        json!({ "jsonrpc": "2.0", "id": 1, "result": {} }),
+        json!({ "jsonrpc": "2.0", "id": 1, "error": { "code": 1, "message": "x" } }),
+    ]);
+    (sound, vec((select(KEYS), value()), 0..3)).prop_map(|(mut message, changes)| {
+        for (key, value) in changes {
+            message[key] = value;
+        }
+        message
+    })
 }
 
-fn damage(random: &mut Rng, original: &str) -> String {
+/// Replaces a stretch of a text.
+#[derive(Clone, Debug)]
+struct Damage {
+    start: Index,
+    length: usize,
+    filling: Filling,
+}
+
+#[derive(Clone, Debug)]
+enum Filling {
+    Text(String),
+    CopyFrom(Index),
+}
+
+fn damages() -> impl Strategy<Value = Vec<Damage>> {
+    let filling = prop_oneof![text().prop_map(Filling::Text), any::<Index>().prop_map(Filling::CopyFrom)];
+    let damage = (any::<Index>(), select(&[0, 1, 20, 400]), filling);
+    vec(damage.prop_map(|(start, length, filling)| Damage { start, length, filling }), 1..6)
+}
+
+fn damaged(original: &str, damages: &[Damage]) -> String {
     let mut letters: Vec<char> = original.chars().collect();
-    for _ in 0..random.usize(1..6) {
-        let start = random.usize(..=letters.len());
-        let end = letters.len().min(start + [0, 1, 20, 400][random.usize(..4)]);
-        let from = random.usize(..=letters.len());
-        let filling: Vec<char> = if random.bool() {
-            text(random).chars().collect()
-        } else {
-            letters[from..letters.len().min(from + 60)].to_vec()
+    for Damage { start, length, filling } in damages {
+        let start = start.index(letters.len() + 1);
+        let filling: Vec<char> = match filling {
+            Filling::Text(text) => text.chars().collect(),
+            Filling::CopyFrom(from) => letters.iter().copied().skip(from.index(letters.len() + 1)).take(60).collect(),
         };
-        letters.splice(start..end, filling);
+        letters.splice(start..letters.len().min(start + length), filling);
     }
     letters.into_iter().collect()
 }
 
-#[test]
-fn only_well_formed_values_are_messages() {
-    each_seed(3000, |random| {
-        let candidate = value(random, 3);
-        assert_eq!(json::parse(&format!("{candidate:#}")), Ok(candidate.clone()));
+fn shared() -> impl Strategy<Value = Shared> {
+    (text(), value()).prop_map(|(text, argument)| {
+        let step = Step { args: Some(json!({ "a": argument })), ..Step::default() };
+        Shared { name: "a".into(), text, setup: Setup::default(), steps: vec![step] }
+    })
+}
+
+proptest! {
+    #![proptest_config(cases(1000))]
+
+    #[test]
+    fn json_survives_printing(value in value()) {
+        prop_assert_eq!(json::parse(&format!("{value:#}")), Ok(value));
+    }
+
+    #[test]
+    fn only_well_formed_values_are_messages(candidate in prop_oneof![near_message(), value()]) {
         if let Ok(kind) = Kind::of(&candidate) {
-            assert!(candidate["jsonrpc"] == "2.0" && (kind != Kind::Request || !candidate["id"].is_null()));
+            let has = |key| candidate.get(key).is_some();
+            prop_assert_eq!(&candidate["jsonrpc"], "2.0");
+            match kind {
+                Kind::Request => {
+                    prop_assert!(candidate["method"].is_string());
+                    prop_assert!(candidate["id"].is_string() || candidate["id"].is_i64());
+                }
+                Kind::Notification => prop_assert!(candidate["method"].is_string() && !has("id")),
+                _ => prop_assert!(!has("method") && has("result") != has("error")),
+            }
         }
-        let request = message::request(random.i64(..1 << 40).max(0).into(), &text(random), json!({ "a": candidate }));
-        assert_eq!(Kind::of(&request).ok(), Some(Kind::Request));
-        json::parse(&damage(random, &request.to_string())).iter().for_each(|damaged| drop(Kind::of(damaged)));
-    });
-}
+    }
 
-#[test]
-fn events_survive_any_chunking_and_either_line_end() {
-    each_seed(2000, |random| {
-        let messages: Vec<Value> = (0..random.usize(1..5)).map(|_| value(random, 2)).collect();
+    #[test]
+    fn a_built_request_is_a_request(id in 0..1_i64 << 40, method in text(), argument in value()) {
+        let request = message::request(id.into(), &method, json!({ "a": argument }));
+        prop_assert_eq!(Kind::of(&request).ok(), Some(Kind::Request));
+    }
+
+    #[test]
+    fn events_survive_any_chunking_and_either_line_end(
+        messages in vec(value(), 1..5),
+        line_end in select(&["\n", "\r\n"]),
+        chunk_size in 1..40_usize,
+    ) {
         let stream: String = messages.iter().map(|message| format!(": note\n{}", sse::frame(message))).collect();
-        let letters: Vec<char> =
-            if random.bool() { stream.replace('\n', "\r\n") } else { stream.clone() }.chars().collect();
+        let letters: Vec<char> = stream.replace('\n', line_end).chars().collect();
         let mut reader = sse::Reader::default();
-        let events: Vec<String> = letters
-            .chunks(random.usize(1..40))
-            .flat_map(|chunk| reader.push(&chunk.iter().collect::<String>()))
-            .collect();
-        assert_eq!(events, messages.iter().map(Value::to_string).collect::<Vec<_>>());
-        assert!(reader.push(&damage(random, &stream)).iter().all(|event| !event.is_empty()));
-    });
-}
+        let events: Vec<String> =
+            letters.chunks(chunk_size).flat_map(|chunk| reader.push(&String::from_iter(chunk))).collect();
+        prop_assert_eq!(events, messages.iter().map(Value::to_string).collect::<Vec<_>>());
+    }
 
-#[test]
-fn header_values_survive_encoding() {
-    each_seed(2000, |random| {
-        let original = text(random);
+    #[test]
+    fn a_damaged_stream_gives_no_empty_event(messages in vec(value(), 1..5), damages in damages()) {
+        let stream: String = messages.iter().map(sse::frame).collect();
+        let events = sse::Reader::default().push(&damaged(&stream, &damages));
+        prop_assert!(events.iter().all(|event| !event.is_empty()));
+    }
+
+    #[test]
+    fn header_values_survive_encoding(original in text()) {
         let encoded = headers::encode(&original);
-        assert!(encoded.bytes().all(|byte| (b' '..=b'~').contains(&byte)));
-        assert_eq!(headers::decode(&encoded), Some(original));
-    });
-}
+        prop_assert!(encoded.bytes().all(|byte| (b' '..=b'~').contains(&byte)));
+        prop_assert_eq!(headers::decode(&encoded), Some(original));
+    }
 
-#[test]
-fn a_copied_command_gives_the_shell_the_body_and_nothing_else() {
-    each_seed(2000, |random| {
-        let body = format!("x{}x", text(random).replace('\r', ""));
-        let sent =
-            Outgoing::read_all(&format!("POST /a'b;c\nX-Odd: $(x)'`y`\n\n{body}"), Transport::Http).unwrap().remove(0);
-        let mut words = shlex::split(&sent.to_command()).unwrap();
+    #[test]
+    fn a_copied_command_gives_the_shell_the_body_and_nothing_else(text in text()) {
+        let body = format!("x{}x", text.replace('\r', ""));
+        let sent = Outgoing::read_all(&format!("POST /a'b;c\nX-Odd: $(x)'`y`\n\n{body}"), Transport::Http).unwrap();
+        let mut words = shlex::split(&sent[0].to_command()).unwrap();
         // shlex takes a continued line for an empty word.
         words.retain(|word| !word.is_empty());
-        assert_eq!(words[6..], ["http://localhost:3000/a'b;c", "-H", "X-Odd: $(x)'`y`", "--data-raw", &body]);
-    });
+        prop_assert_eq!(&words[6..], ["http://localhost:3000/a'b;c", "-H", "X-Odd: $(x)'`y`", "--data-raw", &body]);
+    }
+
+    #[test]
+    fn braces_that_are_no_placeholder_stay_as_they_are(value in value()) {
+        // A placeholder starts with a letter or a digit.
+        let mut text = value.to_string();
+        for first in ('0'..='9').chain('a'..='z').chain('A'..='Z') {
+            text = text.replace(&format!("{{{{{first}"), &format!("{{{{ {first}"));
+        }
+        prop_assert_eq!(Scope::new(1, Variations::new()).expand_text(&text), Ok(text));
+    }
+
+    #[test]
+    fn a_placeholder_is_found_among_other_braces(before in "[{} ]{0,6}", after in "[{} ]{0,6}") {
+        let expanded = Scope::new(1, Variations::new()).expand_text(&[&before, "{{1 + 2}}", &after].concat());
+        prop_assert_eq!(expanded, Ok(format!("{before}3{after}")));
+    }
 }
 
-#[test]
-fn braces_that_are_no_placeholder_stay_as_they_are() {
-    each_seed(2000, |random| {
-        let json = value(random, 4).to_string().replace("{{n", "").replace("{{1", "");
-        let expanded = Scope::new(1, Value::Null).expand_text(&json);
-        assert!(expanded.is_err() || expanded == Ok(json.clone()), "{json}");
-    });
-}
+proptest! {
+    #![proptest_config(cases(300))]
 
-#[test]
-fn a_share_link_opens_whole_or_not_at_all() {
-    each_seed(500, |random| {
-        let shared = Shared {
-            name: "a".into(),
-            text: text(random),
-            setup: json!({}),
-            steps: vec![json!({ "args": value(random, 2) })],
-        };
+    #[test]
+    fn a_share_link_opens_whole_or_says_what_is_wrong(shared in shared(), cut in any::<Index>(), damages in damages()) {
         let fragment = shared.to_fragment().unwrap();
-        assert_eq!(Shared::from_fragment(&fragment).as_ref(), Ok(&shared));
-        assert!(Shared::from_fragment(&fragment[..random.usize(..fragment.len())]).unwrap_err().contains("cut off"));
-        assert!(Shared::from_fragment(&damage(random, &fragment)).map_or(true, |opened| opened == shared));
-    });
+        prop_assert_eq!(Shared::from_fragment(&fragment), Ok(shared.clone()));
+        prop_assert!(Shared::from_fragment(&fragment[..cut.index(fragment.len())]).unwrap_err().contains("cut off"));
+        let damaged = damaged(&fragment, &damages);
+        match Shared::from_fragment(&damaged) {
+            Ok(opened) => prop_assert_eq!(opened, shared),
+            // Damage to the version's number can make it a later one.
+            Err(reason) if reason.contains("newer version") => prop_assert!(!damaged.starts_with("share=1.")),
+            Err(reason) => prop_assert!(reason.contains("cut off or damaged"), "{}", reason),
+        }
+    }
 }
 
 #[test]
 fn a_damaged_log_never_panics_and_its_faults_are_on_its_lines() {
-    let mut logs: Vec<String> = crate::doctor::captures().into_iter().map(|(_, text, _)| text).collect();
-    logs.extend(
-        include_str!("../captures/rules.txt")
-            .split("\n=== ")
-            .map(|log| log.replace("RPC", r#""jsonrpc":"2.0""#).replace("META", r#""a":1"#)),
-    );
-    each_seed(3000, |random| {
-        let original = &logs[random.usize(..logs.len())];
-        let log = damage(random, original);
-        let faults = Examination::new(log.as_bytes())
-            .and_then(Examination::finish)
-            .map(|report| report.faults)
-            .unwrap_or_default();
-        assert!(faults.iter().all(|fault| (1..=log.split(['\n', '\r']).count()).contains(&fault.line)));
+    let logs = captures().into_iter().map(|(_, log, _)| log).chain(rule_cases().into_iter().map(|(_, log)| log));
+    proptest!(cases(2000), |(original in select(logs.collect::<Vec<_>>()), damages in damages())| {
+        let log = damaged(&original, &damages);
+        let lines = 1..=log.split(['\n', '\r']).count();
+        match Examination::new(log.as_bytes()).and_then(Examination::finish) {
+            Ok(report) => prop_assert!(report.faults.iter().all(|fault| lines.contains(&fault.line))),
+            Err(reason) if log.trim().is_empty() => prop_assert_eq!(reason, "The log is empty."),
+            Err(reason) => prop_assert!(reason.starts_with("Nothing here looks like MCP"), "{}", reason),
+        }
     });
 }

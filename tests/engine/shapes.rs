@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{GREETER, holds_on_both, run_on};
+use crate::support::{GREETER, holds_on_both, run_on_engine};
 
 const V2: &str = "import { McpServer, createMcpHandler } from '@modelcontextprotocol/server';
 import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio';";
@@ -93,7 +93,7 @@ fn a_fault_in_the_file_is_named_at_its_line() {
     ];
     for (file, line, words) in faults {
         let failure =
-            run_on(false, &file, &json!({}), &json!([{ "method": "tools/list", "expect": { "status": 200 } }]))
+            run_on_engine(&file, &json!({}), &json!([{ "method": "tools/list", "expect": { "status": 200 } }]))
                 .failure
                 .unwrap();
         assert!(failure.line == Some(line) && failure.message.contains(words), "{failure}");

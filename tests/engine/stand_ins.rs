@@ -1,32 +1,27 @@
 //! The page's ports and stand-ins for Node's modules, held to the real Node on the programs in `tests/stand-ins/`.
 
 use futures::StreamExt;
-use mcp_workbook::course::{Audience, Lesson, Role, Runner, Scenario};
+use mcp_workbook::course::{Attempt, Role};
 use mcp_workbook::platform;
 use mcp_workbook::protocol::Headers;
 use mcp_workbook::protocol::json::Loosely;
 use mcp_workbook::sandbox::{Sandbox, Source};
-use mcp_workbook::server::{Deployment, Setup};
+use mcp_workbook::target::{Machine, SandboxTarget, Setup};
 use mcp_workbook::trace::Trace;
 use mcp_workbook::transport::http::{Part, Request};
 use serde_json::{Value, json};
 use std::process::Command;
+use std::rc::Rc;
 
-use crate::support::GREETER;
+use crate::support::{GREETER, grader, lesson_with, scenario};
 
 /// What a program shows when it runs as a learner's client or test.
 pub fn in_sandbox(text: &str) -> Value {
-    let lesson = Lesson { files: [(String::new(), Source::new(GREETER))].into(), ..Lesson::default() };
-    let scenario = Scenario { steps: vec![json!({ "yours": true, "timeout": 60_000 })], ..Scenario::default() };
+    let scenario = scenario(&json!({}), &json!([{ "yours": true, "timeout": 60_000 }]));
+    let attempt = Attempt { role: Role::Client, source: &Source::new(text) };
     platform::block_on(async {
-        let runner = Runner {
-            sandbox: &Sandbox::new(20_000),
-            lesson: &lesson,
-            audience: Audience::default(),
-            seed: 1,
-            official: false,
-        };
-        runner.run(&scenario, Some((Role::Client, &Source::new(text)))).await.performances[0].observe()
+        let target = SandboxTarget::engine(&Sandbox::new(20_000));
+        grader(&target, &lesson_with(GREETER)).run(&scenario, Some(attempt)).await.results[0].observe()
     })
 }
 
@@ -55,11 +50,10 @@ fn each_program_prints_what_it_prints_on_node() {
 
 #[test]
 fn a_listener_answers_as_it_does_on_nodes_own_http() {
-    let answers = async |for_real| {
+    let answers = async |machine| {
         let source = Source::new(include_str!("../stand-ins/http-server.mjs"));
-        let server = Deployment::start(&Sandbox::new(20_000), source, Setup { for_real, ..Setup::default() }, |_| {})
-            .await
-            .unwrap();
+        let target = SandboxTarget { machine, ..SandboxTarget::engine(&Sandbox::new(20_000)) };
+        let server = target.deploy(source, &Setup::default(), Rc::new(|_| {})).await.unwrap();
         let mut answers = String::new();
         for path in ["/echo", "/events", "/piped", "/empty", "/late"] {
             let request = Request {
@@ -79,8 +73,8 @@ fn a_listener_answers_as_it_does_on_nodes_own_http() {
         }
         answers
     };
-    let (ours, real) =
-        platform::block_on(async { (answers(None).await, answers(Some((3000, "/server.ts".into()))).await) });
+    let machine = Machine { port: 3000, file_path: "/server.ts".into() };
+    let (ours, real) = platform::block_on(async { (answers(None).await, answers(Some(machine)).await) });
     assert!(real.contains("POST,2,127.0.0.1") && real.ends_with("ERR_HTTP_HEADERS_SENT"), "{real}");
     assert_eq!(ours, real);
 }
