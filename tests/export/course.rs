@@ -2,36 +2,42 @@
 
 use futures::StreamExt;
 use mcp_workbook::cli::lessons::{self, AuthoredLesson};
-use mcp_workbook::course::{Role, Scenario, Scope, Task};
+use mcp_workbook::course::{Role, Scenario, Scope, Step, Task};
 use mcp_workbook::platform;
 use mcp_workbook::protocol::json::Loosely;
-use serde_json::Value;
+use mcp_workbook::target::Setup;
+use serde_json::{Value, json};
 use std::collections::hash_map::{Entry, HashMap};
 use std::path::Path;
 
 use crate::project::Project;
 
-/// What only the bench can do to a server, or see of it.
-const STEP_CONTROLS: [&str; 8] = ["advance", "announce", "wait", "open", "timeout", "replica", "server", "setup"];
-const SETUP_CONTROLS: [&str; 3] = ["replicas", "bus", "predictable"];
+/// What only the bench can see of a server.
 const BENCH_SIGHTS: [&str; 3] = ["console", "crashed", "silent"];
 
-fn needs_the_bench(scenario: &Scenario) -> bool {
-    let is_controlled = |step: &Value| {
-        STEP_CONTROLS.iter().any(|key| step.has(key)) || BENCH_SIGHTS.iter().any(|key| step["expect"].has(key))
+fn needs_the_bench(Scenario { setup, steps, .. }: &Scenario) -> bool {
+    let is_controlled = |step: &Step| {
+        let is_timed = step.advance.is_some() || step.wait.is_some() || step.timeout.is_some() || step.is_open();
+        let uses_replicas = step.announce.is_some() || step.replica.is_some();
+        let changes_server = step.server.is_some() || step.setup.is_some();
+        let expect = step.expect.clone().map(Value::from).unwrap_or_default();
+        is_timed || uses_replicas || changes_server || BENCH_SIGHTS.iter().any(|key| expect.has(key))
     };
-    scenario.steps.iter().any(is_controlled) || SETUP_CONTROLS.iter().any(|key| scenario.setup.has(key))
+    steps.iter().any(is_controlled) || setup.replicas.is_some() || setup.bus.is_some() || setup.predictable.is_some()
 }
 
 /// The first check's requests, as the wire would hold them.
-fn traffic(scenario: &Scenario) -> Vec<Value> {
+fn traffic(scenario: &Scenario) -> Vec<Step> {
     let scope = Scope::new(1, scenario.vary.clone());
-    scenario.steps.iter().filter(|step| !step.has("server")).filter_map(|step| scope.expand(step).ok()).collect()
+    let steps = scenario.steps.iter().filter(|step| step.server.is_none());
+    // A step that quotes an earlier reply cannot be expanded here.
+    let expanded = steps.filter_map(|step| scope.expand(&json!(step)).ok());
+    expanded.map(|step| serde_json::from_value(step).unwrap()).collect()
 }
 
 /// The number of checks that it was sent, and what went wrong.
 async fn prove(name: String, text: &str, task: &Task) -> (usize, Vec<String>) {
-    let export = async |setup: &Value, steps: &[Value]| {
+    let export = async |setup: &Setup, steps: &[Step]| {
         Project::export(text, setup, steps).await.unwrap_or_else(|reason| panic!("{name}: {reason}"))
     };
     let first = &task.checks[0].scenario;
@@ -39,17 +45,17 @@ async fn prove(name: String, text: &str, task: &Task) -> (usize, Vec<String>) {
     let mut faults: Vec<String> =
         tested.test().await.err().map(|printed| format!("{name}: npm test fails\n{printed}")).into_iter().collect();
 
-    let mut projects_by_setup = HashMap::from([(first.setup.to_string(), tested)]);
+    let mut projects_by_setup = HashMap::from([(json!(first.setup).to_string(), tested)]);
     let mut sent = 0;
     for (index, scenario) in task.checks.iter().map(|check| &check.scenario).enumerate() {
         if scenario.server != task.starter || needs_the_bench(scenario) {
             continue;
         }
-        let project = match projects_by_setup.entry(scenario.setup.to_string()) {
+        let project = match projects_by_setup.entry(json!(scenario.setup).to_string()) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(place) => place.insert(export(&scenario.setup, &[]).await),
         };
-        let complaint = project.run(scenario).await.complaint();
+        let complaint = project.complaint(scenario).await;
         faults.extend(complaint.map(|complaint| format!("{name}, check {}: {complaint}", index + 1)));
         sent += 1;
     }
@@ -59,7 +65,8 @@ async fn prove(name: String, text: &str, task: &Task) -> (usize, Vec<String>) {
 #[test]
 fn every_exported_solution_passes_its_own_tests_and_its_tasks_checks() {
     let folders = lessons::folders(Path::new("lessons")).unwrap();
-    let course: Vec<AuthoredLesson> = folders.iter().map(|folder| AuthoredLesson::load(folder).ok().unwrap()).collect();
+    let course: Vec<AuthoredLesson> =
+        folders.iter().map(|folder| AuthoredLesson::load_sound(folder).unwrap()).collect();
     let wanted = std::env::var("TASK").unwrap_or_default();
     let solutions = course.iter().flat_map(|AuthoredLesson { lesson, .. }| {
         lesson

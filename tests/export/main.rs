@@ -3,3 +3,4 @@
 mod course;
 mod project;
 mod shapes;
+mod target;

@@ -2,9 +2,12 @@
 
 use mcp_workbook::course::Scenario;
 use mcp_workbook::platform;
+use mcp_workbook::project::Outcome;
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::project::{Project, free_port};
+use crate::project::Project;
+use crate::target::{free_port, start_http};
 
 const V2: &str = "import http from 'node:http';
 import { createMcpHandler, McpServer } from '@modelcontextprotocol/server';
@@ -37,9 +40,17 @@ fn echo() -> Value {
     json!({ "call": "echo", "args": { "word": "hi" }, "expect": { "text": "hi" } })
 }
 
+fn typed<T: DeserializeOwned>(json: Value) -> T {
+    serde_json::from_value(json).unwrap()
+}
+
+async fn export(text: &str, setup: &Value, steps: &[Value]) -> Result<Project, String> {
+    Project::export(text, &typed(setup.clone()), &typed::<Vec<_>>(json!(steps))).await
+}
+
 async fn holds(project: &Project, setup: Value, steps: Value) {
-    let scenario = Scenario { setup, steps: steps.as_array().unwrap().clone(), ..Scenario::default() };
-    assert_eq!(project.run(&scenario).await.complaint(), None, "{}", project.read("server.ts"));
+    let scenario = Scenario { setup: typed(setup), steps: typed(steps), ..Scenario::default() };
+    assert_eq!(project.complaint(&scenario).await, None, "{}", project.read("server.ts"));
 }
 
 async fn passes(project: &Project, passed: usize, to_do: usize) {
@@ -77,7 +88,7 @@ fn every_shape_serves_both_transports_and_passes_its_tests() {
     platform::block_on(async {
         for (index, text) in shapes.iter().enumerate() {
             let setup = json!({ "transport": if index % 2 == 0 { "http" } else { "stdio" } });
-            let project = Project::export(text, &setup, &[json!({ "method": "tools/list" }), echo()]).await.unwrap();
+            let project = export(text, &setup, &[json!({ "method": "tools/list" }), echo()]).await.unwrap();
             passes(&project, 2, 0).await;
             holds(&project, json!({ "transport": if index % 2 == 0 { "stdio" } else { "http" } }), json!([echo()]))
                 .await;
@@ -98,7 +109,7 @@ fn a_files_own_gate_and_options_are_kept() {
         json!({ "method": "initialize", "era": "legacy", "headers": { "x-key": "1" }, "expect": { "status": 400 } });
     platform::block_on(async {
         let steps = [refused, keyed, legacy];
-        let project = Project::export(&text, &Value::Null, &steps).await.unwrap();
+        let project = export(&text, &json!({}), &steps).await.unwrap();
         holds(&project, json!({}), json!(steps)).await;
         passes(&project, 3, 0).await;
         assert!(project.read("README.md").contains("checked only as it checks them"));
@@ -111,9 +122,8 @@ fn the_benchs_gate_is_exported_and_guards_stand_in_front() {
     let status = |key: &str, value: Value, status: u16| json!({ "method": "tools/list", key: value, "expect": { "status": status } });
     platform::block_on(async {
         for imports in [V2, V1] {
-            let project = Project::export(&file(imports, "export const createServer = FACTORY;"), &setup, &[echo()])
-                .await
-                .unwrap();
+            let project =
+                export(&file(imports, "export const createServer = FACTORY;"), &setup, &[echo()]).await.unwrap();
             passes(&project, 1, 0).await;
             let steps = json!([
                 echo(),
@@ -136,8 +146,8 @@ fn tests_pass_while_the_files_own_port_is_taken() {
     let text = file(V2, &format!("http.createServer(toNodeHandler(createMcpHandler(FACTORY))).listen({port});"));
     platform::block_on(async {
         for transport in ["stdio", "http"] {
-            let project = Project::export(&text, &json!({ "transport": transport }), &[echo()]).await.unwrap();
-            let _running = project.start_http(port).await;
+            let project = export(&text, &json!({ "transport": transport }), &[echo()]).await.unwrap();
+            let _running = start_http(project.path(), port).await;
             passes(&project, 1, 0).await;
         }
     });
@@ -156,11 +166,10 @@ fn tests_expect_only_what_will_be_the_same() {
             "crypto.randomUUID()",
             "process.cwd()",
         ] {
-            let project = Project::export(&answering(expression), &Value::Null, &[echo()]).await.unwrap();
+            let project = export(&answering(expression), &json!({}), &[echo()]).await.unwrap();
             assert!(project.read("server.test.ts").contains("differs from run to run"), "{expression}");
         }
-        let project =
-            Project::export(&answering("await fetch('https://api.example')"), &Value::Null, &[echo()]).await.unwrap();
+        let project = export(&answering("await fetch('https://api.example')"), &json!({}), &[echo()]).await.unwrap();
         passes(&project, 0, 1).await;
         assert!(!project.read("wire.test.ts").contains("fetch failed"));
     });
@@ -171,24 +180,25 @@ fn a_random_draw_loosens_only_the_tests_that_can_show_it() {
     let text =
         answering("word === 'toss' ? (coin = Math.random() < 2) : word === 'look' ? coin : 'fixed'") + "let coin;";
     let steps = ["toss", "look", "other"].map(|word| json!({ "call": "echo", "args": { "word": word } }));
-    let tests = platform::block_on(Project::export(&text, &Value::Null, &steps)).unwrap().read("server.test.ts");
+    let tests = platform::block_on(export(&text, &json!({}), &steps)).unwrap().read("server.test.ts");
     assert!(tests.matches("differs from run to run").count() == 2 && tests.contains("fixed"), "{tests}");
 }
 
 #[test]
 fn no_test_expects_what_the_wire_did_not_show() {
     let counter = answering("++count") + "let count = 0;";
-    let shown = |count: &str| json!({ "status": 200, "reply": { "result": { "content": [{ "type": "text", "text": count }] } } });
+    let shown = |count: &str| {
+        let reply = json!({ "result": { "content": [{ "type": "text", "text": count }] } });
+        Some(Outcome { status: Some(200), reply })
+    };
+    let legacy = typed(json!({ "era": "legacy" }));
     platform::block_on(async {
         // Two earlier calls were cleared.
-        let project =
-            Project::export_seen(&counter, &json!({ "era": "legacy" }), &[echo()], &[shown("3")]).await.unwrap();
+        let project = Project::export_seen(&counter, &legacy, &[typed(echo())], &[shown("3")]).await.unwrap();
         passes(&project, 0, 1).await;
         let with_progress = json!({ "call": "echo", "args": { "word": "hi" }, "progress": true });
-        let steps = [echo(), with_progress, echo()];
-        let project = Project::export_seen(&counter, &json!({ "era": "legacy" }), &steps, &["1", "2", "3"].map(shown))
-            .await
-            .unwrap();
+        let steps = [echo(), with_progress, echo()].map(typed);
+        let project = Project::export_seen(&counter, &legacy, &steps, &["1", "2", "3"].map(shown)).await.unwrap();
         passes(&project, 3, 0).await;
     });
 }
@@ -197,9 +207,9 @@ fn no_test_expects_what_the_wire_did_not_show() {
 fn tests_pass_for_a_file_that_exits_or_is_not_strict() {
     let sloppy = file(COMMON_JS, "count = 0; serveStdio(FACTORY);");
     platform::block_on(async {
-        passes(&Project::export(&sloppy, &Value::Null, &[echo()]).await.unwrap(), 1, 0).await;
+        passes(&export(&sloppy, &json!({}), &[echo()]).await.unwrap(), 1, 0).await;
         let steps = [echo(), json!({ "method": "tools/list" })];
-        passes(&Project::export(&answering("process.exit(1)"), &Value::Null, &steps).await.unwrap(), 1, 1).await;
+        passes(&export(&answering("process.exit(1)"), &json!({}), &steps).await.unwrap(), 1, 1).await;
     });
 }
 
@@ -209,7 +219,7 @@ fn tests_fail_when_the_server_changes() {
     let greeting = json!({ "call": "greet", "args": { "name": "Ada" } });
     platform::block_on(async {
         for (text, step, old) in [(answering("'Hello'"), echo(), "Hello"), (raw, greeting, "Hello")] {
-            let project = Project::export(&text, &Value::Null, &[step]).await.unwrap();
+            let project = export(&text, &json!({}), &[step]).await.unwrap();
             passes(&project, 1, 0).await;
             std::fs::write(project.path().join("server.ts"), project.read("server.ts").replace(old, "Goodbye"))
                 .unwrap();
@@ -228,7 +238,7 @@ fn a_shape_that_cannot_be_exported_is_refused_with_the_reason() {
         (file(V2, "serveStdio("), "must run before"),
     ];
     for (text, reason) in refusals {
-        let refusal = platform::block_on(Project::export(&text, &Value::Null, &[])).err().unwrap();
+        let refusal = platform::block_on(export(&text, &json!({}), &[])).err().unwrap();
         assert!(refusal.contains(reason), "{refusal}");
     }
 }
