@@ -1,14 +1,16 @@
 //! Small conveniences over the DOM.
+//!
+//! The generic ones box their closure for an inner function, so that Leptos's code is not copied for each caller.
 
 use gloo::events::{EventListener, EventListenerOptions};
 use leptos::prelude::*;
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Element, Event, EventTarget, File, HtmlElement};
+use web_sys::{Element, Event, EventTarget, HtmlElement};
 
 use super::Local;
-use crate::platform::Task;
+use crate::platform::BackgroundTask;
 
 #[wasm_bindgen(js_namespace = workbookHost)]
 extern "C" {
@@ -92,23 +94,19 @@ pub fn on_click(within: &Element, selector: &str, handler: impl Fn(&Element) + '
 
 /// Runs now, and again when what it reads changes, for as long as the current page lasts.
 pub fn watch(effect: impl Fn() + 'static) {
-    watch_boxed(Box::new(effect));
-}
-
-fn watch_boxed(effect: Box<dyn Fn()>) {
-    StoredValue::new_local(RenderEffect::new(move |_| effect()));
+    fn inner(effect: Box<dyn Fn()>) {
+        StoredValue::new_local(RenderEffect::new(move |_| effect()));
+    }
+    inner(Box::new(effect));
 }
 
 /// Shows a view in the slot with this selector, for as long as the current page lasts.
 pub fn mount(within: &Element, selector: &str, view: impl FnOnce() -> AnyView + 'static) {
+    let view: Box<dyn FnOnce() -> AnyView> = Box::new(view);
     if let Some(slot) = find(within, selector) {
         slot.set_inner_html("");
-        mount_boxed(slot.unchecked_into(), Box::new(view));
+        StoredValue::new_local(leptos::mount::mount_to(slot.unchecked_into(), view));
     }
-}
-
-fn mount_boxed(slot: HtmlElement, view: Box<dyn FnOnce() -> AnyView>) {
-    StoredValue::new_local(leptos::mount::mount_to(slot, view));
 }
 
 pub fn mount_for_good(view: impl FnOnce() -> AnyView + 'static) {
@@ -118,7 +116,7 @@ pub fn mount_for_good(view: impl FnOnce() -> AnyView + 'static) {
 
 /// One piece of background work at a time. It ends when the next starts, or with its page.
 #[derive(Clone, Copy)]
-pub struct Job(Local<Option<Task>>);
+pub struct Job(Local<Option<BackgroundTask>>);
 
 impl Job {
     pub fn new() -> Self {
@@ -126,7 +124,7 @@ impl Job {
     }
 
     pub fn start(self, work: impl Future<Output = ()> + 'static) {
-        self.0.set_value(Some(Task::start(work)));
+        self.0.set_value(Some(BackgroundTask::start(work)));
     }
 
     pub fn stop(self) {
@@ -134,12 +132,11 @@ impl Job {
     }
 }
 
-pub fn button(label: &'static str, class: &'static str, action: impl Fn() + 'static) -> AnyView {
-    boxed_button(label.into(), class, Box::new(action))
-}
-
-pub fn boxed_button(label: String, class: &'static str, action: Box<dyn Fn()>) -> AnyView {
-    view! { <button type="button" class=class on:click=move |_| action()>{label}</button> }.into_any()
+pub fn button(label: impl Into<String>, class: &'static str, action: impl Fn() + 'static) -> AnyView {
+    fn inner(label: String, class: &'static str, action: Box<dyn Fn()>) -> AnyView {
+        view! { <button type="button" class=class on:click=move |_| action()>{label}</button> }.into_any()
+    }
+    inner(label.into(), class, Box::new(action))
 }
 
 /// A button that stays down while `is_on`.
@@ -148,12 +145,11 @@ pub fn toggle(
     is_on: impl Fn() -> bool + Send + 'static,
     action: impl Fn() + 'static,
 ) -> AnyView {
-    boxed_toggle(label.into(), Box::new(is_on), Box::new(action))
-}
-
-fn boxed_toggle(label: String, is_on: Box<dyn Fn() -> bool + Send>, action: Box<dyn Fn()>) -> AnyView {
-    view! { <button type="button" aria-pressed=move || is_on().to_string() on:click=move |_| action()>{label}</button> }
-        .into_any()
+    fn inner(label: String, is_on: Box<dyn Fn() -> bool + Send>, action: Box<dyn Fn()>) -> AnyView {
+        let is_pressed = move || is_on().to_string();
+        view! { <button type="button" aria-pressed=is_pressed on:click=move |_| action()>{label}</button> }.into_any()
+    }
+    inner(label.into(), Box::new(is_on), Box::new(action))
 }
 
 pub fn group(label: &'static str, class: &'static str, members: Vec<AnyView>) -> AnyView {
@@ -163,7 +159,11 @@ pub fn group(label: &'static str, class: &'static str, members: Vec<AnyView>) ->
 pub fn tick_box(label: &'static str, value: RwSignal<bool>) -> AnyView {
     view! {
         <label class="tick">
-            <input type="checkbox" prop:checked=move || value.get() on:change=move |event| value.set(event_target_checked(&event)) />
+            <input
+                type="checkbox"
+                prop:checked=move || value.get()
+                on:change=move |event| value.set(event_target_checked(&event))
+            />
             {label}
         </label>
     }
@@ -185,11 +185,6 @@ pub fn escape(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 
-/// Joins the pieces of HTML that have the lowest ranks. A heap takes far less code than a sort.
-pub fn in_order(ranked: Vec<(u64, String)>, limit: usize) -> String {
-    std::collections::BinaryHeap::from(ranked).into_sorted_vec().into_iter().take(limit).map(|(_, html)| html).collect()
-}
-
 /// Escapes text, and sets what stands between backticks as code.
 pub fn with_code(text: &str) -> String {
     let piece = |(index, piece): (usize, &str)| {
@@ -201,34 +196,4 @@ pub fn with_code(text: &str) -> String {
 pub async fn copy(text: &str) -> bool {
     // There is no clipboard on a plain http:// host.
     window().is_secure_context() && JsFuture::from(window().navigator().clipboard().write_text(text)).await.is_ok()
-}
-
-pub fn download(name: &str, bytes: &[u8]) -> Option<()> {
-    let blob = web_sys::Blob::new_with_u8_array_sequence(&js_sys::Array::of1(&js_sys::Uint8Array::from(bytes))).ok()?;
-    let (link, url) = (document().create_element("a").ok()?, web_sys::Url::create_object_url_with_blob(&blob).ok()?);
-    set(&link, "href", &url);
-    set(&link, "download", name);
-    link.unchecked_into::<HtmlElement>().click();
-    gloo::timers::callback::Timeout::new(60_000, move || drop(web_sys::Url::revoke_object_url(&url))).forget();
-    Some(())
-}
-
-/// The file that was chosen or dropped.
-pub fn file_of(event: &Event) -> Option<File> {
-    if let Some(drop) = event.dyn_ref::<web_sys::DragEvent>() {
-        return drop.data_transfer()?.files()?.get(0);
-    }
-    let input: web_sys::HtmlInputElement = event.target()?.dyn_into().ok()?;
-    let file = input.files()?.get(0);
-    // So that choosing the same file again counts as a change.
-    input.set_value("");
-    file
-}
-
-pub async fn read_file(file: &File, limit: usize) -> Result<Vec<u8>, String> {
-    if file.size() > limit as f64 {
-        return Err(format!("{} is over {} MiB, the most that can be read here.", file.name(), limit >> 20));
-    }
-    let buffer = JsFuture::from(file.array_buffer()).await.map_err(|_| format!("Could not read {}.", file.name()))?;
-    Ok(js_sys::Uint8Array::new(&buffer).to_vec())
 }

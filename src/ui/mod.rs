@@ -1,11 +1,12 @@
-//! The page. Lessons arrive as finished HTML, and this brings their slots to life. No protocol or grading rule lives here.
+//! The page. Lessons arrive as finished HTML, and this brings their slots to life.
+//! No rule of the protocol or of grading lives here.
 
 mod bench;
-mod bridge;
 mod cards;
 mod dom;
-pub mod extras;
+mod files;
 mod notices;
+pub mod packs;
 mod pages;
 mod router;
 mod store;
@@ -47,7 +48,6 @@ pub fn start() {
             demonstrator: sandbox(),
         };
         wire::explain_on_hover();
-        bridge::offer(app);
         router::start(app);
         notices.view(store)
     });

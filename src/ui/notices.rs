@@ -71,7 +71,8 @@ impl Notices {
                     perform();
                 })
             });
-            Some(view! { <div class="notice"><span>{text}</span>{action}{button("Dismiss", "quiet", move || self.toast.set(None))}</div> }.into_any())
+            let dismiss = button("Dismiss", "quiet", move || self.toast.set(None));
+            Some(view! { <div class="notice"><span>{text}</span>{action}{dismiss}</div> }.into_any())
         });
         view! {
             <aside class="notices" aria-label="Notices">

@@ -67,7 +67,8 @@ impl Router {
             };
             // A page of a later release must get its own Wasm.
             if dom::data(&new, "app") != dom::data(&old, "app") {
-                return drop(if is_new { location().assign(&url) } else { location().reload() });
+                if is_new { location().assign(&url) } else { location().reload() }.ok();
+                return;
             }
             if is_new {
                 window().history().and_then(|history| history.push_state_with_url(&JsValue::NULL, "", Some(&url))).ok();

@@ -1,15 +1,14 @@
 //! Keeps the learner's records in `localStorage`, and in step with other tabs.
 
 use leptos::prelude::*;
-use serde_json::Value;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Storage, StorageEvent};
 
-use super::dom;
 use super::notices::{Action, Notices};
-use crate::course::changes::{self, Undo};
-use crate::course::progress::{self, Records, Unreadable};
+use super::{dom, files};
+use crate::course::changes::{self, Changes, Undo};
+use crate::course::progress::{self, Draft, Record, Records, Unreadable};
 use crate::platform;
 
 const PREFIX: &str = "mcp-workbook/";
@@ -66,7 +65,7 @@ impl Store {
                 store.load(&name);
             }
         });
-        if store.records.read_untracked().iter().any(|(key, record)| progress::is_work(key, record)) {
+        if store.records.read_untracked().iter().any(|(key, record)| record.is_work(key)) {
             store.ask_to_persist();
         }
         store
@@ -93,10 +92,14 @@ impl Store {
     fn load(self, name: &str) {
         let (Some(key), Some(storage)) = (name.strip_prefix(PREFIX), storage()) else { return };
         let Ok(Some(text)) = storage.get_item(name) else {
-            return self.records.update(|records| drop(records.shift_remove(key)));
+            self.records.write().shift_remove(key);
+            return;
         };
-        let fault = match progress::read(key, &text) {
-            Ok(record) => return self.records.update(|records| drop(records.insert(key.into(), record))),
+        let fault = match Record::read(key, &text) {
+            Ok(record) => {
+                self.records.write().insert(key.into(), record);
+                return;
+            }
             Err(fault) => fault,
         };
         if fault == Unreadable::Newer || !set_aside(key) {
@@ -105,17 +108,32 @@ impl Store {
         self.notices.warn(if fault == Unreadable::Newer { NEWER } else { DAMAGED });
     }
 
-    /// Null if there is none.
-    pub fn get(self, key: &str) -> Value {
-        self.records.with(|records| records.get(key).cloned().unwrap_or_default())
+    /// An effect that calls this, [`Self::preference`] or [`Self::is_done`] runs again when the records change.
+    pub fn answer(self, key: &str) -> Option<progress::Answer> {
+        match self.records.read().get(key) {
+            Some(Record::Answer(answer)) => Some(answer.clone()),
+            _ => None,
+        }
     }
 
-    pub fn peek(self, key: &str) -> Value {
-        self.records.with_untracked(|records| records.get(key).cloned().unwrap_or_default())
+    pub fn preference(self, key: &str) -> Option<String> {
+        match self.records.read().get(key) {
+            Some(Record::Preference(preference)) => Some(preference.value.clone()),
+            _ => None,
+        }
     }
 
     pub fn is_done(self, key: &str) -> bool {
-        self.records.with(|records| records.get(key).is_some_and(|record| record["done"] == true))
+        self.records.read().get(key).is_some_and(Record::is_done)
+    }
+
+    /// This and [`Self::has`] make no effect run again.
+    pub fn draft(self, key: &str) -> Option<Draft> {
+        self.records.read_untracked().get(key)?.as_draft().cloned()
+    }
+
+    pub fn has(self, key: &str) -> bool {
+        self.records.read_untracked().contains_key(key)
     }
 
     /// Why a key cannot be written, if it cannot. There may be room by now to set a damaged record aside.
@@ -126,20 +144,20 @@ impl Store {
     }
 
     /// Saves at once, so that a reload in mid-keystroke loses nothing. What cannot be saved is kept in memory.
-    pub fn put(self, key: &str, record: Value) {
+    pub fn save(self, key: &str, record: Record) {
         match self.obstacle_to(key) {
             Some(Unreadable::Newer) => self.notices.warn(NEWER),
-            None if storage().is_some_and(|storage| write(&storage, key, Some(&record.to_string()))) => {}
+            None if storage().is_some_and(|storage| write(&storage, key, Some(&record.to_json().to_string()))) => {}
             _ => self.notices.warn(NOT_SAVED),
         }
-        if progress::is_work(key, &record) {
+        if record.is_work(key) {
             self.ask_to_persist();
         }
         self.records.write().insert(key.into(), record);
     }
 
-    /// Makes all of the changes or, with a reason, none. Null removes a record.
-    pub fn commit(self, changes: &Records) -> Result<(), &'static str> {
+    /// Makes all of the changes or, with a reason, none.
+    pub fn save_all(self, changes: &Changes) -> Result<(), &'static str> {
         if let Some(fault) = changes.keys().find_map(|key| self.obstacle_to(key)) {
             return Err(if fault == Unreadable::Newer { NEWER } else { NO_ROOM });
         }
@@ -149,23 +167,22 @@ impl Store {
         }
         let mut records = self.records.write();
         for (key, record) in changes {
-            if record.is_null() {
-                records.shift_remove(key);
-            } else {
-                records.insert(key.clone(), record.clone());
-            }
+            match record {
+                Some(record) => records.insert(key.clone(), record.clone()),
+                None => records.shift_remove(key),
+            };
         }
         Ok(())
     }
 
     /// Makes changes that the learner can undo. A draft that they remove or replace goes to the deleted drafts.
-    pub fn change(self, message: &str, changes: Records) -> bool {
+    pub fn save_with_undo(self, message: &str, changes: Changes) -> bool {
         let with_copies = changes::keeping_drafts(&self.records.read_untracked(), changes.clone());
-        let Err(reason) = self.commit_with_undo(message, &with_copies) else { return true };
+        let Err(reason) = self.save_and_offer_undo(message, &with_copies) else { return true };
         if reason == NO_ROOM && with_copies.len() > changes.len() {
             let message = message.to_owned();
             let anyway =
-                move || self.commit_with_undo(&message, &changes).unwrap_or_else(|reason| self.notices.tell(reason));
+                move || self.save_and_offer_undo(&message, &changes).unwrap_or_else(|reason| self.notices.tell(reason));
             let question = "Nothing was changed, because this browser's storage has no room for a copy of the draft.";
             self.notices.offer(question, Action::new("Go on with no copy", anyway));
         } else {
@@ -174,9 +191,9 @@ impl Store {
         false
     }
 
-    fn commit_with_undo(self, message: &str, changes: &Records) -> Result<(), &'static str> {
+    fn save_and_offer_undo(self, message: &str, changes: &Changes) -> Result<(), &'static str> {
         let undo = Undo::of(&self.records.read_untracked(), changes);
-        self.commit(changes)?;
+        self.save_all(changes)?;
         if changes.is_empty() {
             self.notices.tell(message);
         } else {
@@ -187,7 +204,7 @@ impl Store {
 
     fn undo(self, undo: &Undo) {
         let reversal = undo.reversal(&self.records.read_untracked());
-        match self.commit(&reversal.changes) {
+        match self.save_all(&reversal.changes) {
             Err(reason) => {
                 let undo = undo.clone();
                 self.notices.offer(reason, Action::new("Undo", move || self.undo(&undo)));
@@ -201,13 +218,13 @@ impl Store {
 
     pub fn reset(self, message: &str, is_affected: &dyn Fn(&str) -> bool) {
         let keys = self.records.with_untracked(|records| {
-            records.keys().filter(|key| is_affected(key)).map(|key| (key.clone(), Value::Null)).collect()
+            records.keys().filter(|key| is_affected(key)).map(|key| (key.clone(), None)).collect()
         });
-        self.change(message, keys);
+        self.save_with_undo(message, keys);
     }
 
     pub fn export(self) {
-        dom::download("mcp-workbook-progress.json", self.records.with_untracked(progress::export).as_bytes());
+        files::download("mcp-workbook-progress.json", self.records.with_untracked(progress::export).as_bytes());
     }
 
     pub fn import(self, text: Result<String, String>) {
@@ -215,7 +232,7 @@ impl Store {
             Ok(imported) => imported,
             Err(problem) => return self.notices.tell(problem),
         };
-        let import = changes::import(&self.records.read_untracked(), imported);
+        let import = changes::import(&self.records.read_untracked(), &imported);
         let taken = match import.taken {
             0 => "This browser already has all that the file holds.".into(),
             1 => "Imported 1 record.".into(),
@@ -223,7 +240,7 @@ impl Store {
         };
         let displaced =
             if import.displaced > 0 { " Each draft that was replaced is now in the playground." } else { "" };
-        if self.change(&(taken + displaced), import.changes) {
+        if self.save_with_undo(&(taken + displaced), import.changes) {
             self.ask_to_persist();
         }
     }
@@ -246,12 +263,12 @@ fn write(storage: &Storage, key: &str, text: Option<&str>) -> bool {
 }
 
 /// New records go first and removals last, so that nothing is given up before its replacement is stored.
-fn write_all(storage: &Storage, changes: &Records) -> bool {
+fn write_all(storage: &Storage, changes: &Changes) -> bool {
     let stored = |key: &str| storage.get_item(&format!("{PREFIX}{key}")).ok().flatten();
     let mut writes: Vec<_> = changes.iter().map(|(key, record)| (key, stored(key), record)).collect();
-    writes.sort_by_key(|(_, old, record)| (record.is_null(), old.is_some()));
+    writes.sort_by_key(|(_, old, record)| (record.is_none(), old.is_some()));
     let failed = writes.iter().position(|(key, _, record)| {
-        let text = (!record.is_null()).then(|| record.to_string());
+        let text = record.as_ref().map(|record| record.to_json().to_string());
         !write(storage, key, text.as_deref())
     });
     // Backwards, so that there is room at each step. If one fails even so, the copies made before it stay.

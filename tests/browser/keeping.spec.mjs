@@ -133,7 +133,7 @@ test('saved code that hangs does not lock the learner out @main', async ({ page,
 });
 
 test('a failed download is named, loses nothing, and is tried again', async ({ page, bench }) => {
-  await page.route(/(editor|compiler|extras)\.js/, (route) => route.abort());
+  await page.route(/(editor|compiler|doctor|export)\.js/, (route) => route.abort());
   await page.goto(LESSON);
   await expect(bench.wire).toContainText('Hello, Ada!');
   await bench.editor.fill(answering("'plain'"));

@@ -5,17 +5,20 @@ use leptos::prelude::*;
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use super::super::App;
-use super::super::dom::{Job, button, escape};
-use super::super::wire::diff;
-use super::super::wire::html::{BUDGET, Painter};
 use super::running::SEED;
+use super::{Bench, Workspace};
 use crate::client::Exchange;
-use crate::course::{Audience, Role, Runner, Scenario};
-use crate::protocol::json::Loosely;
+use crate::course::{Attempt, Grader, Observer, Role, Scenario, Step};
+use crate::target::{SandboxTarget, ServedBy};
+use crate::ui::App;
+use crate::ui::dom::{Job, button, escape};
+use crate::ui::wire::diff;
+use crate::ui::wire::html::{BUDGET, Painter};
 
 pub fn view(app: App) -> AnyView {
-    let (dialog, report, job) = (NodeRef::<Dialog>::new(), RwSignal::new(String::new()), Job::new());
+    let dialog = NodeRef::<Dialog>::new();
+    let report = RwSignal::new(String::new());
+    let job = Job::new();
     let open = move || {
         report.set("<p>Loading the official SDK…</p>".into());
         if let Some(dialog) = dialog.get_untracked() {
@@ -30,6 +33,7 @@ pub fn view(app: App) -> AnyView {
             dialog.close();
         }
     };
+    let html = move || report.get();
     view! {
         {button("Compare with the real SDK", "compare", open)}
         <dialog node_ref=dialog aria-label="Compare with the real SDK">
@@ -37,7 +41,7 @@ pub fn view(app: App) -> AnyView {
                 <h2>"Compare with the real SDK"</h2>
                 {button("Close", "", close)}
             </header>
-            <div class="comparison" tabindex="0" role="group" aria-label="Both wires" inner_html=move || report.get()></div>
+            <div class="comparison" tabindex="0" role="group" aria-label="Both wires" inner_html=html></div>
         </dialog>
     }
     .into_any()
@@ -45,11 +49,16 @@ pub fn view(app: App) -> AnyView {
 
 async fn compare(app: App) -> Result<String, String> {
     let bench = app.bench;
-    let stage = bench.stage().ok_or("No server is running.")?;
-    let generation =
-        stage.deployment.mounting.generation.ok_or("This file uses no SDK, so there is nothing to compare it with.")?;
-    let (ours, theirs) = (wire(app, false).await?, wire(app, true).await?);
-    let (mut html, mut differences) = (String::new(), ours.len().abs_diff(theirs.len()));
+    let generation = match bench.pair().ok_or("No server is running.")?.server.info().served_by {
+        ServedBy::Engine(generation) => generation,
+        ServedBy::OfficialSdk { .. } => return Err("This file runs on the official SDK already.".into()),
+        ServedBy::OwnCode => return Err("This file uses no SDK, so there is nothing to compare it with.".into()),
+    };
+    let sandbox = app.demonstrator.get_value();
+    let ours = traffic_on(bench, &SandboxTarget::engine(&sandbox)).await?;
+    let theirs = traffic_on(bench, &SandboxTarget::official_sdk(&sandbox)).await?;
+    let mut html = String::new();
+    let mut differences = ours.len().abs_diff(theirs.len());
     for (ours, theirs) in ours.iter().zip(&theirs) {
         let is_same = ours.status() == theirs.status()
             && ours.received().len() == theirs.received().len()
@@ -69,36 +78,34 @@ async fn compare(app: App) -> Result<String, String> {
         );
     }
     let summary = format!(
-        "Your file ran on both, and each got the same {} messages. Differences: {differences}. The order of keys and signed state are not compared.",
+        "Your file ran on both, and each got the same {} messages. Differences: {differences}. \
+         The order of keys and signed state are not compared.",
         ours.len()
     );
     bench.notices.announce(summary.clone());
     Ok(format!("<p>{summary}</p>{html}"))
 }
 
-async fn wire(app: App, official: bool) -> Result<Vec<Rc<Exchange>>, String> {
-    let bench = app.bench;
-    let (lesson, sandbox, seen) =
-        (bench.lesson.get_untracked(), app.demonstrator.get_value(), Rc::<RefCell<Vec<Rc<Exchange>>>>::default());
+/// Sends the steps that are on the wire to a new server.
+async fn traffic_on(bench: Bench, target: &SandboxTarget) -> Result<Vec<Rc<Exchange>>, String> {
+    let seen = Rc::<RefCell<Vec<Rc<Exchange>>>>::default();
     let noted = seen.clone();
     let on_exchange = move |exchange: &Rc<Exchange>| {
         if !noted.borrow().iter().any(|known| Rc::ptr_eq(known, exchange)) {
             noted.borrow_mut().push(exchange.clone());
         }
     };
-    let (mut lesson, mut steps) = ((*lesson).clone(), bench.steps_on_wire());
-    lesson.files.insert(String::new(), bench.server_source());
-    steps.iter_mut().for_each(|step| drop(step.remove("expect")));
-    let (role, vary) = bench.workspace.with_untracked(|workspace| (workspace.role, workspace.vary.clone()));
-    let scenario = Scenario { server: String::new(), setup: bench.setup.get_untracked(), vary, steps };
-    let runner = Runner {
-        sandbox: &sandbox,
-        lesson: &lesson,
-        audience: Audience { on_exchange: Rc::new(on_exchange), ..Audience::default() },
-        seed: SEED,
-        official,
-    };
+    let Workspace { role, vary, server_name, .. } = bench.workspace.get_untracked();
+    let mut lesson = (*bench.lesson.get_untracked()).clone();
+    lesson.files.insert(server_name.clone(), bench.server_source());
+    let steps = bench.steps_on_wire().into_iter().map(|step| Step { expect: None, ..step }).collect();
+    let scenario = Scenario { server: server_name, setup: bench.setup.get_untracked(), vary, steps };
+    let observer = Observer { on_exchange: Rc::new(on_exchange), ..Observer::default() };
+    let grader = Grader { target, sandbox: &target.sandbox, lesson: &lesson, observer, seed: SEED };
     let source = bench.source();
-    let verdict = runner.run(&scenario, (role != Role::Server).then_some((role, &source))).await;
-    verdict.complaint().map_or_else(|| Ok(seen.take()), Err)
+    let verdict = grader.run(&scenario, (role != Role::Server).then_some(Attempt { role, source: &source })).await;
+    match verdict.complaint().or(verdict.why_not_judged().map(str::to_owned)) {
+        Some(problem) => Err(problem),
+        None => Ok(seen.take()),
+    }
 }

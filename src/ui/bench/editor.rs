@@ -6,14 +6,14 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::HtmlTextAreaElement;
 
-use super::super::dom::{self, Job, button, group, live, tick_box, toggle};
-use super::super::router::Router;
 use super::{Bench, Health, Workspace};
 use crate::course::Role;
-use crate::course::progress::{self, PLAYGROUND};
+use crate::course::progress::{self, Draft, PLAYGROUND, Record};
 use crate::protocol::json::Loosely;
 use crate::sandbox::Failure;
-use crate::trace::rules;
+use crate::trace::Rule;
+use crate::ui::dom::{self, Job, button, group, live, tick_box, toggle};
+use crate::ui::router::Router;
 
 #[wasm_bindgen]
 extern "C" {
@@ -75,14 +75,22 @@ pub fn view(bench: Bench) -> AnyView {
             </div>
             {live(move || problem(bench, health.get()))}
             {outdated(bench)}
-            {live(move || {
-                let text = Some(bench.console.read().join("\n")).filter(|text| !text.is_empty())?;
-                Some(view! { <pre class="console" tabindex="0" role="group" aria-label="Console"><span>{text}</span></pre> }.into_any())
-            })}
+            {live(move || console(bench))}
             {footer(bench)}
         </section>
     }
     .into_any()
+}
+
+fn console(bench: Bench) -> Option<AnyView> {
+    let text = bench.console.read().join("\n");
+    if text.is_empty() {
+        return None;
+    }
+    Some(
+        view! { <pre class="console" tabindex="0" role="group" aria-label="Console"><span>{text}</span></pre> }
+            .into_any(),
+    )
 }
 
 /// CodeMirror replaces the text area after the first reply. If it cannot be downloaded, the text area stays.
@@ -118,7 +126,7 @@ fn upgrade(bench: Bench, plain: NodeRef<Textarea>) {
 /// Only for the bench's latest request: an earlier one, or a quiz's, may have gone to another file.
 fn mark_refusing_schema(bench: Bench, editor: &CodeMirror) -> Option<()> {
     let row = bench.log.current().filter(|row| row.tag.is_empty() && bench.log.row(row.number + 1).is_none())?;
-    let refusal = row.exchange.trace.refusal().filter(|check| check.rule.id == rules::ARGUMENTS.id)?;
+    let refusal = row.exchange.trace.refusal().filter(|check| check.rule == Rule::Arguments)?;
     let pointer = refusal.field.as_ref()?.strip_prefix("/params/arguments")?;
     editor.mark_schema(row.exchange.request()["params"]["name"].text(), pointer, &refusal.text);
     Some(())
@@ -149,7 +157,7 @@ fn problem(bench: Bench, health: Health) -> Option<AnyView> {
     let (class, text) = match health {
         Health::Threw(failure) => ("problem mild", format!("Thrown: {failure}")),
         Health::Failed(failure) => {
-            let is_covered = bench.stage().is_some_and(|stage| *stage.deployment.source() != bench.server_source());
+            let is_covered = bench.pair().is_some_and(|pair| pair.source != bench.server_source());
             (
                 "problem",
                 format!("{failure}{}", if is_covered { " — the last working version is still answering." } else { "" }),
@@ -169,14 +177,14 @@ fn outdated(bench: Bench) -> AnyView {
     let base = Memo::new(move |_| progress::fingerprint(&bench.workspace.read().original.text));
     let is_outdated = Memo::new(move |_| {
         let key = &bench.workspace.read().key;
-        !progress::is_of_lesson(key, PLAYGROUND)
-            && bench.store.records.read().get(key).is_some_and(|draft| draft["base"].text() != *base.read())
+        let records = bench.store.records.read();
+        let draft = records.get(key).and_then(Record::as_draft);
+        !progress::is_of_lesson(key, PLAYGROUND) && draft.is_some_and(|draft| draft.base != *base.read())
     });
     let keep = move || {
-        bench.store.put(
-            &bench.workspace.read_untracked().key,
-            progress::draft(&bench.text.read_untracked(), &base.get_untracked()),
-        )
+        let workspace = bench.workspace.read_untracked();
+        let draft = Draft::new(&bench.text.read_untracked(), &workspace.original.text);
+        bench.store.save(&workspace.key, Record::Draft(draft));
     };
     live(move || {
         let actions = is_outdated
@@ -193,9 +201,9 @@ fn footer(bench: Bench) -> AnyView {
     let router = expect_context::<Router>();
     let to_playground = move || {
         let name = format!("{} {}", bench.lesson.read_untracked().slug, bench.workspace.read_untracked().name);
-        let key = bench.store.records.with_untracked(|records| progress::free_draft_key(records, &name));
+        let key = progress::free_draft_key(&name, |key| bench.store.has(key));
         let text = bench.server_source().text;
-        bench.store.put(&key, progress::draft(&text, &progress::fingerprint(&text)));
+        bench.store.save(&key, Record::Draft(Draft::new(&text, &text)));
         router.go(dom::site_url(&format!("playground/#draft={}", js_sys::encode_uri_component(&key))));
     };
     let mut tools = vec![tick_box("Replay on edit", bench.replays_on_edit)];

@@ -13,7 +13,8 @@ pub fn view(schema: &Value, values: RwSignal<Value>) -> AnyView {
         let is_required = schema["required"].items().iter().any(|required| required == name);
         let title =
             format!("{}{}", field["title"].as_str().unwrap_or(name), if is_required { "" } else { " (optional)" });
-        view! { <label title=field["description"].text().to_owned()><span>{title}</span>{control(name, field, values)}</label> }
+        let description = field["description"].text().to_owned();
+        view! { <label title=description><span>{title}</span>{control(name, field, values)}</label> }
     };
     view! { <div class="fields">{schema["properties"].fields().take(MAX_FIELDS).map(field).collect::<Vec<_>>()}</div> }
         .into_any()
@@ -29,7 +30,9 @@ fn control(name: &str, field: &Value, values: RwSignal<Value>) -> AnyView {
             }
             match value {
                 Some(value) => values[&name] = value,
-                None => drop(values.remove(&name)),
+                None => {
+                    values.remove(&name);
+                }
             }
         });
     };
@@ -40,16 +43,22 @@ fn control(name: &str, field: &Value, values: RwSignal<Value>) -> AnyView {
         field["enum"].items().iter().cloned().chain(titled).collect()
     };
     if !choices.is_empty() {
-        let option = |choice: &Value| view! { <option value=choice.to_string() selected=shown.as_ref() == Some(choice)>{choice.plain()}</option> };
+        let option = |choice: &Value| {
+            let is_chosen = shown.as_ref() == Some(choice);
+            view! { <option value=choice.to_string() selected=is_chosen>{choice.plain()}</option> }
+        };
         let options: Vec<_> = choices.iter().map(option).collect();
         let choose = move |event| store(json::parse(&event_target_value(&event)).ok());
         return view! { <select on:change=choose><option value="">"–"</option>{options}</select> }.into_any();
     }
     let hint = if kind == "string" || kind.is_empty() { field["description"].text().to_owned() } else { kind.clone() };
     // What does not fit the type is sent as text, so that the server's refusal can be seen.
-    let read = move |text: String| {
-        (!text.is_empty()).then(|| json::parse(&text).ok().filter(|_| kind != "string").unwrap_or(text.into()))
+    let read = move |text: String| match json::parse(&text) {
+        _ if text.is_empty() => None,
+        Ok(value) if kind != "string" => Some(value),
+        _ => Some(text.into()),
     };
     let text = shown.as_ref().map(Loosely::plain).unwrap_or_default();
-    view! { <input type="text" autocomplete="off" placeholder=hint value=text on:input=move |event| store(read(event_target_value(&event))) /> }.into_any()
+    let edit = move |event| store(read(event_target_value(&event)));
+    view! { <input type="text" autocomplete="off" placeholder=hint value=text on:input=edit /> }.into_any()
 }

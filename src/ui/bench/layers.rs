@@ -2,11 +2,11 @@
 
 use leptos::prelude::*;
 
-use super::super::dom::{Job, group, tick_box, with_code};
 use super::Bench;
 use crate::client::Exchange;
-use crate::platform;
 use crate::trace::{Check, Journey, Layer, LayerState, Outcome, Owner};
+use crate::ui::dom::{self, Job, group, tick_box, with_code};
+use crate::{platform, target};
 
 const STEP_MS: f64 = 170.0;
 const SPEEDS: [(f64, (&str, &str)); 4] =
@@ -30,7 +30,8 @@ struct Player {
 pub fn view(bench: Bench) -> AnyView {
     let is_exact = RwSignal::new(false);
     let journey = Memo::new(move |_| {
-        bench.log.current().map(|row| Journey::of(&row.exchange.trace, is_exact.get())).unwrap_or_default()
+        let checks = bench.log.current().map(|row| target::checks_of(&row.exchange)).unwrap_or_default();
+        if is_exact.get() { Journey::in_exact_order(checks) } else { Journey::by_layer(checks) }
     });
     let player = Player {
         bench,
@@ -42,20 +43,24 @@ pub fn view(bench: Bench) -> AnyView {
         picked: RwSignal::new(None),
         job: Job::new(),
     };
-    super::dom::watch(move || {
+    dom::watch(move || {
         bench.log.selected.track();
-        let prefers_stillness = super::dom::matches_media("(prefers-reduced-motion: reduce)");
+        let prefers_stillness = dom::matches_media("(prefers-reduced-motion: reduce)");
         untrack(|| {
             if bench.is_animated.get_value() && !prefers_stillness { player.play_from(0) } else { player.seek(END) }
         });
     });
-    let is_raw =
-        move || bench.stage.read().as_ref().is_some_and(|stage| stage.deployment.mounting.generation.is_none());
+    let is_raw = move || bench.pair.read().as_ref().is_some_and(|pair| pair.server.info().generation().is_none());
+    let is_inferred = move || journey.read().is_inferred();
+    let owner = move || {
+        let owner = if is_raw() { "No SDK: all yours" } else { "The SDK" };
+        if is_inferred() { format!("{owner} · inferred from the wire") } else { owner.into() }
+    };
     let stops = Vec::from(Layer::ALL.map(|layer| player.stop(layer)));
     view! {
-        <section class="panel layers" aria-label="Layers">
+        <section class="panel layers" aria-label="Layers" data-inferred=move || is_inferred().to_string()>
             <div class="track">
-                <span class=move || if is_raw() { "owner you" } else { "owner sdk" }>{move || if is_raw() { "No SDK: all yours" } else { "The SDK" }}</span>
+                <span class=move || if is_raw() { "owner you" } else { "owner sdk" }>{owner}</span>
                 <span class="owner you">"You"</span>
                 <span class="client">"Client"</span>
                 {stops}
@@ -98,11 +103,10 @@ impl Player {
     }
 
     fn focus(self) -> Option<Layer> {
-        let (journey, cursor) = (self.journey.read(), self.cursor());
-        self.picked
-            .get()
-            .or(journey.position(cursor))
-            .or((cursor > 0).then(|| journey.refusal().map(|check| check.rule.layer).or(journey.furthest())).flatten())
+        let journey = self.journey.read();
+        let cursor = self.cursor();
+        let turning_point = journey.refusal().map(|check| check.rule.layer()).or(journey.furthest());
+        self.picked.get().or(journey.position(cursor)).or(if cursor > 0 { turning_point } else { None })
     }
 
     fn stop(self, layer: Layer) -> AnyView {
@@ -115,6 +119,7 @@ impl Player {
             LayerState::Stopped => "✕ stopped here",
             LayerState::Skipped if layer == Layer::Handler => "never ran",
             LayerState::Skipped => "skipped",
+            LayerState::Unknown => "? cannot tell",
         };
         view! {
             <button
@@ -137,10 +142,11 @@ impl Player {
     }
 
     fn lane_style(self) -> String {
-        let (journey, cursor) = (self.journey.read(), self.cursor());
+        let journey = self.journey.read();
+        let cursor = self.cursor();
         let column = |layer: Option<Layer>| layer.map_or(0, |layer| layer as usize + 1);
         let reached =
-            journey.played(cursor).iter().map(|check| column(Some(check.rule.layer))).max().unwrap_or_default();
+            journey.played(cursor).iter().map(|check| column(Some(check.rule.layer()))).max().unwrap_or_default();
         let visibility = if journey.steps.is_empty() { "hidden" } else { "visible" };
         format!("--at:{};--reached:{reached};visibility:{visibility}", column(journey.position(cursor)))
     }
@@ -151,24 +157,23 @@ impl Player {
         if !self.journey.read().is_returning(self.cursor()) {
             return ("", format!("{} ▸", crate::protocol::json::clip(&exchange.label(), 18)));
         }
-        let tone = exchange.verdict().0;
+        let tone = exchange.summary().0;
         (tone.id(), format!("◂ {}", reply_in_brief(&exchange)))
     }
 
     fn checks(self) -> String {
-        let (journey, is_exact) = (self.journey.read(), self.is_exact.get());
+        let journey = self.journey.read();
+        let is_exact = self.is_exact.get();
         if journey.steps.is_empty() {
             let text = match self.bench.log.current() {
                 Some(row) if row.exchange.sent.is_none() => "The server wrote this unasked, so it met no layer.",
-                Some(row) if row.exchange.ending().is_some() => {
-                    "No layers to show: your own code, or the official SDK, answered this by itself."
-                }
-                _ => "Send a request to follow it through the layers.",
+                Some(_) => "The server has shown nothing yet.",
+                None => "Send a request to follow it through the layers.",
             };
             return format!("<p>{text}</p>");
         }
         let focus = self.focus();
-        let shown = journey.played(self.cursor()).iter().filter(|check| is_exact || Some(check.rule.layer) == focus);
+        let shown = journey.played(self.cursor()).iter().filter(|check| is_exact || Some(check.rule.layer()) == focus);
         let is_many = shown.clone().count() > 4;
         let lines: String = shown.map(|check| line(check, is_exact)).collect();
         if lines.is_empty() && focus.is_some() {
@@ -182,7 +187,12 @@ impl Player {
         let cursor = move || untrack(|| self.cursor());
         // Each key has a name and a glyph, which may follow the player's state.
         let key = move |face: fn(Self) -> (&'static str, &'static str), action: Box<dyn Fn()>| {
-            view! { <button type="button" class="quiet" aria-label=move || face(self).0 on:click=move |_| action()>{move || face(self).1}</button> }.into_any()
+            view! {
+                <button type="button" class="quiet" aria-label=move || face(self).0 on:click=move |_| action()>
+                    {move || face(self).1}
+                </button>
+            }
+            .into_any()
         };
         let play = move || match cursor() {
             at if self.is_playing.get_untracked() => self.seek(at),
@@ -221,13 +231,17 @@ impl Player {
 }
 
 fn line(check: &Check, names_layer: bool) -> String {
-    let layer =
-        if names_layer { format!("<span class=\"chip\">{}</span> ", check.rule.layer.title()) } else { String::new() };
+    let layer = if names_layer {
+        format!("<span class=\"chip\">{}</span> ", check.rule.layer().title())
+    } else {
+        String::new()
+    };
     let is_yours =
-        check.rule.owner == Owner::You && (check.rule.layer != Layer::Handler || check.outcome == Outcome::Skipped);
+        check.rule.owner() == Owner::You && (check.rule.layer() != Layer::Handler || check.outcome == Outcome::Skipped);
     let owner = if is_yours { " <span class=\"chip you\">yours</span>" } else { "" };
+    let inferred = if check.is_inferred { " <span class=\"chip\">inferred</span>" } else { "" };
     format!(
-        "<li class=\"{}\"><i>{}</i> {layer}{}{owner}</li>",
+        "<li class=\"{}\"><i>{}</i> {layer}{}{owner}{inferred}</li>",
         check.outcome.id(),
         check.outcome.mark(),
         with_code(&check.text)

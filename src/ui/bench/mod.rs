@@ -1,29 +1,36 @@
 //! The bench: a file in an editor, the server that it makes, and the traffic sent to it.
 
-mod asking;
 mod compare;
 mod editor;
+mod feed;
 mod fields;
-pub mod history;
+mod history;
+mod input_requests;
 mod layers;
 mod request;
+mod resend_list;
 mod running;
-mod script;
 mod sending;
 mod switches;
 
+use futures::channel::oneshot;
 use leptos::prelude::*;
 use serde_json::Value;
 use std::rc::Rc;
+use strum::IntoStaticStr;
 
 use super::dom::{self, Job, button, group, toggle};
 use super::notices::Notices;
 use super::store::Store;
 use super::wire::{self, Log};
 use super::{App, Local};
-use crate::course::{Lesson, Role, Scenario, Stage, progress};
-use crate::platform::Task;
+use crate::client::Exchange;
+use crate::course::progress::{self, Record};
+use crate::course::{Lesson, Pair, Role, Step, Variations};
+use crate::platform::BackgroundTask;
 use crate::sandbox::{Failure, Sandbox, Source};
+use crate::target::Setup;
+use resend_list::ResendList;
 
 const MAX_ROWS: usize = 500;
 const MAX_WIRE_BYTES: usize = 32 * 1024 * 1024;
@@ -38,9 +45,12 @@ pub struct Workspace {
     pub role: Role,
     /// The server, where the learner writes something else.
     pub counterpart: Source,
-    pub setup: Value,
-    pub vary: Value,
-    pub opening: Vec<Value>,
+    /// The name by which steps know the server.
+    pub server_name: String,
+    pub setup: Setup,
+    pub vary: Variations,
+    /// What is sent when it opens.
+    pub opening: Vec<Step>,
     /// The opening came in a share link, so the wire shows that and nothing more.
     pub is_shared: bool,
     /// The id of the task that it belongs to.
@@ -54,6 +64,7 @@ impl Workspace {
         Self {
             key: progress::draft_key(&lesson.slug, name),
             name: name.into(),
+            server_name: name.into(),
             original: lesson.files.get(name).cloned().unwrap_or_default(),
             setup: lesson.setup.clone(),
             opening: if is_first { lesson.opening.clone() } else { vec![] },
@@ -72,7 +83,8 @@ pub enum Health {
 }
 
 /// What a phone shows of the bench.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Sheet {
     Closed,
     Result,
@@ -85,7 +97,7 @@ pub struct Bench {
     pub lesson: RwSignal<Rc<Lesson>, LocalStorage>,
     pub workspace: RwSignal<Workspace>,
     pub text: RwSignal<String>,
-    pub setup: RwSignal<Value>,
+    pub setup: RwSignal<Setup>,
     pub log: Log,
     pub sheet: RwSignal<Sheet>,
     /// How the open task stands, in a few words.
@@ -93,24 +105,27 @@ pub struct Bench {
     /// True once a first reply has come, which is when the rest may be downloaded.
     pub is_warm: RwSignal<bool>,
     history: Local<history::History>,
-    script: StoredValue<script::Script>,
+    resend_list: StoredValue<ResendList>,
     store: Store,
     notices: Notices,
     sandbox: Local<Sandbox>,
-    stage: RwSignal<Option<Rc<Stage>>, LocalStorage>,
+    /// The running server, and its client.
+    pair: RwSignal<Option<Rc<Pair>>, LocalStorage>,
     health: RwSignal<Health>,
     console: RwSignal<Vec<String>>,
-    tools: RwSignal<Value>,
+    /// From the latest `tools/list`.
+    tools: RwSignal<Option<Vec<Value>>>,
     /// What is sent again after each edit.
-    last_steps: RwSignal<Vec<Value>>,
+    last_steps: RwSignal<Vec<Step>>,
     replays_on_edit: RwSignal<bool>,
     /// False while the wire is only being brought up to date, which is not worth an animation.
     is_animated: StoredValue<bool>,
-    questions: RwSignal<Vec<asking::Pending>, LocalStorage>,
+    input_requests: RwSignal<Vec<input_requests::Pending>, LocalStorage>,
     loading: StoredValue<running::Loading>,
+    waiting_for_load: StoredValue<Vec<oneshot::Sender<()>>>,
     job: Job,
     /// Requests may overlap, and all of them end when the file changes.
-    sending: Local<Vec<Task>>,
+    sending: Local<Vec<BackgroundTask>>,
 }
 
 impl Bench {
@@ -122,22 +137,23 @@ impl Bench {
             setup: RwSignal::default(),
             log: Log::new(MAX_ROWS, MAX_WIRE_BYTES),
             sheet: RwSignal::new(Sheet::Closed),
-            script: StoredValue::default(),
+            resend_list: StoredValue::default(),
             history: StoredValue::new_local(history::History::default()),
             task_status: RwSignal::default(),
             is_warm: RwSignal::default(),
             store,
             notices,
             sandbox,
-            stage: RwSignal::new_local(None),
+            pair: RwSignal::new_local(None),
             health: RwSignal::new(Health::Starting),
             console: RwSignal::default(),
             tools: RwSignal::default(),
             last_steps: RwSignal::default(),
             replays_on_edit: RwSignal::new(true),
             is_animated: StoredValue::new(true),
-            questions: RwSignal::new_local(vec![]),
+            input_requests: RwSignal::new_local(vec![]),
             loading: StoredValue::default(),
+            waiting_for_load: StoredValue::default(),
             job: Job::new(),
             sending: StoredValue::new_local(vec![]),
         };
@@ -145,7 +161,7 @@ impl Bench {
         dom::watch(move || {
             store.records.track();
             // A playground draft has no original to go back to. Its panel follows it, or opens another.
-            if bench.is_playground() && store.peek(&bench.workspace.read_untracked().key).is_null() {
+            if bench.is_playground() && !store.has(&bench.workspace.read_untracked().key) {
                 return;
             }
             let saved = bench.saved_text();
@@ -159,14 +175,14 @@ impl Bench {
 
     fn saved_text(self) -> String {
         let workspace = self.workspace.read_untracked();
-        self.store.peek(&workspace.key)["text"].as_str().unwrap_or(&workspace.original.text).into()
+        self.store.draft(&workspace.key).map_or_else(|| workspace.original.text.clone(), |draft| draft.text)
     }
 
     fn is_playground(self) -> bool {
         self.lesson.read_untracked().slug == progress::PLAYGROUND
     }
 
-    pub fn steps_on_wire(self) -> Vec<Value> {
+    pub fn steps_on_wire(self) -> Vec<Step> {
         self.shown_on_wire().into_iter().map(|shown| shown.step).collect()
     }
 
@@ -176,12 +192,12 @@ impl Bench {
     }
 
     fn clock_ms(self) -> f64 {
-        self.sandbox.read_value().clock_offset_ms()
+        self.sandbox.read_value().clock_ahead_ms()
     }
 
     /// What has been cleared does not come back with the next edit.
     fn clear_wire(self) {
-        self.script.set_value(script::Script::default());
+        self.resend_list.set_value(ResendList::default());
         self.log.clear();
         let workspace = self.workspace.read_untracked();
         let usual = if workspace.is_shared { vec![] } else { workspace.opening.clone() };
@@ -193,17 +209,20 @@ impl Bench {
 
     /// Gives the open draft another key and name, and leaves its server and wire as they are.
     pub fn rename(self, key: String, name: String) {
-        self.workspace.update(|workspace| (workspace.key, workspace.name) = (key, name));
+        self.workspace.update(|workspace| {
+            workspace.key = key;
+            workspace.name = name;
+        });
     }
 
-    pub fn stage(self) -> Option<Rc<Stage>> {
-        self.stage.get_untracked()
+    pub fn pair(self) -> Option<Rc<Pair>> {
+        self.pair.get_untracked()
     }
 
     /// Empties the bench for another page.
     pub fn enter(self, lesson: Rc<Lesson>) {
         self.switch_to(Workspace::default());
-        self.sandbox.read_value().set_clock_offset_ms(0.0);
+        self.sandbox.read_value().set_clock_ahead_ms(0.0);
         self.lesson.set(lesson);
         self.sheet.set(Sheet::Closed);
         self.log.clear();
@@ -211,41 +230,38 @@ impl Bench {
 
     pub fn open(self, workspace: Workspace) {
         self.switch_to(workspace);
-        self.sandbox.read_value().set_clock_offset_ms(0.0);
+        self.sandbox.read_value().set_clock_ahead_ms(0.0);
         self.log.clear();
         self.restart();
     }
 
     fn switch_to(self, workspace: Workspace) {
         self.stop();
-        self.setup.set(Scenario::overlay(&workspace.setup, &Value::Null));
+        self.setup.set(workspace.setup.clone());
         self.last_steps.set(workspace.opening.clone());
         self.workspace.set(workspace);
         self.text.set(self.saved_text());
         self.history.set_value(history::History::default());
-        self.script.set_value(script::Script::default());
+        self.resend_list.set_value(ResendList::default());
         self.task_status.set(String::new());
-        self.tools.set(Value::Null);
+        self.tools.set(None);
     }
 
     /// Takes a keystroke.
     fn edit(self, text: String) {
-        let (key, base) = self
-            .workspace
-            .with_untracked(|workspace| (workspace.key.clone(), progress::fingerprint(&workspace.original.text)));
-        let mut record =
-            Some(self.store.peek(&key)).filter(Value::is_object).unwrap_or_else(|| progress::draft("", &base));
-        record["text"] = text.as_str().into();
-        if record["base"] == progress::UNTOUCHED {
-            record["base"] = base.into();
+        let key = self.workspace.read_untracked().key.clone();
+        let mut draft = self.store.draft(&key).unwrap_or_default();
+        if draft.is_untouched() {
+            draft.base = progress::fingerprint(&self.workspace.read_untracked().original.text);
         }
+        draft.text = text.clone();
         self.text.set(text);
         self.reload();
-        self.store.put(&key, record);
+        self.store.save(&key, Record::Draft(draft));
     }
 
-    /// Shows an exchange that ran somewhere else.
-    pub fn exhibit(self, exchange: &Rc<crate::client::Exchange>) {
+    /// Selects an exchange's row, and plays its way through the layers.
+    pub fn animate(self, exchange: &Rc<Exchange>) {
         self.is_animated.set_value(true);
         self.log.select_exchange(exchange);
     }
@@ -256,7 +272,7 @@ pub fn view(app: App) -> AnyView {
     let composer = request::Composer::new(bench);
     dom::watch(move || {
         bench.sheet.track();
-        bench.questions.track();
+        bench.input_requests.track();
         request_animation_frame(move || bench.log.resized.notify());
     });
     let actions = move |number| {
@@ -264,7 +280,8 @@ pub fn view(app: App) -> AnyView {
         else {
             return vec![];
         };
-        let (cancelled, is_open) = (exchange.clone(), exchange.ending().is_none());
+        let cancelled = exchange.clone();
+        let is_open = exchange.ending().is_none();
         let cancel = is_open.then(|| button("Cancel", "danger", move || bench.cancel(&cancelled)));
         cancel.into_iter().chain([button("Edit and resend", "quiet", move || composer.load(&exchange))]).collect()
     };
@@ -276,13 +293,18 @@ pub fn view(app: App) -> AnyView {
         )
     };
     let close = button("Close", "quiet close", move || bench.sheet.set(Sheet::Closed));
+    let sheet = move || <&str>::from(bench.sheet.get());
+    let tabs = vec![tab("Result", Sheet::Result), tab("Code", Sheet::Code), tab("Request", Sheet::Request), close];
     view! {
-        <div class="bench-body" data-sheet=move || ["closed", "result", "code", "request"][bench.sheet.get() as usize]>
-            {group("Bench", "sheet-tabs", vec![tab("Result", Sheet::Result), tab("Code", Sheet::Code), tab("Request", Sheet::Request), close])}
+        <div class="bench-body" data-sheet=sheet>
+            {group("Bench", "sheet-tabs", tabs)}
             {switches::view(app)}
             {layers::view(bench)}
             <div class="making">{editor::view(bench)}{composer.view()}</div>
-            <div class="seeing">{asking::view(bench)}{wire::view(bench.log, actions, move || bench.clear_wire())}</div>
+            <div class="seeing">
+                {input_requests::view(bench)}
+                {wire::view(bench.log, actions, move || bench.clear_wire())}
+            </div>
         </div>
     }
     .into_any()

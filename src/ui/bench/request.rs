@@ -3,12 +3,13 @@
 use leptos::prelude::*;
 use serde_json::Value;
 
-use super::super::dom::{self, group, live, tick_box, toggle};
 use super::{Bench, Sheet, fields};
 use crate::client::{Exchange, Outgoing};
-use crate::course::Scope;
+use crate::course::{Scope, Step, Variations};
 use crate::protocol::json::{self, Loosely, empty, object};
+use crate::ui::dom::{self, group, live, tick_box, toggle};
 
+const MAX_FORM_CHARACTERS: usize = 2000;
 const CALL: &str = "tools/call ";
 /// Each method, with the `params` to start from.
 const METHODS: [(&str, &str); 13] = [
@@ -45,7 +46,7 @@ pub struct Composer {
     /// What the JSON and Raw views hold.
     text: RwSignal<String>,
     wants_updates: RwSignal<bool>,
-    problem: RwSignal<String>,
+    problem: RwSignal<Option<String>>,
 }
 
 impl Composer {
@@ -60,17 +61,24 @@ impl Composer {
             problem: RwSignal::default(),
         };
         // The form follows the calls that the lesson makes, so that they can be varied.
+        let followed_call = move || {
+            let is_plain_call = |step: &&Step| step.call.is_some() && step.literal.is_none() && step.raw.is_none();
+            bench.last_steps.read().iter().rfind(is_plain_call).cloned()
+        };
+        // The playground's sample call is for a tool that a draft may not have.
+        let is_on_offer = Memo::new(move |_| {
+            !bench.is_playground() || followed_call().and_then(|step| composer.listed_tool(step.tool()?)).is_some()
+        });
         dom::watch(move || {
-            let steps = bench.last_steps.get();
-            let Some(step) = steps.iter().rfind(|step| step.has("call") && !step.has("literal") && !step.has("raw"))
-            else {
+            let Some(step) = followed_call() else { return };
+            if !is_on_offer.get() {
                 return;
-            };
+            }
             let scope = Scope::new(super::running::SEED, bench.workspace.read_untracked().vary.clone());
-            composer
-                .values
-                .set(scope.expand(&step["args"]).ok().filter(|args| args.to_string().len() < 2000).unwrap_or_default());
-            composer.choice.set(format!("{CALL}{}", step["call"].text()));
+            let arguments = scope.expand(step.args.as_ref().unwrap_or(&Value::Null)).unwrap_or_default();
+            let fits_form = arguments.to_string().len() < MAX_FORM_CHARACTERS;
+            composer.values.set(if fits_form { arguments } else { Value::Null });
+            composer.choice.set(format!("{CALL}{}", step.tool().unwrap_or_default()));
             composer.mode.set(Mode::Form);
         });
         composer
@@ -83,52 +91,61 @@ impl Composer {
         request_animation_frame(|| dom::focus(dom::find(&dom::root(), ".request textarea")));
     }
 
-    fn form_step(self) -> Value {
-        let (choice, values) = (self.choice.get_untracked(), self.values.get_untracked());
-        match choice.strip_prefix(CALL) {
-            Some(tool) => object([
-                ("method", CALL.trim().into()),
-                (
-                    "params",
-                    object([("name", tool.into()), ("arguments", if values.is_null() { empty() } else { values })]),
-                ),
-            ]),
-            None => object([("method", choice.into()), ("params", values)]),
-        }
+    fn listed_tool(self, name: &str) -> Option<Value> {
+        self.bench.tools.read().iter().flatten().find(|tool| tool["name"] == name).cloned()
     }
 
-    fn step(self) -> Result<Value, String> {
+    fn form_step(self) -> Step {
+        let choice = self.choice.get_untracked();
+        let values = self.values.get_untracked();
+        let Some(tool) = choice.strip_prefix(CALL) else {
+            return Step { params: unless_null(values), ..Step::request(&choice) };
+        };
+        let params = object([("name", tool.into()), ("arguments", unless_null(values).unwrap_or_else(empty))]);
+        Step { params: Some(params), ..Step::request("tools/call") }
+    }
+
+    fn step(self) -> Result<Step, String> {
         let text = self.text.get_untracked();
         let mut step = match self.mode.get_untracked() {
             Mode::Form => self.form_step(),
-            Mode::Raw => object([("bytes", text.into())]),
+            Mode::Raw => Step { bytes: Some(text), ..Step::default() },
             Mode::Json => {
                 let typed = json::parse(text.trim_start_matches('\u{feff}'))
                     .map_err(|reason| format!("This is not JSON: {reason}. To send it anyway, use Raw."))?;
                 let method =
                     typed["method"].as_str().ok_or("The JSON needs a \"method\". To send it anyway, use Raw.")?;
-                object([("method", method.into()), ("params", typed["params"].clone()), ("id", typed["id"].clone())])
+                let params = unless_null(typed["params"].clone());
+                Step { params, id: unless_null(typed["id"].clone()), ..Step::request(method) }
             }
         };
-        step["literal"] = true.into();
-        if step["method"] == "subscriptions/listen" {
-            step["open"] = true.into();
+        step.literal = Some(true);
+        if step.method.as_deref() == Some("subscriptions/listen") {
+            step.open = Some(true);
         } else if self.wants_updates.get_untracked() {
-            (step["progress"], step["log"]) = (true.into(), "debug".into());
+            step.progress = Some(true);
+            step.log = Some("debug".into());
         }
         Ok(step)
     }
 
     fn show(self, mode: Mode) {
-        let step = self.step().ok().filter(|step| step.has("method")).unwrap_or_else(|| self.form_step());
-        let bytes = || {
-            let (stage, mut scope) = (self.bench.stage()?, Scope::new(0, Value::Null));
-            scope.now_ms = stage.deployment.sandbox.now();
-            Some(stage.client.compose(&stage.order_for(&step, &scope).ok()?, false).to_text())
-        };
-        let message = object([("method", step["method"].clone()), ("params", step["params"].clone())]);
-        self.text.set(if mode == Mode::Raw { bytes().unwrap_or_default() } else { format!("{message:#}") });
+        let step = self.step().ok().filter(|step| step.method.is_some()).unwrap_or_else(|| self.form_step());
+        self.text.set(if mode == Mode::Raw {
+            self.bytes_of(&step).unwrap_or_default()
+        } else {
+            format!("{:#}", object([("method", step.method.into()), ("params", step.params.into())]))
+        });
         self.mode.set(mode);
+    }
+
+    /// What the running client would send for a step.
+    fn bytes_of(self, step: &Step) -> Option<String> {
+        let pair = self.bench.pair()?;
+        let mut scope = Scope::new(0, Variations::new());
+        scope.now_ms = self.bench.sandbox.read_value().now_ms();
+        scope.is_literal = true;
+        Some(pair.client.compose(&pair.request_for(step, &scope).ok()?, false).to_text())
     }
 
     fn choose(self, choice: String) {
@@ -140,29 +157,32 @@ impl Composer {
 
     fn form(self) -> AnyView {
         let choices = Memo::new(move |_| {
+            let tools = self.bench.tools.read();
             let mut all: Vec<String> =
-                self.bench.tools.read().items().iter().map(|tool| format!("{CALL}{}", tool["name"].text())).collect();
+                tools.iter().flatten().map(|tool| format!("{CALL}{}", tool["name"].text())).collect();
             all.extend(METHODS.map(|(method, _)| method.to_owned()));
-            all.extend(Some(self.choice.get()).filter(|choice| !all.contains(choice)));
+            if !all.contains(&self.choice.read()) {
+                all.push(self.choice.get());
+            }
             all
         });
-        let options = move || {
-            choices.get().into_iter().map(|choice| view! { <option prop:selected=choice == *self.choice.read_untracked()>{choice.clone()}</option> }).collect::<Vec<_>>()
+        let option = move |choice: String| {
+            let is_chosen = choice == *self.choice.read_untracked();
+            view! { <option prop:selected=is_chosen>{choice}</option> }
         };
-        let schema = Memo::new(move |_| match self.choice.read().strip_prefix(CALL) {
-            Some(name) => self
-                .bench
-                .tools
-                .read()
-                .items()
-                .iter()
-                .find(|tool| tool["name"] == name)
-                .map(|tool| tool["inputSchema"].clone())
-                .unwrap_or_else(|| schema_of(&self.values.read_untracked())),
-            None => schema_of(&self.values.read_untracked()),
-        });
+        let schema =
+            Memo::new(move |_| match self.choice.read().strip_prefix(CALL).and_then(|name| self.listed_tool(name)) {
+                Some(tool) => tool["inputSchema"].clone(),
+                None => schema_of(&self.values.read_untracked()),
+            });
         view! {
-            <select aria-label="Method" prop:value=move || self.choice.get() on:change=move |event| self.choose(event_target_value(&event))>{options}</select>
+            <select
+                aria-label="Method"
+                prop:value=move || self.choice.get()
+                on:change=move |event| self.choose(event_target_value(&event))
+            >
+                {move || choices.get().into_iter().map(option).collect::<Vec<_>>()}
+            </select>
             {live(move || {
                 self.choice.track();
                 Some(fields::view(&schema.read(), self.values))
@@ -176,12 +196,14 @@ impl Composer {
         let submit = move |event: web_sys::SubmitEvent| {
             event.prevent_default();
             let sent = self.step().and_then(|step| {
-                let transport = self.bench.stage().map(|stage| stage.transport()).unwrap_or_default();
-                step["bytes"].as_str().map(|bytes| Outgoing::read_all(bytes, transport)).transpose()?;
+                let transport = self.bench.pair().map(|pair| pair.transport()).unwrap_or_default();
+                if let Some(bytes) = &step.bytes {
+                    Outgoing::read_all(bytes, transport)?;
+                }
                 self.bench.send(vec![step]);
                 Ok(())
             });
-            self.problem.set(sent.err().unwrap_or_default());
+            self.problem.set(sent.err());
         };
         let mode = Memo::new(move |_| self.mode.get());
         let body = live(move || {
@@ -191,21 +213,33 @@ impl Composer {
                 Mode::Raw => "Raw bytes",
             };
             let edit = move |event| self.text.set(event_target_value(&event));
-            Some(view! { <textarea aria-label=label spellcheck="false" prop:value=move || self.text.get() on:input=edit></textarea> }.into_any())
+            let text = move || self.text.get();
+            let area =
+                view! { <textarea aria-label=label spellcheck="false" prop:value=text on:input=edit></textarea> };
+            Some(area.into_any())
         });
+        let problem = live(move || {
+            let problem = self.problem.get()?;
+            Some(view! { <p class="problem" role="alert">{problem}</p> }.into_any())
+        });
+        let tabs = vec![tab("Form", Mode::Form), tab("JSON", Mode::Json), tab("Raw", Mode::Raw)];
         view! {
             <form class="panel request" aria-label="Request" on:submit=submit>
                 <header>
                     <h2>"Request"</h2>
-                    {group("View", "tabs", vec![tab("Form", Mode::Form), tab("JSON", Mode::Json), tab("Raw", Mode::Raw)])}
+                    {group("View", "tabs", tabs)}
                     {tick_box("Progress, logs", self.wants_updates)}
                 </header>
                 <div class="compose">{body}<button class="primary">"Send"</button></div>
-                {live(move || Some(self.problem.get()).filter(|problem| !problem.is_empty()).map(|problem| view! { <p class="problem" role="alert">{problem}</p> }.into_any()))}
+                {problem}
             </form>
         }
         .into_any()
     }
+}
+
+fn unless_null(value: Value) -> Option<Value> {
+    (!value.is_null()).then_some(value)
 }
 
 /// A schema with a field for each key of an example.

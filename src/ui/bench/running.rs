@@ -1,97 +1,71 @@
 //! Starts the bench's server, and replaces it after each edit.
 
+use futures::channel::oneshot;
 use leptos::prelude::*;
-use serde_json::Value;
-use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
+use super::feed::{Feed, FeedMode};
+use super::resend_list::ObsoleteSteps;
 use super::{Bench, Health};
 use crate::client::Exchange;
-use crate::course::{Audience, Role, Stage, progress};
+use crate::course::{Pair, Role, Step, Varied, progress};
 use crate::platform;
-use crate::protocol::json::{Loosely, clip, object};
-use crate::protocol::message;
-use crate::sandbox::{Failure, Notice, Source};
+use crate::sandbox::{Failure, Source};
+use crate::target::{Ability, SandboxTarget};
 use crate::transport::Transport;
 
 /// The bench's varied values stay the same, so that only an edit changes the wire.
 pub const SEED: u64 = 7;
-const MAX_CONSOLE_LINES: usize = 200;
 /// A replay that takes longer than this is shown as it goes.
 const HOLD_MS: u32 = 120;
 
-/// Edits that come while the file is loading are taken together afterwards.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Loading {
     #[default]
     Idle,
     Busy,
-    Stale,
+    /// The file was edited while it was loading. Such edits are taken together afterwards.
+    Outdated,
     /// It has loaded, and is about to replace the running server.
-    Held,
-}
-
-/// Where a stage's exchanges go.
-#[derive(Clone, Copy, PartialEq)]
-enum Feed {
-    /// Kept back, until the new file has shown that it works.
-    Held,
-    Replay,
-    Live,
-}
-
-pub struct Watcher {
-    feed: Cell<Feed>,
-    held: RefCell<Vec<Rc<Exchange>>>,
-    /// The next `tools/list` only fills the form, and stays off the wire.
-    hides_listing: Cell<bool>,
-    pub obsolete_steps: Cell<ObsoleteSteps>,
-}
-
-/// What becomes of the steps that no longer fit the server.
-#[derive(Clone, Copy, Default)]
-pub enum ObsoleteSteps {
-    #[default]
-    Send,
-    /// The last shows the learner what their edit did to it.
-    SkipAllButLast,
-    Skip,
-}
-
-impl Watcher {
-    pub fn live() -> Rc<Self> {
-        Self::new(Feed::Live)
-    }
-
-    fn new(feed: Feed) -> Rc<Self> {
-        Rc::new(Self {
-            feed: feed.into(),
-            held: RefCell::default(),
-            hides_listing: Cell::default(),
-            obsolete_steps: Cell::default(),
-        })
-    }
+    Replaying,
 }
 
 impl Bench {
     pub(super) fn stop(self) {
         self.job.stop();
         self.sending.set_value(vec![]);
-        self.loading.set_value(Loading::Idle);
-        self.adopt(None);
+        self.end_loading();
+        self.set_pair(None);
         self.console.set(vec![]);
         self.health.set(Health::Starting);
     }
 
-    pub(super) fn adopt(self, stage: Option<Rc<Stage>>) {
-        let _old = self.stage.try_update(|current| std::mem::replace(current, stage));
-        self.questions.set(vec![]);
+    pub(super) fn set_pair(self, pair: Option<Rc<Pair>>) {
+        // Dropping a pair ends its exchanges, which reads the signal. So it is dropped after the update.
+        let _previous = self.pair.try_update(|current| std::mem::replace(current, pair));
+        self.input_requests.set(vec![]);
+    }
+
+    fn end_loading(self) {
+        self.loading.set_value(Loading::Idle);
+        for waiter in self.waiting_for_load.write_value().drain(..) {
+            waiter.send(()).ok();
+        }
+    }
+
+    pub(super) async fn wait_until_loaded(self) {
+        while self.loading.get_value() != Loading::Idle {
+            let (waiter, loaded) = oneshot::channel();
+            self.waiting_for_load.write_value().push(waiter);
+            loaded.await.ok();
+        }
     }
 
     /// The file as the sandbox wants it. An untouched one was compiled with the site.
     pub(super) fn source(self) -> Source {
-        let (text, workspace) = (self.text.get_untracked(), self.workspace.read_untracked());
-        if text == workspace.original.text { workspace.original.clone() } else { Source::new(text) }
+        let text = self.text.get_untracked();
+        let original = &self.workspace.read_untracked().original;
+        if text == original.text { original.clone() } else { Source::new(text) }
     }
 
     pub(super) fn server_source(self) -> Source {
@@ -107,74 +81,16 @@ impl Bench {
     pub(super) fn edited_server(self) -> Option<Source> {
         let lesson = self.lesson.read_untracked();
         let name = lesson.bench.first()?;
-        let draft = self.store.peek(&progress::draft_key(&lesson.slug, name));
-        draft["text"].as_str().filter(|text| *text != lesson.files[name].text).map(Source::new)
+        let draft = self.store.draft(&progress::draft_key(&lesson.slug, name))?;
+        (draft.text != lesson.files[name].text).then(|| Source::new(draft.text))
     }
 
-    pub(super) async fn launch(
-        self,
-        source: Source,
-        setup: &Value,
-        watcher: &Rc<Watcher>,
-    ) -> Result<Rc<Stage>, Failure> {
-        let watcher = watcher.clone();
-        let on_exchange = move |exchange: &Rc<Exchange>| {
-            if exchange.method() == "tools/list"
-                && exchange.ending().is_some()
-                && exchange.reply()["result"].has("tools")
-            {
-                self.tools.set(exchange.reply()["result"]["tools"].clone());
-            }
-            if exchange.sent.is_some()
-                && exchange.ending().is_none()
-                && exchange.head().is_none()
-                && exchange.received().is_empty()
-            {
-                self.history.write_value().note(exchange);
-            }
-            if watcher.hides_listing.get() && exchange.method() == "tools/list" {
-                return watcher.hides_listing.set(exchange.ending().is_none());
-            }
-            match watcher.feed.get() {
-                Feed::Held if watcher.held.borrow().iter().any(|held| Rc::ptr_eq(held, exchange)) => {}
-                Feed::Held => watcher.held.borrow_mut().push(exchange.clone()),
-                Feed::Replay => self.log.continue_replay(exchange),
-                Feed::Live
-                    if self.log.refresh(exchange) || (exchange.sent.is_some() && exchange.ending().is_some()) => {}
-                Feed::Live => {
-                    self.log.record(exchange, "");
-                    // Notifications and answers on the way are not what the learner is following.
-                    if exchange.sent.is_some() && exchange.request().has("id") == exchange.request().has("method") {
-                        self.exhibit(exchange);
-                    }
-                }
-            }
-        };
-        let audience = Audience {
-            on_exchange: Rc::new(on_exchange),
-            on_notice: Rc::new(move |notice| self.hear(notice)),
-            new_answerer: Rc::new(move || self.answerer()),
-            outside: None,
-        };
-        Stage::start(&self.sandbox.get_value(), source, setup, audience).await
+    pub(super) fn target(self) -> SandboxTarget {
+        SandboxTarget::engine(&self.sandbox.read_value())
     }
 
-    fn hear(self, notice: &Notice) {
-        match notice {
-            // A raw server may send its replies this way, and they are on the wire.
-            Notice::Logged(text) if message::holds_message(text) => {}
-            Notice::Stdout(text) | Notice::Logged(text) | Notice::Stderr(text) => self.console.update(|lines| {
-                lines.push(clip(text.trim_end(), 1000));
-                lines.drain(..lines.len().saturating_sub(MAX_CONSOLE_LINES));
-            }),
-            // Its line is not one of the file in the editor.
-            Notice::Threw(failure) if self.workspace.read_untracked().role != Role::Server => {
-                self.hear(&Notice::Stderr(format!("The server threw: {}", failure.message)));
-            }
-            Notice::Threw(failure) => self.health.set(Health::Threw(failure.clone())),
-            Notice::Broken(failure) => self.fail(failure.clone()),
-            Notice::UsedChance | Notice::UsedClock | Notice::UsedNetwork => {}
-        }
+    pub(super) async fn start_pair(self, feed: &Rc<Feed>) -> Result<Rc<Pair>, Failure> {
+        Pair::start(&self.target(), self.server_source(), &self.setup.get_untracked(), self.observer(feed)).await
     }
 
     pub(super) fn fail(self, failure: Failure) {
@@ -190,33 +106,37 @@ impl Bench {
 
     /// Follows an edit. The last working server stays until the new one has answered.
     pub(super) fn reload(self) {
+        if self.workspace.read_untracked().key.is_empty() {
+            return;
+        }
         match self.loading.get_value() {
-            _ if self.workspace.read_untracked().key.is_empty() => {}
-            Loading::Idle | Loading::Held => self.load(false),
-            _ => self.loading.set_value(Loading::Stale),
+            Loading::Idle | Loading::Replaying => self.load(false),
+            Loading::Busy | Loading::Outdated => self.loading.set_value(Loading::Outdated),
         }
     }
 
     fn load(self, is_first: bool) {
         if self.is_playground() {
             let on_wire = self.steps_on_wire();
-            self.script.write_value().remember(on_wire);
+            self.resend_list.write_value().remember(on_wire);
         }
         self.loading.set_value(Loading::Busy);
         self.job.start(async move {
-            let watcher = Watcher::new(Feed::Held);
-            let launched = loop {
+            let feed = Feed::new(FeedMode::Holding);
+            let started = loop {
                 self.console.set(vec![]);
-                let launched = self.launch(self.server_source(), &self.setup.get_untracked(), &watcher).await;
-                if self.loading.get_value() != Loading::Stale {
-                    break launched;
+                let started = self.start_pair(&feed).await;
+                if self.loading.get_value() != Loading::Outdated {
+                    break started;
                 }
                 self.loading.set_value(Loading::Busy);
             };
-            self.loading.set_value(if launched.is_ok() { Loading::Held } else { Loading::Idle });
-            match launched {
-                Ok(stage) => self.replay(stage, &watcher, is_first).await,
-                Err(failure) => self.fail(failure),
+            match started {
+                Ok(pair) => self.replay(pair, &feed, is_first).await,
+                Err(failure) => {
+                    self.end_loading();
+                    self.fail(failure);
+                }
             }
             if !self.is_warm.get_untracked() {
                 self.is_warm.set(true);
@@ -224,91 +144,108 @@ impl Bench {
         });
     }
 
-    async fn replay(self, stage: Rc<Stage>, watcher: &Rc<Watcher>, is_first: bool) {
+    /// Sends the last steps to a new server, which then takes the place of the running one.
+    async fn replay(self, pair: Rc<Pair>, feed: &Rc<Feed>, is_first: bool) {
+        self.loading.set_value(Loading::Replaying);
         self.health.set(Health::Running);
-        let scripted = self.script.read_value().steps().to_vec();
-        let is_opening = scripted.is_empty();
-        let wanted = if is_opening { self.last_steps.get_untracked() } else { scripted };
-        let replays = is_first || self.replays_on_edit.get_untracked();
-        let steps = if replays { self.prepare_replay(&stage, wanted.clone()) } else { vec![] };
-        let shows_link = is_first && is_opening && self.workspace.read_untracked().is_shared;
-        watcher.hides_listing.set(shows_link && steps.len() > wanted.len());
-        watcher.obsolete_steps.set(if !self.is_playground() || (is_opening && is_first) {
-            ObsoleteSteps::Send
-        } else if is_opening {
-            ObsoleteSteps::Skip
-        } else {
-            ObsoleteSteps::SkipAllButLast
-        });
-        if self.is_playground() && replays {
-            self.script.write_value().begin_replay(&wanted);
-        }
-        // Steps that move the clock start from the present each time.
-        if steps.iter().any(|step| step.has("advance")) {
-            self.sandbox.read_value().set_clock_offset_ms(0.0);
-        }
-        let mut performing = std::pin::pin!(self.perform(stage.clone(), &steps, watcher));
-        let early = platform::within(HOLD_MS, performing.as_mut()).await;
-        self.loading.set_value(Loading::Idle);
-        if stage.breakage().is_some() && self.stage().is_some() {
+        let steps = self.plan_replay(&pair, feed, is_first);
+        let mut performing = std::pin::pin!(self.perform(pair.clone(), &steps, feed));
+        let finished_in_time = platform::within(HOLD_MS, performing.as_mut()).await;
+        self.end_loading();
+        if pair.breakage().is_some() && self.pair().is_some() {
             return;
         }
-        self.adopt(Some(stage));
-        let (held, followed) =
-            (watcher.held.take(), untrack(|| self.log.current()).filter(|row| row.is_replay && !is_first));
+        self.set_pair(Some(pair));
+
+        let selected = untrack(|| self.log.current());
+        let was_reading_tools = !is_first && selected.is_some_and(|row| row.is_replay && row.label == "tools/list");
+        let held = feed.held.take();
         if !held.is_empty() || self.is_playground() {
             // The playground's wire can be shared, so it holds only what this code and these switches gave.
             self.log.replace_replay(&held, !self.is_playground());
         }
-        watcher.feed.set(Feed::Replay);
+        feed.mode.set(FeedMode::Replaying);
         self.is_animated.set_value(is_first);
-        let running =
-            held.iter().rfind(|exchange| exchange.sent.is_some()).filter(|exchange| exchange.method() != "tools/list");
-        if let Some(exchange) = running {
-            self.log.select_exchange(exchange);
+        let is_listing = |exchange: &&Rc<Exchange>| exchange.method() == "tools/list";
+        if let Some(latest) = held.iter().rfind(|exchange| exchange.sent.is_some())
+            && !is_listing(&latest)
+        {
+            self.log.select_exchange(latest);
         }
-        let last = match early {
+
+        let last = match finished_in_time {
             Some(last) => last,
             None => performing.await,
         };
-        watcher.feed.set(Feed::Live);
+        feed.mode.set(FeedMode::Live);
         self.log.end_replay();
-        self.script.write_value().end_replay();
+        self.resend_list.write_value().end_replay();
         // Someone who is reading the list of tools goes on reading it.
-        let listing = followed
-            .filter(|row| row.label == "tools/list")
-            .and_then(|_| held.iter().find(|exchange| exchange.method() == "tools/list"));
+        let listing = if was_reading_tools { held.iter().find(is_listing) } else { None };
         if let Some(exchange) = listing.or(last.as_ref()) {
             self.log.select_exchange(exchange);
         }
     }
 
-    fn prepare_replay(self, stage: &Stage, mut steps: Vec<Value>) -> Vec<Value> {
-        let (role, is_task) = self.workspace.with_untracked(|workspace| (workspace.role, workspace.task.is_some()));
-        // On stdio an extra request would fix the era, and a raw lab may not list tools yet.
-        let is_delicate = |step: &Value| {
-            stage.transport() == Transport::Stdio
-                && ["era", "handshake", "raw", "bytes", "version", "remove", "patch"].iter().any(|key| step.has(key))
-        };
-        let is_listed = steps.iter().any(|step| step["method"] == "tools/list" || is_delicate(step));
-        // In a task it would only be noise, unless the task is about a plain call.
-        let deployment = &stage.deployment;
-        let is_bare = deployment.is_traced()
-            && !deployment.mounting.own_http
-            && !deployment.setup.bearer
-            && deployment.setup.replicas < 2;
-        let offers_tools = !is_task || (is_bare && steps.first().is_some_and(|first| first.has("call")));
-        if role == Role::Server && !is_listed && offers_tools {
-            steps.insert(0, object([("method", "tools/list".into())]));
+    /// The steps to replay. The feed is told how to treat them.
+    fn plan_replay(self, pair: &Pair, feed: &Feed, is_first: bool) -> Vec<Step> {
+        if !is_first && !self.replays_on_edit.get_untracked() {
+            return vec![];
+        }
+        let from_wire = self.resend_list.read_value().steps().to_vec();
+        let is_opening = from_wire.is_empty();
+        let mut steps = if is_opening { self.last_steps.get_untracked() } else { from_wire };
+        let shows_link = is_first && is_opening && self.workspace.read_untracked().is_shared;
+        if self.is_playground() {
+            self.resend_list.write_value().begin_replay(&steps);
+            if !shows_link {
+                feed.obsolete_steps.set(if is_opening { ObsoleteSteps::Skip } else { ObsoleteSteps::SkipAllButLast });
+            }
+        }
+        if self.wants_tools_listed(pair, &steps) {
+            steps.insert(0, Step::request("tools/list"));
+            feed.hides_listing.set(shows_link);
         }
         // A replay never opens a form.
-        steps.iter_mut().filter(|step| !step.has("answers")).for_each(|step| step["answers"] = Value::Array(vec![]));
+        for step in &mut steps {
+            step.answers.get_or_insert(Varied::Fixed(vec![]));
+        }
+        // Steps that move the clock start from the present each time.
+        if steps.iter().any(|step| step.advance.is_some()) {
+            self.sandbox.read_value().set_clock_ahead_ms(0.0);
+        }
         steps
+    }
+
+    /// Whether a replay starts with a `tools/list` of its own, which fills the form.
+    fn wants_tools_listed(self, pair: &Pair, steps: &[Step]) -> bool {
+        let workspace = self.workspace.read_untracked();
+        let lists_already = steps.iter().any(|step| step.method.as_deref() == Some("tools/list"));
+        // On stdio an extra request would fix the era, and a raw lab may not list tools yet.
+        let would_disturb = pair.transport() == Transport::Stdio && steps.iter().any(departs_from_usual);
+        if workspace.role != Role::Server || lists_already || would_disturb {
+            return false;
+        }
+        // In a task it would only be noise, unless the task is about a plain call.
+        let server = pair.server.info();
+        let setup = self.setup.read_untracked();
+        let is_plain_server =
+            server.can(Ability::Trace) && !server.has_own_http && setup.gate().is_none() && !setup.has_replicas();
+        workspace.task.is_none() || (is_plain_server && steps.first().is_some_and(|first| first.call.is_some()))
     }
 
     /// Fetches the compiler, so that the first keystroke does not wait for it.
     pub fn prepare_for_edits(self) {
         let sandbox = self.sandbox.get_value();
-        platform::spawn(async move { drop(Source::new("let warm: 1").compile(&sandbox).await) });
+        platform::spawn(async move {
+            // If the download fails, the first edit tries again and says so.
+            Source::new("").precompile(&sandbox).await.ok();
+        });
     }
+}
+
+fn departs_from_usual(step: &Step) -> bool {
+    let picks_era = step.era.is_some() || step.version.is_some() || step.handshake.is_some();
+    let is_written_out = step.raw.is_some() || step.bytes.is_some();
+    picks_era || is_written_out || step.patch.is_some() || step.remove.is_some()
 }

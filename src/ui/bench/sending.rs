@@ -1,90 +1,84 @@
 //! Sends steps to the bench's server: from the request panel, and from buttons in the text.
 
 use leptos::prelude::*;
-use serde_json::Value;
 use std::rc::Rc;
 
-use super::running::{Loading, ObsoleteSteps, SEED, Watcher};
-use super::{Bench, Health, Sheet, Workspace, script};
+use super::feed::{Feed, FeedMode};
+use super::running::SEED;
+use super::{Bench, Health, Sheet, Workspace};
 use crate::client::Exchange;
-use crate::course::step::restarts;
-use crate::course::{Scenario, Scope, Stage};
-use crate::platform::{self, Task};
-use crate::protocol::json::Loosely;
+use crate::course::{Attempt, Pair, Scenario, Scope, Step, StepRunner, Surroundings};
+use crate::platform::BackgroundTask;
+use crate::target;
+use crate::trace::Outcome;
 
 /// Beyond this many at once, the oldest is given up.
 const MAX_SENDING: usize = 50;
 
 impl Bench {
     /// The steps become what is replayed after an edit.
-    pub fn send(self, steps: Vec<Value>) {
+    pub fn send(self, steps: Vec<Step>) {
         self.sheet.set(Sheet::Result);
-        if self.stage().is_some() {
+        if self.pair().is_some() {
             self.console.set(vec![]);
         }
         let mut sending = self.sending.write_value();
-        sending.push(Task::start(self.send_when_ready(steps)));
+        sending.push(BackgroundTask::start(self.send_when_ready(steps)));
         let excess = sending.len().saturating_sub(MAX_SENDING);
         sending.drain(..excess);
     }
 
-    async fn send_when_ready(self, steps: Vec<Value>) {
+    async fn send_when_ready(self, steps: Vec<Step>) {
         // What was typed a moment ago must be what answers.
-        while self.loading.get_value() != Loading::Idle {
-            platform::sleep(5).await;
-        }
+        self.wait_until_loaded().await;
         self.last_steps.set(steps.clone());
         if self.is_playground() {
-            self.script.write_value().add(&steps);
+            self.resend_list.write_value().add(&steps);
         }
-        let Some(stage) = self.stage() else {
+        let Some(pair) = self.pair() else {
             return self.notices.tell("No server is running. Mend the error under the editor, or reset the file.");
         };
-        if *stage.deployment.source() == self.server_source() {
+        if pair.source == self.server_source() {
             self.health.set(Health::Running);
         }
-        let Some(last) = self.perform(stage, &steps, &Watcher::live()).await else { return };
+        let Some(last) = self.perform(pair, &steps, &Feed::new(FeedMode::Live)).await else { return };
         if untrack(|| self.log.current()).is_none_or(|row| !Rc::ptr_eq(&row.exchange, &last)) {
-            self.exhibit(&last);
+            self.animate(&last);
         }
-        let place = last.trace.refusal().map(|check| format!(" Stopped at the {} layer.", check.rule.layer.title()));
-        self.notices.announce(format!("{}: {}.{}", last.label(), last.verdict().1, place.unwrap_or_default()));
+        self.notices.announce(in_words(&last));
     }
 
     /// Returns the last request that a step made itself.
-    pub(super) async fn perform(
-        self,
-        mut stage: Rc<Stage>,
-        steps: &[Value],
-        watcher: &Rc<Watcher>,
-    ) -> Option<Rc<Exchange>> {
-        let (role, vary) = self.workspace.with_untracked(|workspace| (workspace.role, workspace.vary.clone()));
-        let (mut scope, source, mut setup, mut last) =
-            (Scope::new(SEED, vary), self.source(), self.setup.get_untracked(), None);
-        let mut earlier = vec![];
+    pub(super) async fn perform(self, pair: Rc<Pair>, steps: &[Step], feed: &Rc<Feed>) -> Option<Rc<Exchange>> {
+        let Workspace { role, vary, server_name, .. } = self.workspace.get_untracked();
+        let target = self.target();
+        let lesson = self.lesson.get_untracked();
+        let surroundings = Surroundings {
+            target: &target,
+            sandbox: &target.sandbox,
+            files: &lesson.files,
+            first_server: (&server_name, &self.server_source()),
+            attempt: Some(Attempt { role, source: &self.source() }),
+            observer: self.observer(feed),
+            timeout_ms: None,
+        };
+        let mut transport = pair.transport();
+        let mut runner = StepRunner::new(surroundings, self.setup.get_untracked(), Scope::new(SEED, vary), Some(pair));
+        let mut last = None;
         for (index, step) in steps.iter().enumerate() {
-            let may_skip = match watcher.obsolete_steps.get() {
-                ObsoleteSteps::Send => false,
-                ObsoleteSteps::SkipAllButLast => index + 1 < steps.len(),
-                ObsoleteSteps::Skip => true,
-            };
-            if may_skip && script::is_obsolete(step, &self.tools.read_untracked(), stage.transport()) {
+            let is_last = index + 1 == steps.len();
+            if feed.obsolete_steps.get().skips(step, is_last, self.tools.read_untracked().as_deref(), transport) {
                 continue;
             }
             let performing = async {
-                if restarts(step) {
-                    setup = Scenario::overlay(&setup, &step["setup"]);
-                    let other =
-                        step["server"].as_str().and_then(|name| self.lesson.read_untracked().files.get(name).cloned());
-                    let next = self.launch(other.unwrap_or_else(|| self.server_source()), &setup, watcher).await?;
-                    earlier.push(std::mem::replace(&mut stage, next));
-                }
-                self.noting_in_history(step, stage.perform(step, &mut scope, Some((role, &source)))).await
+                let pair = runner.pair_for(step).await?;
+                transport = pair.transport();
+                self.noting_in_history(step, runner.perform_with(&pair, step)).await
             };
             match performing.await {
-                Ok(performance) => {
-                    last = performance.last().or(last);
-                    if let Some(failure) = performance.thrown.take() {
+                Ok(result) => {
+                    last = result.last_request().or(last);
+                    if let Some(failure) = result.script_failure() {
                         self.health.set(Health::Threw(failure));
                     }
                 }
@@ -98,7 +92,7 @@ impl Bench {
     }
 
     /// Files what `performing` sends under its own step, whichever steps begin in the meantime.
-    async fn noting_in_history<Outcome>(self, step: &Value, performing: impl Future<Output = Outcome>) -> Outcome {
+    async fn noting_in_history<Output>(self, step: &Step, performing: impl Future<Output = Output>) -> Output {
         let id = self.history.write_value().begin(step, self.clock_ms());
         let mut performing = std::pin::pin!(performing);
         std::future::poll_fn(|context| {
@@ -113,12 +107,17 @@ impl Bench {
     /// Presses a button in the text.
     pub fn demonstrate(self, scenario: &Scenario) {
         let mut steps = scenario.steps.clone();
-        let mut setup = Scenario::overlay(&scenario.setup, &Value::Null);
+        let mut setup = scenario.setup.clone();
+        let mut wants_new_server = false;
         // A new server at the very start is the bench's own.
-        let wants_new = steps.first_mut().filter(|first| !first.has("server") && restarts(first)).map(|first| {
-            setup = Scenario::overlay(&setup, &first.remove("setup").unwrap_or_default());
-            first.remove("restart")
-        });
+        if let Some(first) = steps.first_mut()
+            && first.server.is_none()
+            && first.restarts()
+        {
+            wants_new_server = true;
+            setup = setup.overlaid_with(&first.setup.take().unwrap_or_default());
+            first.restart = None;
+        }
         let workspace = Workspace {
             setup,
             vary: scenario.vary.clone(),
@@ -127,16 +126,15 @@ impl Bench {
         };
         let is_same =
             self.workspace.read_untracked().key == workspace.key && *self.setup.read_untracked() == workspace.setup;
-        if is_same && wants_new.is_none() && self.stage().is_some() {
+        if is_same && !wants_new_server && self.pair().is_some() {
             self.workspace.write_untracked().vary = workspace.vary;
             return self.send(steps);
         }
         self.switch_to(workspace);
         self.job.start(async move {
-            let watcher = Watcher::live();
-            match self.launch(self.source(), &self.setup.get_untracked(), &watcher).await {
-                Ok(stage) => {
-                    self.adopt(Some(stage));
+            match self.start_pair(&Feed::new(FeedMode::Live)).await {
+                Ok(pair) => {
+                    self.set_pair(Some(pair));
                     self.health.set(Health::Running);
                 }
                 Err(failure) => self.fail(failure),
@@ -146,10 +144,21 @@ impl Bench {
     }
 
     pub(super) fn cancel(self, exchange: &Rc<Exchange>) {
-        if let Some(stage) = self.stage() {
+        if let Some(pair) = self.pair() {
             self.history.write_value().note_cancellation(exchange, self.clock_ms());
-            stage.client.cancel(exchange);
+            pair.client.cancel(exchange);
         }
-        self.questions.set(vec![]);
+        self.input_requests.set(vec![]);
     }
+}
+
+/// For a screen reader.
+fn in_words(exchange: &Exchange) -> String {
+    let (_, summary) = exchange.summary();
+    let mut words = format!("{}: {summary}.", exchange.label());
+    if let Some(refusal) = target::checks_of(exchange).iter().find(|check| check.outcome == Outcome::Refused) {
+        let doubt = if refusal.is_inferred { ", as inferred from the wire" } else { "" };
+        words += &format!(" Stopped at the {} layer{doubt}.", refusal.rule.layer().title());
+    }
+    words
 }

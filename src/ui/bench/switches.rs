@@ -1,146 +1,171 @@
 //! The switches above the bench. A lesson shows only those that it names.
 
 use leptos::prelude::*;
-use serde_json::Value;
 
-use super::super::App;
-use super::super::dom::{button, group, live, toggle};
 use super::{Bench, compare};
-use crate::course::Role;
-use crate::protocol::json::{Loosely, object};
+use crate::course::{Control, Role, Step};
+use crate::protocol::Era;
+use crate::sandbox::protocol::{Change, ChangeKind};
+use crate::target::{ServedBy, Setup, TokenChoice, TokenKind, TokenSpec};
+use crate::transport::Transport;
+use crate::ui::App;
+use crate::ui::dom::{button, group, live, toggle};
 
-const TOKENS: [(&str, &str); 6] = [
-    ("", "No token"),
-    ("valid", "Valid token"),
-    ("expired", "Expired token"),
-    ("wrong-audience", "Wrong audience"),
-    ("forged", "Forged token"),
-    ("unscoped", "Token with no scope"),
-];
+const TEN_MINUTES_MS: f64 = 600_000.0;
 
 pub fn view(app: App) -> AnyView {
     let bench = app.bench;
-    let controls = bench.lesson.read_untracked().controls.clone();
-    let mounts_itself = move || bench.stage.read().as_ref().is_some_and(|stage| stage.deployment.mounting.own_http);
-    let is_moot = move |name: &str| bench.workspace.read().role == Role::Test || (name == "guards" && mounts_itself());
-    let control = |name: String| {
-        let control = control(app, &name);
-        view! { <div class="switch" hidden=move || is_moot(&name)>{control}</div> }
+    let has_own_http = move || bench.pair.read().as_ref().is_some_and(|pair| pair.server.info().has_own_http);
+    let switch = |control: &Control| {
+        let control = *control;
+        let has_no_effect =
+            move || bench.workspace.read().role == Role::Test || (control == Control::Guards && has_own_http());
+        view! { <div class="switch" hidden=has_no_effect>{control_view(app, control)}</div> }
     };
-    let controls: Vec<_> = controls.into_iter().map(control).collect();
-    view! { <div class="switches" data-own=move || mounts_itself().to_string()>{controls}{live(move || Some(answering(bench)))}</div> }.into_any()
+    let switches: Vec<_> = bench.lesson.get_untracked().controls.iter().map(switch).collect();
+    view! {
+        <div class="switches" data-own=move || has_own_http().to_string()>
+            {switches}
+            {live(move || Some(answering(bench)))}
+        </div>
+    }
+    .into_any()
 }
 
-fn change(bench: Bench, changes: &[(&str, Value)]) {
-    bench.setup.update(|setup| {
-        changes.iter().for_each(
-            |(key, value)| if value.is_null() { drop(setup.remove(key)) } else { setup[*key] = value.clone() },
-        )
-    });
+fn change_setup(bench: Bench, change: impl FnOnce(&mut Setup)) {
+    bench.setup.update(change);
     bench.restart();
 }
 
-fn control(app: App, name: &str) -> AnyView {
+fn control_view(app: App, control: Control) -> AnyView {
     let bench = app.bench;
-    let is_set = move |key: &str| bench.setup.read()[key] == true;
-    let flag = move |label, key: &'static str| {
-        toggle(label, move || is_set(key), move || change(bench, &[(key, (!untrack(|| is_set(key))).into())]))
-    };
-    let option = move |label, key: &'static str, value: &'static str| {
-        let running = move || {
-            bench.stage.with(|stage| {
-                stage.as_ref().map(|stage| if key == "era" { stage.era.name() } else { stage.transport().id() })
-            })
-        };
-        let is_on = move || {
-            running().map_or_else(
-                || bench.setup.read()[key].as_str().map_or(["http", "modern"].contains(&value), |set| set == value),
-                |running| running == value,
-            )
-        };
-        toggle(label, is_on, move || change(bench, &[(key, value.into())]))
-    };
-    match name {
-        "transport" => group(
-            "Transport",
-            "segments",
-            vec![option("HTTP", "transport", "http"), option("stdio", "transport", "stdio")],
-        ),
-        "era" => group("Era", "segments", vec![option("Modern", "era", "modern"), option("Legacy", "era", "legacy")]),
-        "guards" => group("Host and Origin", "flags", vec![flag("Guards", "guards")]),
-        "bearer" => {
-            group("Tokens", "flags tokens", vec![gate(bench), flag("Audience", "audience"), token_picker(bench)])
+    match control {
+        Control::Transport => {
+            let options = [("HTTP", Transport::Http), ("stdio", Transport::Stdio)];
+            group("Transport", "segments", options.map(|(label, option)| transport(bench, label, option)).into())
         }
-        "replicas" => {
-            let is_many = move || bench.setup.read()["replicas"].as_u64() > Some(1);
-            let replicas = toggle("Replicas", is_many, move || {
-                change(bench, &[("replicas", if untrack(is_many) { 1 } else { 2 }.into())])
-            });
-            let announce = button("Announce a change", "", move || {
-                if let Some(stage) = bench.stage() {
-                    bench.history.write_value().begin(&object([("announce", "tools".into())]), bench.clock_ms());
-                    stage.deployment.announce(&object([("kind", "tools_list_changed".into())]), 1);
-                }
-                bench
-                    .notices
-                    .tell("Replica 1 announced that its tools changed. Open listen streams show whether they heard.");
-            });
-            group("Replicas", "flags", vec![replicas, flag("Bus", "bus"), announce])
+        Control::Era => {
+            group("Era", "segments", vec![era(bench, "Modern", Era::Modern), era(bench, "Legacy", Era::Legacy)])
         }
-        "clock" => button("Clock +10 min", "", move || {
-            let sandbox = bench.sandbox.get_value();
-            sandbox.set_clock_offset_ms(sandbox.clock_offset_ms() + 600_000.0);
-            // The clock counts as a switch, so a share link that is on show is out of date now.
-            bench.setup.notify();
-            bench.notices.tell(format!(
-                "The server's clock is now {} minutes ahead.",
-                sandbox.clock_offset_ms() as u64 / 60_000
-            ));
-        }),
-        _ => compare::view(app),
+        Control::Guards => group("Host and Origin", "flags", vec![flag(bench, "Guards", |setup| &mut setup.guards)]),
+        Control::Bearer => {
+            let audience = flag(bench, "Audience", |setup| &mut setup.audience);
+            group("Tokens", "flags tokens", vec![gate(bench), audience, token_picker(bench)])
+        }
+        Control::Replicas => {
+            let bus = flag(bench, "Bus", |setup| &mut setup.bus);
+            let announce = button("Announce a change", "", move || announce_change(bench));
+            group("Replicas", "flags", vec![replicas(bench), bus, announce])
+        }
+        Control::Clock => button("Clock +10 min", "", move || advance_clock(bench)),
+        Control::Compare => compare::view(app),
     }
 }
 
+/// A running server may have overruled the setup, so it is asked first.
+fn transport(bench: Bench, label: &'static str, option: Transport) -> AnyView {
+    let current = move || match &*bench.pair.read() {
+        Some(pair) => pair.transport(),
+        None => bench.setup.read().transport.unwrap_or(Transport::Http),
+    };
+    toggle(label, move || current() == option, move || change_setup(bench, |setup| setup.transport = Some(option)))
+}
+
+fn era(bench: Bench, label: &'static str, option: Era) -> AnyView {
+    let current = move || match &*bench.pair.read() {
+        Some(pair) => pair.era,
+        None => bench.setup.read().era.unwrap_or(Era::Modern),
+    };
+    toggle(label, move || current() == option, move || change_setup(bench, |setup| setup.era = Some(option)))
+}
+
+fn flag(bench: Bench, label: &'static str, field: fn(&mut Setup) -> &mut Option<bool>) -> AnyView {
+    let is_on = move || *field(&mut bench.setup.get()) == Some(true);
+    let flip = move || {
+        let was_on = untrack(is_on);
+        change_setup(bench, |setup| *field(setup) = Some(!was_on));
+    };
+    toggle(label, is_on, flip)
+}
+
 fn gate(bench: Bench) -> AnyView {
-    let is_on = move || bench.setup.read()["bearer"] == true;
-    let scope = move || bench.setup.read_untracked()["scope"].as_str().unwrap_or("read").into();
-    toggle("Token gate", is_on, move || change(bench, &[("bearer", (!untrack(is_on)).into()), ("scope", scope())]))
+    let flip = |setup: &mut Setup| {
+        setup.bearer = Some(setup.gate().is_none());
+        setup.scope.get_or_insert_with(|| "read".into());
+    };
+    toggle("Token gate", move || bench.setup.read().gate().is_some(), move || change_setup(bench, flip))
+}
+
+fn replicas(bench: Bench) -> AnyView {
+    let flip = |setup: &mut Setup| setup.replicas = Some(if setup.has_replicas() { 1 } else { 2 });
+    toggle("Replicas", move || bench.setup.read().has_replicas(), move || change_setup(bench, flip))
+}
+
+fn announce_change(bench: Bench) {
+    if let Some(pair) = bench.pair() {
+        let step = Step { announce: Some("tools".into()), ..Step::default() };
+        bench.history.write_value().begin(&step, bench.clock_ms());
+        pair.server.announce(&Change { kind: ChangeKind::ToolsListChanged, uri: None }, 1);
+    }
+    bench.notices.tell("Replica 1 announced that its tools changed. Open listen streams show whether they heard.");
+}
+
+fn advance_clock(bench: Bench) {
+    bench.sandbox.read_value().set_clock_ahead_ms(bench.clock_ms() + TEN_MINUTES_MS);
+    // The clock counts as a switch, so a share link that is on show is out of date now.
+    bench.setup.notify();
+    bench.notices.tell(format!("The server's clock is now {} minutes ahead.", bench.clock_ms() as u64 / 60_000));
+}
+
+/// Each option's value, its label, and the token that it sends.
+fn token_options() -> [(&'static str, &'static str, Option<TokenSpec>); 6] {
+    [
+        ("", "No token", None),
+        ("valid", "Valid token", Some(TokenSpec::of_kind(TokenKind::Valid))),
+        ("expired", "Expired token", Some(TokenSpec::of_kind(TokenKind::Expired))),
+        ("wrong-audience", "Wrong audience", Some(TokenSpec::of_kind(TokenKind::WrongAudience))),
+        ("forged", "Forged token", Some(TokenSpec::of_kind(TokenKind::Forged))),
+        ("unscoped", "Token with no scope", Some(TokenSpec { scope: String::new(), ..TokenSpec::default() })),
+    ]
 }
 
 fn token_picker(bench: Bench) -> AnyView {
-    let chosen = move || match &bench.setup.read()["token"] {
-        token if token["scope"] == "" => "unscoped".into(),
-        token @ Value::Object(_) => token["kind"].as_str().unwrap_or("valid").to_owned(),
-        token => token.text().into(),
+    let chosen = move || match &bench.setup.read().token {
+        Some(TokenChoice::Token(token)) if token.scope.is_empty() => "unscoped",
+        Some(TokenChoice::Token(token)) => {
+            let is_its_kind = |option: &Option<TokenSpec>| option.as_ref().is_some_and(|it| it.kind == token.kind);
+            token_options().iter().find(|(.., option)| is_its_kind(option)).map_or("", |(value, ..)| *value)
+        }
+        Some(TokenChoice::NoToken) | None => "",
     };
     let choose = move |event| {
-        let token = match event_target_value(&event).as_str() {
-            "" => Value::Null,
-            "unscoped" => object([("scope", "".into())]),
-            kind => kind.into(),
-        };
-        change(bench, &[("token", token)]);
+        let picked = event_target_value(&event);
+        let token = token_options().into_iter().find(|(value, ..)| *value == picked).and_then(|(.., token)| token);
+        change_setup(bench, |setup| setup.token = token.map(TokenChoice::Token));
     };
-    let options = Vec::from(TOKENS.map(|(value, label)| view! { <option value=value>{label}</option> }));
+    let options = Vec::from(token_options().map(|(value, label, _)| view! { <option value=value>{label}</option> }));
     view! { <select aria-label="The client's token" prop:value=chosen on:change=choose>{options}</select> }.into_any()
 }
 
 /// Says plainly which server is answering.
 fn answering(bench: Bench) -> AnyView {
-    let text = bench.stage.with(|stage| {
-        let stage = stage.as_ref()?;
-        if bench.workspace.read().role == Role::Test {
-            let edits =
-                bench.edited_server().map(|_| ", with your edits to the server. The checks use the lesson's own");
-            return Some(format!("The official SDK v1, in memory{}", edits.unwrap_or_default()));
+    let Some(server) = bench.pair.read().as_ref().map(|pair| pair.server.info()) else {
+        return view! { <span class="answering"></span> }.into_any();
+    };
+    let mounting = if server.has_own_http { ", on the file's own mounting" } else { "" };
+    let mut class = "answering";
+    let text = match server.served_by {
+        _ if bench.workspace.read().role == Role::Test => {
+            let edits = ", with your edits to the server. The checks use the lesson's own";
+            format!("The official SDK v1, in memory{}", if bench.edited_server().is_some() { edits } else { "" })
         }
-        let mounting = &stage.deployment.mounting;
-        let server = mounting
-            .generation
-            .map_or("Your raw server".into(), |generation| format!("Engine, as SDK {}", generation.id()));
-        let mounted =
-            if mounting.own_http && mounting.generation.is_some() { ", on the file's own mounting" } else { "" };
-        Some(format!("{server}{mounted}"))
-    });
-    view! { <span class="answering">{text}</span> }.into_any()
+        ServedBy::Engine(generation) => format!("Engine, as SDK {}{mounting}", generation.id()),
+        ServedBy::OfficialSdk { generation, unmodelled: Some(feature) } => {
+            class = "answering notable";
+            format!("The official SDK {} runs this file: the engine does not model {feature}", generation.id())
+        }
+        ServedBy::OfficialSdk { generation, .. } => format!("The official SDK {}{mounting}", generation.id()),
+        ServedBy::OwnCode => "Your raw server".into(),
+    };
+    view! { <span class=class>{text}</span> }.into_any()
 }

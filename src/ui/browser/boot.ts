@@ -16,9 +16,11 @@ async function importAsset(name: string) {
   }
 }
 
-async function startWasm(name: string): Promise<void> {
+/** Resolves to the binary's exports. */
+async function startWasm(name: string): Promise<unknown> {
   const glue: { default(): Promise<unknown> } = await importAsset(`${name}.js`);
   await glue.default();
+  return glue;
 }
 
 function showFatal(message: string): void {

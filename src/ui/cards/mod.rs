@@ -8,16 +8,17 @@ use std::rc::Rc;
 use web_sys::Element;
 
 use super::{App, dom};
-use crate::course::{Audience, Lesson, Runner};
+use crate::course::{Grader, Lesson, Observer};
 use crate::platform;
-use crate::sandbox::Sandbox;
+use crate::target::SandboxTarget;
 
 pub fn attach(app: App, lesson: &Rc<Lesson>, page: &Element) {
-    let (trials, buttons) = (lesson.clone(), dom::find_all(page, "[data-try]"));
+    let definitions = lesson.buttons.clone();
+    let buttons = dom::find_all(page, "[data-try]");
     dom::on_click(page, "[data-try]", move |pressed| {
         buttons.iter().for_each(|button| dom::set(button, "aria-current", &(button == pressed).to_string()));
-        if let Some(trial) = trials.trials.iter().find(|trial| trial.id == dom::data(pressed, "try")) {
-            app.bench.demonstrate(&trial.scenario);
+        if let Some(button) = definitions.iter().find(|button| button.id == dom::data(pressed, "try")) {
+            app.bench.demonstrate(&button.scenario);
         }
     });
     let card = |kind: &str, id: &str| dom::find(page, &format!("[data-{kind}=\"{id}\"]"));
@@ -40,6 +41,7 @@ pub fn attach(app: App, lesson: &Rc<Lesson>, page: &Element) {
 }
 
 /// Each run has a new seed, so that a hard-coded reply cannot pass.
-fn runner<'a>(sandbox: &'a Sandbox, lesson: &'a Lesson) -> Runner<'a> {
-    Runner { sandbox, lesson, audience: Audience::default(), seed: platform::random().into(), official: false }
+fn grader<'a>(target: &'a SandboxTarget, lesson: &'a Lesson) -> Grader<'a> {
+    let seed = platform::random().into();
+    Grader { target, sandbox: &target.sandbox, lesson, observer: Observer::default(), seed }
 }

@@ -4,14 +4,16 @@ use leptos::prelude::*;
 use std::rc::Rc;
 use web_sys::Element;
 
-use super::super::App;
-use super::super::bench::Sheet;
-use super::super::dom::{self, Job, button, escape, live, markup, with_code};
-use super::super::wire::html;
 use crate::client::Exchange;
-use crate::course::{Audience, Lesson, Proof, Runner, progress};
+use crate::course::progress::{self, Answer, Record};
+use crate::course::{Grader, Lesson, Observer, Proof};
 use crate::platform;
-use crate::trace::rules;
+use crate::target::SandboxTarget;
+use crate::trace::{Owner, Rule};
+use crate::ui::App;
+use crate::ui::bench::Sheet;
+use crate::ui::dom::{self, Job, button, escape, live, markup, with_code};
+use crate::ui::wire::html;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Place {
@@ -24,23 +26,27 @@ pub enum Place {
 enum Run {
     Idle,
     Running,
-    Proved(Proof),
+    Proved(Box<Proof>),
     Failed(String),
 }
 
 pub fn attach(app: App, lesson: Rc<Lesson>, index: usize, card: Element, place: Place) {
     let key = StoredValue::new(progress::answer_key(&lesson.slug, &lesson.questions[index].id));
-    let (lesson, buttons) = (StoredValue::new_local(lesson), dom::find_all(&card, "[data-choice]"));
-    let (run, job, tries) = (RwSignal::new_local(Run::Idle), Job::new(), StoredValue::new(0));
+    let lesson = StoredValue::new_local(lesson);
+    let buttons = dom::find_all(&card, "[data-choice]");
+    let run = RwSignal::new_local(Run::Idle);
+    let job = Job::new();
+    let tries = StoredValue::new(0);
     let is_open = RwSignal::new(place == Place::Review);
     // The chosen option, and whether it was right.
     let answer = Memo::new(move |_| {
-        let record = app.store.get(&key.read_value());
-        let chosen = lesson.read_value().questions[index]
-            .choices
-            .iter()
-            .position(|choice| record["choice"] == choice.text.as_str());
-        chosen.filter(|_| !is_open.get()).map(|chosen| (chosen, record["done"] == true))
+        if is_open.get() {
+            return None;
+        }
+        let stored = app.store.answer(&key.read_value())?;
+        let chosen =
+            lesson.read_value().questions[index].choices.iter().position(|choice| choice.text == stored.choice)?;
+        Some((chosen, stored.done))
     });
     let choose = move |chosen: usize| {
         run.set(Run::Running);
@@ -50,14 +56,16 @@ pub fn attach(app: App, lesson: Rc<Lesson>, index: usize, card: Element, place: 
                 Ok(proof) => proof,
                 Err(problem) => return run.set(Run::Failed(problem)),
             };
-            let (choice, is_right) = (&lesson.questions[index].choices[chosen], chosen == proof.choice);
+            let choice = lesson.questions[index].choices[chosen].text.clone();
+            let is_right = chosen == proof.choice;
             let is_redeemed = place == Place::Review && tries.get_value() == 0;
-            let is_missed = !is_right || (app.store.peek(&key.read_value())["missed"] == true && !is_redeemed);
-            app.store.put(&key.read_value(), progress::answer(&choice.text, is_right, is_missed));
+            let was_missed = untrack(|| app.store.answer(&key.read_value())).is_some_and(|stored| stored.missed);
+            let missed = !is_right || (was_missed && !is_redeemed);
+            app.store.save(&key.read_value(), Record::Answer(Answer { choice, done: is_right, missed }));
             app.notices.announce(if is_right { "Right." } else { "Not quite. The reason follows the options." }.into());
             tries.update_value(|tries| *tries += 1);
             is_open.set(false);
-            run.set(Run::Proved(proof));
+            run.set(Run::Proved(Box::new(proof)));
         });
     };
     dom::on_click(&card, "[data-choice]", move |button| {
@@ -77,7 +85,11 @@ pub fn attach(app: App, lesson: Rc<Lesson>, index: usize, card: Element, place: 
         let mut buttons = shuffled.get_value();
         if buttons.len() > 2 {
             fastrand::Rng::with_seed(platform::random().into()).shuffle(&mut buttons);
-            buttons.iter().for_each(|button| drop(button.parent_element().map(|parent| parent.append_child(button))));
+            for button in &buttons {
+                if let Some(list) = button.parent_element() {
+                    list.append_child(button).ok();
+                }
+            }
         }
         is_open.set(true);
         run.set(Run::Idle);
@@ -111,26 +123,27 @@ pub fn attach(app: App, lesson: Rc<Lesson>, index: usize, card: Element, place: 
 }
 
 async fn prove(app: App, lesson: &Lesson, index: usize, place: Place) -> Result<Proof, String> {
-    let (sandbox, log) = (app.demonstrator.get_value(), app.bench.log);
+    let target = SandboxTarget::engine(&app.demonstrator.get_value());
+    let log = app.bench.log;
     let on_exchange = Rc::new(move |exchange: &Rc<Exchange>| {
         if place == Place::Lesson {
             log.record(exchange, "quiz")
         }
     });
-    let runner =
-        Runner { audience: Audience { on_exchange, ..Audience::default() }, ..super::runner(&sandbox, lesson) };
-    let proof = runner.prove(&lesson.questions[index]).await?;
-    if let Some(exchange) = proof.duty.as_ref().map(|(_, exchange)| exchange.clone()).or(proof.verdict.exhibit()) {
-        app.bench.exhibit(&exchange);
+    let observer = Observer { on_exchange, ..Observer::default() };
+    let grader = Grader { observer, ..super::grader(&target, lesson) };
+    let proof = grader.prove(&lesson.questions[index]).await?;
+    if let Some(exchange) = proof.duty.as_ref().map(|(_, exchange)| exchange.clone()).or(proof.verdict.evidence()) {
+        app.bench.animate(&exchange);
     }
     Ok(proof)
 }
 
 fn evidence(app: App, proof: &Proof, place: Place) -> AnyView {
     let line = |exchange: Rc<Exchange>| {
-        let stop = exchange.trace.refusal().map(|check| format!(" · stopped at <b>{}</b>", check.rule.layer.title()));
+        let stop = exchange.trace.refusal().map(|check| format!(" · stopped at <b>{}</b>", check.rule.layer().title()));
         let runs = (exchange.method() == "tools/call" && !exchange.trace.checks().is_empty())
-            .then(|| format!(" · handler runs: <b>{}</b>", exchange.trace.count(rules::HANDLER)));
+            .then(|| format!(" · handler runs: <b>{}</b>", exchange.trace.count(Rule::Handler)));
         let heard = exchange.received().iter().filter(|frame| frame.json["method"].is_string()).count();
         let outcome = if heard > 0 && exchange.sent.is_some() && exchange.reply().is_null() {
             format!("messages on the stream: <b>{heard}</b>")
@@ -143,15 +156,17 @@ fn evidence(app: App, proof: &Proof, place: Place) -> AnyView {
             stop.unwrap_or_default(),
             runs.unwrap_or_default()
         );
-        let number = app.bench.log.number_of(&exchange).filter(|_| place == Place::Lesson);
-        let show = Box::new(move || {
-            app.bench.exhibit(&exchange);
+        let number = if place == Place::Lesson { app.bench.log.number_of(&exchange) } else { None };
+        let show = move || {
+            app.bench.animate(&exchange);
             app.bench.sheet.set(Sheet::Result);
-        });
-        view! { <li>{markup("", text)}{number.map(|number| dom::boxed_button(format!("see request {number}"), "link", show))}</li> }
+        };
+        let link = number.map(|number| button(format!("see request {number}"), "link", show));
+        view! { <li>{markup("", text)}{link}</li> }
     };
     let duty = proof.duty.as_ref().map(|(check, _)| {
-        let (id, name) = (check.rule.owner.id(), ["SDK", "You"][proof.choice]);
+        let id = check.rule.owner().id();
+        let name = if check.rule.owner() == Owner::Sdk { "SDK" } else { "You" };
         markup("duty", format!("<span class=\"chip {id}\">{name}</span> {}", with_code(&check.text)))
     });
     let lines: Vec<_> = proof.verdict.traffic().into_iter().map(line).collect();
@@ -179,7 +194,7 @@ pub fn attach_deck(app: App, lesson: &str, deck: Element) {
     });
     dom::watch(move || {
         for (index, (card, dot)) in cards.iter().zip(&dots).enumerate() {
-            let state = match app.store.get(&keys.read_value()[index])["done"].as_bool() {
+            let state = match app.store.answer(&keys.read_value()[index]).map(|answer| answer.done) {
                 Some(true) => "right",
                 Some(false) => "wrong",
                 None => "unanswered",
@@ -189,7 +204,7 @@ pub fn attach_deck(app: App, lesson: &str, deck: Element) {
             dom::set(dot, "aria-label", &format!("Question {}, {state}", index + 1));
             dom::set(dot, "data-state", state);
         }
-        let is_miss = next.get().is_some_and(|index| !app.store.get(&keys.read_value()[index]).is_null());
+        let is_miss = next.get().is_some_and(|index| app.store.answer(&keys.read_value()[index]).is_some());
         if let Some(onward) = &onward {
             onward.set_text_content(Some(if is_miss { "Retry a miss" } else { "Next" }));
         }

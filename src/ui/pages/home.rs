@@ -2,16 +2,16 @@
 
 use web_sys::Element;
 
-use super::super::App;
-use super::super::dom::{self, Job};
 use super::tally;
 use crate::course::progress::{self, DELETED, MAX_EXPORT_BYTES, PLACE, PLAYGROUND, THEME};
+use crate::ui::dom::{self, Job};
+use crate::ui::{App, files};
 
 pub fn enter(app: App, page: &Element) {
     let (lessons, resume) = (dom::find_all(page, "[data-slug]"), dom::find(page, "[data-resume]"));
     dom::watch(move || {
-        let place = app.store.get(PLACE);
-        let Some(at) = lessons.iter().position(|lesson| place["value"] == dom::data(lesson, "slug").as_str()) else {
+        let place = app.store.preference(PLACE);
+        let Some(at) = lessons.iter().position(|lesson| place == Some(dom::data(lesson, "slug"))) else {
             return;
         };
         let is_unfinished = |lesson: &&Element| {
@@ -32,12 +32,8 @@ pub fn enter(app: App, page: &Element) {
     let job = Job::new();
     for input in dom::find_all(page, "[data-action=import]") {
         dom::on(&input, "change", move |event| {
-            let Some(file) = dom::file_of(event) else { return };
-            job.start(async move {
-                app.store.import(
-                    dom::read_file(&file, MAX_EXPORT_BYTES).await.map(|bytes| String::from_utf8_lossy(&bytes).into()),
-                )
-            });
+            let Some(file) = files::of_event(event) else { return };
+            job.start(async move { app.store.import(files::read_text(&file, MAX_EXPORT_BYTES).await) });
         });
     }
 }

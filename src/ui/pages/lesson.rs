@@ -4,17 +4,18 @@ use leptos::prelude::*;
 use std::rc::Rc;
 use web_sys::Element;
 
-use super::super::bench::{self, Workspace};
-use super::super::dom::{self, Job};
-use super::super::{App, bridge, cards};
+use super::playground;
 use crate::course::Lesson;
-use crate::course::progress::{self, PLACE, PLAYGROUND};
+use crate::course::progress::{self, PLACE, PLAYGROUND, Record};
 use crate::platform;
 use crate::protocol::json;
+use crate::ui::bench::{self, Workspace};
+use crate::ui::dom::{self, Job};
+use crate::ui::{App, cards};
 
 pub async fn fetch(page: &Element) -> Result<Rc<Lesson>, String> {
     let text = platform::fetch_text(&dom::site_url(&dom::data(page, "data"))).await?;
-    Ok(Rc::new(Lesson::from_json(&json::parse(&text)?)))
+    Ok(Rc::new(json::read(&text)?))
 }
 
 pub fn enter(app: App, page: Element) {
@@ -36,10 +37,10 @@ fn attach(app: App, lesson: Rc<Lesson>, page: &Element) {
     }
     dom::mount(page, "[data-bench]", move || bench::view(app));
     cards::attach(app, &lesson, page);
-    bridge::load_extras(app, page);
+    dom::mount(page, "[data-playground]", move || playground::view(app));
     let slug = lesson.slug.clone();
     if dom::find(page, "[data-action=reset-lesson]").is_some() {
-        app.store.put(PLACE, progress::preference(&slug));
+        app.store.save(PLACE, Record::preference(&slug));
     }
     dom::on_click(page, "[data-action=reset-lesson]", move |_| {
         app.store.reset("This lesson is back at its start.", &|key| progress::is_of_lesson(key, &slug))

@@ -2,14 +2,16 @@
 
 mod home;
 mod lesson;
+mod playground;
 mod review;
+mod search;
 
 use leptos::prelude::*;
 use web_sys::Element;
 
 use super::router::Router;
-use super::{App, bridge, dom};
-use crate::course::progress::{self, THEME};
+use super::{App, dom, packs};
+use crate::course::progress::{Record, THEME};
 
 pub fn enter(app: App, router: Router, page: Element) {
     provide_context(router);
@@ -20,7 +22,8 @@ pub fn enter(app: App, router: Router, page: Element) {
             match kind {
                 "home" => home::enter(app, &page),
                 "review" => review::enter(app, page.clone()),
-                _ => bridge::load_extras(app, &page),
+                "search" => search::enter(&page),
+                _ => packs::show_doctor(app.notices, &page),
             }
             dom::cache_course();
         }
@@ -28,14 +31,14 @@ pub fn enter(app: App, router: Router, page: Element) {
     dom::find_all(&page, "[data-items]").into_iter().for_each(|meter| count_progress(app, meter));
     dom::on_click(&page, "[data-action=theme]", move |_| {
         let prefers_dark = dom::matches_media("(prefers-color-scheme: dark)");
-        let is_dark = app.store.peek(THEME)["value"].as_str().map_or(prefers_dark, |theme| theme == "dark");
-        app.store.put(THEME, progress::preference(if is_dark { "light" } else { "dark" }));
+        let is_dark = untrack(|| app.store.preference(THEME)).map_or(prefers_dark, |theme| theme == "dark");
+        app.store.save(THEME, Record::preference(if is_dark { "light" } else { "dark" }));
     });
     dom::on_click(&page, "[data-action=backup]", move |_| app.store.export());
     if let Some(offer) = dom::find(&page, ".backup") {
         dom::watch(move || dom::set_hidden(&offer, !app.store.needs_backup.get()));
     }
-    let theme = Memo::new(move |_| app.store.get(THEME)["value"].as_str().unwrap_or_default().to_owned());
+    let theme = Memo::new(move |_| app.store.preference(THEME).unwrap_or_default());
     dom::watch(move || dom::set(&dom::root(), "data-theme", &theme.read()));
 }
 

@@ -3,11 +3,11 @@
 use leptos::prelude::*;
 use web_sys::Element;
 
-use super::super::cards::question::{self, Place};
-use super::super::dom::{self, Job, escape};
-use super::super::{App, router};
 use super::lesson;
-use crate::course::progress;
+use crate::course::progress::{self, Record};
+use crate::ui::cards::question::{self, Place};
+use crate::ui::dom::{self, Job, escape};
+use crate::ui::{App, router};
 
 pub fn enter(app: App, page: Element) {
     let (Some(owner), Some(list)) = (Owner::current(), dom::find(&page, "[data-missed]")) else { return };
@@ -16,7 +16,7 @@ pub fn enter(app: App, page: Element) {
         .records
         .read_untracked()
         .iter()
-        .filter(|(_, record)| record["missed"] == true)
+        .filter(|(_, record)| matches!(record, Record::Answer(answer) if answer.missed))
         .map(|(key, _)| key.clone())
         .collect();
     let slugs: Vec<String> = dom::data(&list, "missed")

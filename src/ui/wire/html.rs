@@ -2,12 +2,11 @@
 
 use serde_json::Value;
 
-use super::super::dom::escape;
 use super::Row;
 use crate::client::{Ending, Exchange};
 use crate::protocol::json::clip;
 use crate::protocol::{Headers, meanings};
-use crate::trace::rules;
+use crate::ui::dom::escape;
 
 /// How many values are drawn before the rest is left for "Show more". A string costs one for each few characters.
 pub const BUDGET: usize = 600;
@@ -16,14 +15,13 @@ pub fn row(row: &Row, is_selected: bool) -> String {
     let chip = |class: &str, text: &str| {
         if text.is_empty() { String::new() } else { format!("<span class=\"chip {class}\">{}</span>", escape(text)) }
     };
-    let checks = row.exchange.trace.checks();
-    let replica =
-        checks.first().filter(|check| check.rule == rules::BALANCER).and_then(|check| check.text.split(',').next());
+    let replica = row.exchange.trace.replica().map(|number| format!("Replica {number}"));
     let chips = chip("", &row.tag)
-        + &chip("", replica.unwrap_or_default())
+        + &chip("", &replica.unwrap_or_default())
         + &chip("changed", if row.changes.is_empty() { "" } else { "changed" });
     let verdict = row.verdict.as_ref().map(|(tone, text)| outcome(*tone, text)).unwrap_or_default();
-    let (number, label) = (row.number, escape(&row.label));
+    let number = row.number;
+    let label = escape(&row.label);
     format!(
         "<button type=\"button\" class=\"row\" tabindex=\"-1\" data-number=\"{number}\" aria-current=\"{is_selected}\">\
          <span class=\"number\">{number}</span> <span class=\"label\">{label}</span> {chips} {verdict}</button>"
@@ -35,7 +33,7 @@ fn outcome(tone: crate::client::Tone, text: &str) -> String {
 }
 
 pub fn verdict(exchange: &Exchange) -> String {
-    let (tone, text) = exchange.verdict();
+    let (tone, text) = exchange.summary();
     outcome(tone, &text)
 }
 

@@ -31,7 +31,7 @@ impl Row {
     }
 
     fn refresh(&mut self) {
-        let (label, verdict) = (self.exchange.label(), self.exchange.verdict());
+        let (label, verdict) = (self.exchange.label(), self.exchange.summary());
         self.searched = format!("{label} {} {}", verdict.1, self.tag).to_ascii_lowercase();
         (self.label, self.verdict, self.weight) = (label, Some(verdict), self.exchange.weight());
         let baseline = self.baseline.as_ref().filter(|_| self.exchange.ending().is_some());

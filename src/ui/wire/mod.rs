@@ -28,13 +28,21 @@ pub fn view(log: Log, actions: impl Fn(u32) -> Vec<AnyView> + Send + 'static, cl
     let shown = Memo::new(move |_| log.numbers(&filter.read().to_ascii_lowercase()));
     let sequence = live(move || {
         let html = is_sequence.get().then(|| sequence::of(log, &shown.read()))?;
-        Some(view! { <div class="sequence" tabindex="0" role="group" aria-label="Sequence diagram" inner_html=html></div> }.into_any())
+        let diagram = view! {
+            <div class="sequence" tabindex="0" role="group" aria-label="Sequence diagram" inner_html=html></div>
+        };
+        Some(diagram.into_any())
     });
     view! {
         <section class="panel wire" aria-label="Traffic">
             <header>
                 <h2>"Wire"</h2>
-                <input type="search" placeholder="Filter" aria-label="Filter the wire" on:input=move |event| filter.set(event_target_value(&event)) />
+                <input
+                    type="search"
+                    placeholder="Filter"
+                    aria-label="Filter the wire"
+                    on:input=move |event| filter.set(event_target_value(&event))
+                />
                 {toggle("Sequence", move || is_sequence.get(), move || is_sequence.update(|is_on| *is_on = !*is_on))}
                 {button("Clear", "quiet", clear)}
             </header>
@@ -91,6 +99,12 @@ fn list(log: Log, shown: Memo<Vec<u32>>) -> AnyView {
             log.select(*number);
         }
     };
+    let follow_scroll = move |event: web_sys::Event| {
+        let top_row = event_target::<web_sys::Element>(&event).scroll_top() as usize / ROW_PIXELS;
+        first.set(top_row.saturating_sub(OVERSCAN));
+    };
+    let spacing =
+        move || format!("height:{}px;padding-top:{}px", shown.read().len() * ROW_PIXELS, start() * ROW_PIXELS);
     view! {
         <div
             class="rows"
@@ -100,9 +114,9 @@ fn list(log: Log, shown: Memo<Vec<u32>>) -> AnyView {
             aria-label="Requests. The arrow keys move between them"
             on:keydown=step
             on:click=choose
-            on:scroll=move |event| first.set((event_target::<web_sys::Element>(&event).scroll_top() as usize / ROW_PIXELS).saturating_sub(OVERSCAN))
+            on:scroll=follow_scroll
         >
-            <div style=move || format!("height:{}px;padding-top:{}px", shown.read().len() * ROW_PIXELS, start() * ROW_PIXELS) inner_html=in_view></div>
+            <div style=spacing inner_html=in_view></div>
         </div>
     }
     .into_any()

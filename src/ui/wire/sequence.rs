@@ -1,10 +1,10 @@
 //! A sequence diagram, drawn from the traffic.
 
-use super::super::dom::{escape, in_order};
 use super::Log;
 use crate::client::{Exchange, Frame};
 use crate::protocol::Kind;
 use crate::protocol::json::{Loosely, clip};
+use crate::ui::dom::escape;
 
 const MAX_EXCHANGES: usize = 40;
 
@@ -17,7 +17,9 @@ pub fn of(log: Log, numbers: &[u32]) -> String {
         .skip(at.saturating_sub(MAX_EXCHANGES / 2))
         .take(MAX_EXCHANGES)
         .filter_map(|number| log.row(*number));
-    let arrows = in_order(rows.flat_map(|row| arrows_of(&row.exchange)).collect(), usize::MAX);
+    let mut ranked: Vec<_> = rows.flat_map(|row| arrows_of(&row.exchange)).collect();
+    ranked.sort_by_key(|(rank, _)| *rank);
+    let arrows: String = ranked.into_iter().map(|(_, html)| html).collect();
     format!("<div class=\"ends\" aria-hidden=\"true\"><span>Client</span><span>Server</span></div><ol>{arrows}</ol>")
 }
 
@@ -35,7 +37,8 @@ fn arrows_of(exchange: &Exchange) -> Vec<(u64, String)> {
             format!("<li class=\"{from} {tone}\"><span class=\"unseen\">From the {from}: </span>{text}{id}</li>"),
         )
     };
-    let (frames, (tone, verdict)) = (exchange.received(), exchange.verdict());
+    let frames = exchange.received();
+    let (tone, verdict) = exchange.summary();
     let sent = exchange.sent.iter().map(|sent| arrow(&sent.body, "client", "", exchange.label()));
     let received = frames.iter().take(MAX_EXCHANGES).map(|frame| match frame.kind() {
         Some(Kind::Request | Kind::Notification) => arrow(frame, "server", "aside", frame.json["method"].plain()),

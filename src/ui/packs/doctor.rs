@@ -1,16 +1,17 @@
-//! The log doctor's page.
+//! The log doctor's pack: its page.
 
+use js_sys::Function;
 use leptos::html::Textarea;
 use leptos::prelude::*;
 use std::rc::Rc;
-use wasm_bindgen::JsCast;
+use wasm_bindgen::prelude::*;
 
-use super::super::dom::{self, Job, button, escape, group, live, markup, with_code};
-use super::super::wire::{self, Log, Row};
 use crate::doctor::mask::Secrets;
 use crate::doctor::{Examination, Fault, MAX_LOG_BYTES, Report, masked_log};
 use crate::platform;
-use crate::trace::Layer;
+use crate::ui::dom::{self, Job, button, escape, group, live, markup, with_code};
+use crate::ui::wire::{self, Log, Row};
+use crate::ui::{Local, files};
 
 /// How long the page may go without a chance to paint.
 const SLICE_MS: f64 = 25.0;
@@ -29,7 +30,7 @@ enum State {
 }
 
 #[derive(Clone, Copy)]
-struct Desk {
+struct Doctor {
     state: RwSignal<State>,
     report: RwSignal<Option<Rc<Report>>, LocalStorage>,
     /// The log that was given last, as it was given.
@@ -38,10 +39,27 @@ struct Desk {
     in_box: StoredValue<Secrets>,
     log: Log,
     job: Job,
+    /// The page's two ways to say something: see `Notices`.
+    tell: Local<Function>,
+    announce: Local<Function>,
 }
 
-pub fn view() -> AnyView {
-    let desk = Desk {
+/// Returns the function that takes it down again.
+pub fn mount(slot: web_sys::HtmlElement, tell: Function, announce: Function) -> Function {
+    dom::report_panics();
+    slot.set_inner_html("");
+    let mounted = leptos::mount::mount_to(slot, move || view(tell, announce));
+    Closure::once_into_js(move || drop(mounted)).unchecked_into()
+}
+
+fn say(how: &Function, text: &str) {
+    how.call1(&JsValue::NULL, &text.into()).ok();
+}
+
+fn view(tell: Function, announce: Function) -> AnyView {
+    let doctor = Doctor {
+        tell: StoredValue::new_local(tell),
+        announce: StoredValue::new_local(announce),
         state: RwSignal::new(State::Empty),
         report: RwSignal::new_local(None),
         original: StoredValue::default(),
@@ -50,9 +68,9 @@ pub fn view() -> AnyView {
         job: Job::new(),
     };
     let area = NodeRef::<Textarea>::new();
-    let in_box = desk.in_box;
+    let in_box = doctor.in_box;
     let typed = move || area.get_untracked().map(|area| in_box.read_value().unmask(&area.value())).unwrap_or_default();
-    let examine_text = move |text: String| desk.examine(async move { Ok(text.into_bytes()) });
+    let examine_text = move |text: String| doctor.examine(async move { Ok(text.into_bytes()) });
     let paste = move |event: web_sys::ClipboardEvent| {
         let pasted = event
             .unchecked_ref::<web_sys::ClipboardEvent>()
@@ -70,10 +88,10 @@ pub fn view() -> AnyView {
         if let Some(area) = area.get_untracked() {
             area.set_value("");
         }
-        desk.job.stop();
-        desk.original.set_value(vec![]);
+        doctor.job.stop();
+        doctor.original.set_value(vec![]);
         in_box.set_value(Secrets::default());
-        desk.state.set(State::Empty);
+        doctor.state.set(State::Empty);
     };
     let edited = move || {
         let original = typed();
@@ -85,29 +103,37 @@ pub fn view() -> AnyView {
     };
     let tools = vec![
         button("Diagnose", "primary", move || examine_text(typed())),
-        super::file_picker("Choose a file", move |file| {
-            desk.examine(async move { dom::read_file(&file, MAX_LOG_BYTES).await })
+        files::picker("Choose a file", move |file| {
+            doctor.examine(async move { files::read_bytes(&file, MAX_LOG_BYTES).await })
         }),
-        button("Copy masked log", "", move || desk.copy_masked()),
+        button("Copy masked log", "", move || doctor.copy_masked()),
         button("Clear", "quiet", clear),
     ];
-    let outcome = live(move || {
-        match desk.state.get() {
+    let outcome = live(move || match doctor.state.get() {
         State::Empty => None,
-        State::Reading(done) => Some(view! { <p class="remark"><progress aria-label="Reading the log" value=done.to_string()></progress>" Reading…"</p> }.into_any()),
+        State::Reading(done) => {
+            let bar = view! { <progress aria-label="Reading the log" value=done.to_string()></progress> };
+            Some(view! { <p class="remark">{bar}" Reading…"</p> }.into_any())
+        }
         State::Refused(problem) => Some(view! { <p class="problem" role="alert">{problem}</p> }.into_any()),
-        State::Done => desk.report.get_untracked().map(|report| desk.diagnosis(&report)),
-    }
+        State::Done => doctor.report.get_untracked().map(|report| doctor.diagnosis(&report)),
     });
     view! {
-        <textarea node_ref=area aria-label="Log" placeholder="Paste a log here" spellcheck="false" on:paste=paste on:input=move |_| edited()></textarea>
+        <textarea
+            node_ref=area
+            aria-label="Log"
+            placeholder="Paste a log here"
+            spellcheck="false"
+            on:paste=paste
+            on:input=move |_| edited()
+        ></textarea>
         {group("Log", "tools", tools)}
         {outcome}
     }
     .into_any()
 }
 
-impl Desk {
+impl Doctor {
     fn examine(self, bytes: impl Future<Output = Result<Vec<u8>, String>> + 'static) {
         self.state.set(State::Reading(0.0));
         self.job.start(async move {
@@ -127,6 +153,7 @@ impl Desk {
     /// For a bug report.
     fn copy_masked(self) {
         let masked = masked_log(&self.original.read_value(), self.in_box.get_value());
+        let tell = self.tell.get_value();
         platform::spawn(async move {
             let message = match masked {
                 Err(problem) => problem,
@@ -135,17 +162,17 @@ impl Desk {
                     format!("The log is copied, with its secrets masked. {READ_IT}")
                 }
                 Ok(log) => {
-                    dom::download("masked.log", &log);
+                    files::download("masked.log", &log);
                     format!("The browser refused the clipboard, so the masked log is saved as a file. {READ_IT}")
                 }
             };
-            super::super::bridge::call("tell", message.into());
+            say(&tell, &message);
         });
     }
 
     async fn work(self, mut examination: Examination) -> Result<(), String> {
         let mut since = platform::now();
-        let mut breathe = async |done: f64| {
+        let mut let_page_paint = async |done: f64| {
             if platform::now() - since > SLICE_MS {
                 self.state.set(State::Reading(done));
                 platform::sleep(0).await;
@@ -153,14 +180,14 @@ impl Desk {
             }
         };
         while let Some(done) = examination.step() {
-            breathe(0.9 * done).await;
+            let_page_paint(0.9 * done).await;
         }
         let mut report = examination.finish()?;
         let mut rows =
             report.take_wire().map(|(line, exchange)| Row::new(Rc::new(exchange), format!("line {line}"))).peekable();
         while rows.peek().is_some() {
             self.log.extend(rows.by_ref().take(1000).collect());
-            breathe(0.95).await;
+            let_page_paint(0.95).await;
         }
         drop(rows);
         self.log.select(report.faults.first().map_or(1, |fault| row_at(&report, fault.line)));
@@ -172,7 +199,7 @@ impl Desk {
         let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
         let faults = if report.faults.is_empty() { "No faults".into() } else { counted(report.faults.len(), "fault") };
         let heading = format!("{faults} in {}", counted(report.messages, "message"));
-        super::super::bridge::call("announce", heading.as_str().into());
+        say(&self.announce.read_value(), &heading);
         let notes: Vec<_> = report.notes.iter().map(|note| markup("card remark", with_code(note))).collect();
         let shown = RwSignal::new(FAULTS_AT_FIRST);
         let cards = live(move || {
@@ -192,19 +219,22 @@ impl Desk {
                     .into_any(),
             )
         });
-        view! { <div class="diagnosis"><div><h2>{heading}</h2>{cards}{notes}</div>{wire::view(self.log, |_| vec![], move || self.log.clear())}</div> }.into_any()
+        let wire = wire::view(self.log, |_| vec![], move || self.log.clear());
+        view! { <div class="diagnosis"><div><h2>{heading}</h2>{cards}{notes}</div>{wire}</div> }.into_any()
     }
 
-    fn card(self, Fault { line, layer, cause, fix, rule, spec, lesson, guess }: &Fault, row: u32) -> AnyView {
-        let layer = Layer::ALL.into_iter().find(|known| known.id() == *layer).map(Layer::title).unwrap_or_default();
-        let (guess, lesson) =
-            (if *guess { " · a guess" } else { "" }, escape(&dom::site_url(&format!("lessons/{lesson}/"))));
+    fn card(self, Fault { line, layer, cause, fix, rule, spec, lesson, guess, .. }: &Fault, row: u32) -> AnyView {
+        let layer = layer.title();
+        let guess = if *guess { " · a guess" } else { "" };
+        let lesson = escape(&dom::site_url(&format!("lessons/{lesson}/")));
         let [cause, fix, rule] = [cause.as_str(), fix, rule].map(with_code);
         let html = format!(
             "<p class=\"kicker\">Line {line} · {layer}{guess}</p><h3>{cause}</h3><p><b>Fix.</b> {fix}</p>\
-             <p><b>Rule.</b> {rule} <a href=\"{spec}\" rel=\"noreferrer\">Specification</a> · <a href=\"{lesson}\">Lesson</a></p>"
+             <p><b>Rule.</b> {rule} <a href=\"{spec}\" rel=\"noreferrer\">Specification</a> · \
+             <a href=\"{lesson}\">Lesson</a></p>"
         );
-        view! { <div class="card" data-fault=line.to_string()>{markup("", html)}{button("Show on the wire", "", move || self.log.select(row))}</div> }.into_any()
+        let show = button("Show on the wire", "", move || self.log.select(row));
+        view! { <div class="card" data-fault=line.to_string()>{markup("", html)}{show}</div> }.into_any()
     }
 }
 

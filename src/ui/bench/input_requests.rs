@@ -6,11 +6,11 @@ use leptos::prelude::*;
 use serde_json::Value;
 use std::rc::Rc;
 
-use super::super::dom::{self, button, group, live};
 use super::history::EntryId;
 use super::{Bench, Sheet, fields};
 use crate::client::{Answerer, with_defaults};
 use crate::protocol::json::{Loosely, clip, empty, object};
+use crate::ui::dom::{self, button, group, live};
 
 pub struct Pending {
     question: Value,
@@ -24,14 +24,14 @@ impl Bench {
         let asker = self.history.read_value().running;
         Answerer(Rc::new(move |question| {
             let (answer, answered) = oneshot::channel();
-            self.questions.write().push(Pending { question, asker, answer });
+            self.input_requests.write().push(Pending { question, asker, answer });
             self.sheet.set(Sheet::Result);
             answered.map(Result::ok).boxed_local()
         }))
     }
 
     fn answer(self, answer: Value) {
-        let mut questions = self.questions.write();
+        let mut questions = self.input_requests.write();
         if !questions.is_empty() {
             let pending = questions.remove(0);
             let answer = with_defaults(&pending.question, answer);
@@ -44,11 +44,9 @@ impl Bench {
 
 pub fn view(bench: Bench) -> AnyView {
     live(move || {
-        let question = bench.questions.read().first()?.question.clone();
-        let (params, values) = (
-            &question["params"],
-            RwSignal::new(with_defaults(&question, object([("content", empty())]))["content"].take()),
-        );
+        let question = bench.input_requests.read().first()?.question.clone();
+        let params = &question["params"];
+        let values = RwSignal::new(with_defaults(&question, object([("content", empty())]))["content"].take());
         let one_text = |name: &str| {
             object([
                 ("properties", object([(name, object([("type", "string".into())]))])),
@@ -94,10 +92,18 @@ pub fn view(bench: Bench) -> AnyView {
             ),
             _ => ("The server asks you", params["message"].plain(), params["requestedSchema"].clone(), elicit(true)),
         };
-        request_animation_frame(|| dom::focus(dom::find(&dom::root(), ".asking :is(input, select, button)")));
+        request_animation_frame(|| dom::focus(dom::find(&dom::root(), ".input-request :is(input, select, button)")));
         bench.notices.announce(format!("{title}: {}", clip(&message, 200)));
         let form = fields::view(&schema, values);
-        Some(view! { <section class="panel asking" aria-label="Input required"><h2>{title}</h2><p>{clip(&message, 1000)}</p>{form}{group("Answer", "tools", actions)}</section> }.into_any())
+        let panel = view! {
+            <section class="panel input-request" aria-label="Input required">
+                <h2>{title}</h2>
+                <p>{clip(&message, 1000)}</p>
+                {form}
+                {group("Answer", "tools", actions)}
+            </section>
+        };
+        Some(panel.into_any())
     })
 }
 

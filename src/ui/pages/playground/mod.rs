@@ -1,0 +1,229 @@
+//! The playground's drafts, and the ways in: starters, files and share links.
+
+mod deleted;
+mod sharing;
+
+use leptos::prelude::*;
+use wasm_bindgen::JsValue;
+
+use crate::course::Step;
+use crate::course::changes::Changes;
+use crate::course::progress::{self, Draft, LAST_OPEN, PLAYGROUND, Record};
+use crate::project::share::{self, Shared};
+use crate::protocol::json::object;
+use crate::sandbox::{MAX_SOURCE_BYTES, Source};
+use crate::ui::bench::Workspace;
+use crate::ui::dom::{self, Job, button, group, live, markup, toggle};
+use crate::ui::{App, files};
+use sharing::Sharing;
+
+/// Each button's label, and the playground's file that it starts from.
+const STARTERS: [(&str, &str); 3] = [("SDK v2", "v2.ts"), ("SDK v1", "v1.ts"), ("Raw", "raw.mjs")];
+
+#[derive(Clone, Copy)]
+struct Panel {
+    app: App,
+    /// Of all drafts, sorted.
+    names: Memo<Vec<String>>,
+    /// The name of the draft on the bench.
+    open: RwSignal<String>,
+    reading: Job,
+}
+
+fn key_of(name: &str) -> String {
+    progress::draft_key(PLAYGROUND, name)
+}
+
+fn name_of(key: &str) -> Option<String> {
+    key.strip_prefix(&key_of("")).map(str::to_owned)
+}
+
+/// The starters' tool. It is called only if the draft lists it.
+fn sample_call() -> Step {
+    Step { call: Some("greet".into()), args: Some(object([("name", "Ada".into())])), ..Step::default() }
+}
+
+pub fn view(app: App) -> AnyView {
+    let names = Memo::new(move |_| {
+        let mut names: Vec<String> = app.store.records.read().keys().filter_map(|key| name_of(key)).collect();
+        names.sort();
+        names
+    });
+    let panel = Panel { app, names, open: RwSignal::default(), reading: Job::new() };
+    let sharing = Sharing::new(app);
+    panel.open_from_address();
+    dom::on(&window(), "hashchange", move |_| panel.open_from_address());
+    dom::watch(move || {
+        if !names.read().contains(&panel.open.read_untracked()) {
+            untrack(|| panel.replace_lost_draft());
+        }
+    });
+    let draft_button = move |name: String| {
+        let chosen = name.clone();
+        toggle(name.clone(), move || *panel.open.read() == name, move || panel.show(&chosen))
+    };
+    let actions = vec![
+        button("Share", "", move || sharing.share()),
+        button("Export project", "", move || sharing.export()),
+        button("Delete", "quiet", move || panel.delete()),
+    ];
+    let mut ways_in = Vec::from(STARTERS.map(|(label, file)| button(label, "", move || panel.start_from(file))));
+    ways_in.push(files::picker("Open a file", move |file| panel.open_file(file)));
+    view! {
+        <h2>"Drafts"</h2>
+        {live(move || Some(group("Drafts", "drafts", names.get().into_iter().map(draft_button).collect())))}
+        <div class="fields">
+            <label>
+                <span>"Name of this draft"</span>
+                <input
+                    type="text"
+                    maxlength="80"
+                    prop:value=move || panel.open.get()
+                    on:change=move |event| panel.rename(event_target_value(&event).trim())
+                />
+            </label>
+        </div>
+        {group("This draft", "tools", actions)}
+        {sharing.view()}
+        <h2>"New draft"</h2>
+        {group("New draft", "tools", ways_in)}
+        {markup("remark", "Or drop a server file on this page, or paste one into the editor.".into())}
+        {deleted::view(panel)}
+    }
+    .into_any()
+}
+
+impl Panel {
+    /// Opens what the address names, or else the draft that was open last.
+    fn open_from_address(self) {
+        let fragment = location().hash().unwrap_or_default().trim_start_matches('#').to_owned();
+        let named = fragment.strip_prefix("draft=").and_then(|key| js_sys::decode_uri_component(key).ok()?.as_string());
+        let is_link = fragment.starts_with(share::MARK);
+        if named.is_some() || is_link {
+            window().history().and_then(|history| history.replace_state_with_url(&JsValue::NULL, "", Some("./"))).ok();
+        } else if !self.open.read_untracked().is_empty() {
+            return;
+        }
+        if is_link {
+            match Shared::from_fragment(&fragment) {
+                Ok(shared) => return self.open_shared(shared),
+                Err(problem) => self.app.notices.tell(problem),
+            }
+        }
+        let store = self.app.store;
+        let wanted = named.or_else(|| untrack(|| store.preference(LAST_OPEN))).filter(|key| store.has(key));
+        let name = wanted.iter().chain(store.records.read_untracked().keys()).find_map(|key| name_of(key));
+        match name {
+            Some(name) => self.show(&name),
+            None => self.start_from(STARTERS[0].1),
+        }
+    }
+
+    fn open_shared(self, Shared { name, text, setup, steps }: Shared) {
+        self.app.notices.tell("The shared code is in a draft of its own. Your other drafts are untouched.");
+        let draft = Draft { setup: Some(Box::new(setup)), steps: Some(steps), ..Draft::untouched(&text) };
+        self.create(&format!("{name} (shared)"), draft);
+    }
+
+    fn open_file(self, file: web_sys::File) {
+        let notices = self.app.notices;
+        self.reading.start(async move {
+            match files::read_text(&file, MAX_SOURCE_BYTES).await.map(|text| text.replace("\r\n", "\n")) {
+                Ok(text) if text.contains('\0') => notices.tell(format!("{} is not a text file.", file.name())),
+                Ok(text) => self.create(&file.name(), Draft::new(&text, &text)),
+                Err(problem) => notices.tell(problem),
+            }
+        });
+    }
+
+    /// The open draft has been renamed or deleted in another tab, or by an undo.
+    fn replace_lost_draft(self) {
+        let old_name = self.open.get_untracked();
+        let text = self.app.bench.text.get_untracked();
+        let is_renamed = |draft: &Draft| draft.was == Some(key_of(&old_name)) && draft.text == text;
+        let new_name = self.app.store.records.with_untracked(|records| {
+            let (key, _) = records.iter().find(|(_, record)| record.as_draft().is_some_and(is_renamed))?;
+            name_of(key)
+        });
+        if let Some(name) = new_name {
+            return self.follow_renaming(&name);
+        }
+        self.show_another();
+        let now_open = self.open.get_untracked();
+        self.app.notices.tell(format!("{old_name} is no longer among your drafts, so {now_open} is open now."));
+    }
+
+    fn show_another(self) {
+        match self.names.get_untracked().first() {
+            Some(name) => self.show(name),
+            None => self.start_from(STARTERS[0].1),
+        }
+    }
+
+    fn follow_renaming(self, name: &str) {
+        self.app.bench.rename(key_of(name), name.into());
+        self.remember_open(name);
+    }
+
+    fn remember_open(self, name: &str) {
+        self.app.store.save(LAST_OPEN, Record::preference(&key_of(name)));
+        self.open.set(name.into());
+    }
+
+    fn show(self, name: &str) {
+        let bench = self.app.bench;
+        let draft = self.app.store.draft(&key_of(name)).unwrap_or_default();
+        // A starter was compiled with the site, so a first visit needs no compiler.
+        let starter = bench.lesson.read_untracked().files.values().find(|file| file.text == draft.text).cloned();
+        bench.open(Workspace {
+            key: key_of(name),
+            name: name.into(),
+            original: starter.unwrap_or_else(|| Source::new(draft.text)),
+            setup: *draft.setup.unwrap_or_default(),
+            is_shared: draft.steps.is_some(),
+            opening: draft.steps.unwrap_or_else(|| vec![sample_call()]),
+            ..Workspace::default()
+        });
+        self.remember_open(name);
+    }
+
+    fn start_from(self, starter: &str) {
+        let source = self.app.bench.lesson.read_untracked().files.get(starter).cloned().unwrap_or_default();
+        self.create(starter, Draft::untouched(&source.text));
+    }
+
+    fn create(self, name: &str, draft: Draft) {
+        let store = self.app.store;
+        let key = progress::free_draft_key(name, |key| store.has(key));
+        store.save(&key, Record::Draft(draft));
+        if let Some(name) = name_of(&key) {
+            self.show(&name);
+        }
+    }
+
+    fn rename(self, name: &str) {
+        let App { store, notices, .. } = self.app;
+        let old_name = self.open.get_untracked();
+        let old_key = key_of(&old_name);
+        if name.is_empty() || (name != old_name && store.has(&key_of(name))) {
+            notices.tell("A draft needs a name that no other draft has.");
+        } else if name != old_name
+            && let Some(draft) = store.draft(&old_key)
+        {
+            let renamed = Record::Draft(Draft { was: Some(old_key.clone()), ..draft });
+            match store.save_all(&Changes::from([(key_of(name), Some(renamed)), (old_key, None)])) {
+                Ok(()) => return self.follow_renaming(name),
+                Err(reason) => notices.tell(reason),
+            }
+        }
+        // Puts the name back into its field.
+        self.open.set(old_name);
+    }
+
+    fn delete(self) {
+        let name = self.open.get_untracked();
+        if self.app.store.save_with_undo(&format!("Deleted {name}."), Changes::from([(key_of(&name), None)])) {
+            self.show_another();
+        }
+    }
+}
