@@ -5,7 +5,7 @@ use futures::channel::{mpsc, oneshot};
 use std::rc::Rc;
 
 use super::subscriptions::Subscriptions;
-use super::transport::stdio::{Line, StdioProcess};
+use super::transport::stdio::{self, Line, StdioProcess};
 use super::{Factory, pipeline};
 use crate::platform::BackgroundTask;
 use crate::sandbox::protocol::ServingPlan;
@@ -27,6 +27,9 @@ impl LineQueue {
                 if pipeline::stdio_line(&mut process, line).await.is_break() {
                     break;
                 }
+            }
+            while let Some(line) = unread.next().await {
+                stdio::refuse_after_close(&line);
             }
         });
         Self { subscriptions, lines, _reading: reading }

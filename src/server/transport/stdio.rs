@@ -33,6 +33,11 @@ pub fn check_length(line: &Line) -> ControlFlow<()> {
     ControlFlow::Continue(())
 }
 
+pub fn refuse_after_close(line: &Line) {
+    line.trace
+        .refuse(Rule::Line, "An earlier line was over 10 MiB and closed the transport, so nothing reads this one");
+}
+
 pub fn note_dropped(line: &Line) {
     line.trace.skip(Rule::Framing, "On stdio the SDK drops what it cannot read, and sends no error");
 }

@@ -28,6 +28,8 @@ pub fn checks_of(exchange: &Exchange) -> Vec<Check> {
 /// Where the request turned round, as far as the wire shows.
 enum Finding {
     Served,
+    /// It is a GET or a DELETE, which holds no message for the later layers.
+    ServedByTransport,
     Refused(Check),
     /// One of the layers from the first to the second stopped it.
     RefusedBetween(Layer, Layer),
@@ -45,6 +47,7 @@ pub fn infer(exchange: &Exchange, is_official_sdk: bool) -> Vec<Check> {
     let finding = find(exchange, sent, &faults, is_official_sdk);
     let first_unpassed = match &finding {
         Finding::Served => None,
+        Finding::ServedByTransport => Some(Layer::JsonRpc),
         Finding::Refused(check) if check.rule.applies_to_reply() => None,
         Finding::Refused(check) => Some(check.rule.layer()),
         Finding::RefusedBetween(first, _) | Finding::UnknownFrom(first, _) => Some(*first),
@@ -60,7 +63,7 @@ pub fn infer(exchange: &Exchange, is_official_sdk: bool) -> Vec<Check> {
         checks.push(passage(layer, sent, is_answered_by_sdk));
     }
     match finding {
-        Finding::Served => {}
+        Finding::Served | Finding::ServedByTransport => {}
         Finding::Refused(check) => checks.push(check),
         Finding::RefusedBetween(first, last) => {
             let text =
@@ -142,6 +145,13 @@ fn sign_of(exchange: &Exchange, sent: &Outgoing) -> Option<Sign> {
 }
 
 fn without_refusal(exchange: &Exchange, sent: &Outgoing) -> Finding {
+    if exchange.head().is_some() && sent.http.as_ref().is_some_and(|request| request.method != "POST") {
+        return Finding::ServedByTransport;
+    }
+    if exchange.reply()["result"]["completion"]["values"].as_array().is_some_and(Vec::is_empty) {
+        let why = "Cannot tell: an SDK also gives an empty list when nothing completes this argument";
+        return Finding::UnknownFrom(Layer::Validation, why);
+    }
     let is_listening = exchange.method() == "subscriptions/listen" && !exchange.received().is_empty();
     if exchange.reply().has("result") || is_listening {
         return Finding::Served;
