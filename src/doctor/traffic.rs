@@ -6,14 +6,16 @@ use std::rc::Rc;
 
 use super::mask::Secrets;
 use super::read::{Event, Side};
-use super::rules::{Asked, Conversation, catalogue, http};
+use super::rules::{Conversation, DeferredFault, OpenRequest, catalogue, http};
 use super::{Findings, Report};
 use crate::client::{Ending, Exchange, Frame, Outgoing};
 use crate::protocol::Kind;
 use crate::protocol::json::Loosely;
 use crate::transport::http::{Head, Request};
 
-const FULLER_LOG: &str = "To get a fuller log: in VS Code, set the server's output channel to Debug or Trace; in Python, call logging.basicConfig(level=logging.DEBUG); with curl, add -v and keep the command; for any host on stdio, start the server as sh -c 'tee -a wire.log | YOUR_COMMAND | tee -a wire.log'.";
+const FULLER_LOG: &str = "To get a fuller log: in VS Code, set the server's output channel to Debug or Trace; \
+    in Python, call logging.basicConfig(level=logging.DEBUG); with curl, add -v and keep the command; \
+    for any host on stdio, start the server as sh -c 'tee -a wire.log | YOUR_COMMAND | tee -a wire.log'.";
 
 #[derive(Default)]
 pub struct Traffic {
@@ -36,7 +38,7 @@ impl Traffic {
             Event::Body { line, frame, from, is_response: true, .. } if self.current.is_some() => {
                 self.response_body(line, frame, from)
             }
-            Event::Body { line, frame, from, source, .. } => self.loose_body(line, frame, from, source),
+            Event::Body { line, frame, from, source, .. } => self.body_outside_http(line, frame, from, source),
             Event::Stray { line, text, is_certain } => self.stray(line, text, is_certain),
             Event::Gap { source } => {
                 self.has_gaps = true;
@@ -60,31 +62,32 @@ impl Traffic {
         line: usize,
         frame: &Frame,
         from: Option<Side>,
-        own: Option<&Rc<Exchange>>,
+        carrier: Option<&Rc<Exchange>>,
     ) -> Option<Rc<Exchange>> {
         let conversation = self.conversations.entry(source.into()).or_default();
         self.messages +=
             usize::from(frame.kind().is_some() || frame.json.items().iter().any(|item| Kind::intended(item).is_some()));
-        conversation.hear(&mut self.findings, line, frame, from, own)
+        conversation.check_body(&mut self.findings, line, frame, from, carrier)
     }
 
     fn request(&mut self, line: usize, head: Request, body: Option<Frame>, is_browser: bool) {
         self.close_post();
         let source = format!("{}{}", head.headers.get("Host").unwrap_or_default(), head.path_without_query());
-        let is_shown = body.is_some();
-        self.has_gaps |= !is_shown;
+        let shows_body = body.is_some();
+        self.has_gaps |= !shows_body;
         let exchange = self.open(line, Some(Outgoing { http: Some(head), body: body.unwrap_or_default() }));
         let post = http::Post {
             line,
             source: source.clone(),
             exchange: exchange.clone(),
             is_browser,
-            is_shown,
+            shows_body,
             response_line: 0,
             bodies: 0,
         };
         let conversation = self.conversations.entry(source.clone()).or_default();
-        (conversation.is_http, conversation.has_gaps) = (true, conversation.has_gaps || !is_shown);
+        conversation.is_http = true;
+        conversation.has_gaps |= !shows_body;
         http::check_request(&mut self.findings, conversation, &post);
         let is_mcp = !source.contains("/.well-known/") && !source.ends_with("/token") && !source.ends_with("/register");
         if let Some(sent) = exchange.sent.as_ref().filter(|sent| !sent.body.text.is_empty() && is_mcp) {
@@ -103,7 +106,7 @@ impl Traffic {
                 source: String::new(),
                 exchange,
                 is_browser: false,
-                is_shown: false,
+                shows_body: false,
                 response_line: 0,
                 bodies: 0,
             });
@@ -115,7 +118,8 @@ impl Traffic {
 
     fn response_body(&mut self, line: usize, frame: Frame, from: Option<Side>) {
         let Some(post) = &mut self.current else { return };
-        let (source, exchange) = (post.source.clone(), post.exchange.clone());
+        let source = post.source.clone();
+        let exchange = post.exchange.clone();
         if post.bodies == 0 {
             post.response_line = line;
         }
@@ -137,7 +141,7 @@ impl Traffic {
         }
     }
 
-    fn loose_body(&mut self, line: usize, frame: Frame, from: Option<Side>, source: String) {
+    fn body_outside_http(&mut self, line: usize, frame: Frame, from: Option<Side>, source: String) {
         let side = self.conversations.entry(source.clone()).or_default().side_of(&frame, from);
         if side == Side::Client {
             let exchange = self.open(line, Some(Outgoing { http: None, body: frame }));
@@ -166,23 +170,16 @@ impl Traffic {
         }
         let shown =
             if text.is_empty() { String::new() } else { format!(" (`{}`)", crate::protocol::json::clip(&text, 60)) };
-        match (text.starts_with('<'), is_certain) {
-            (true, true) => self.findings.fault(
-                line,
-                &catalogue::RESPONSE_TYPE,
-                format!("The client got HTML{shown} where a message was due."),
-            ),
-            (_, true) => self.findings.fault(
-                line,
-                &catalogue::STDOUT,
-                format!("The server wrote text that is not a message{shown} to stdout."),
-            ),
-            _ => self.findings.fault(
-                line,
-                &catalogue::STDOUT_GUESS,
-                format!("Plain text{shown} stands between the messages. If it came on stdout, it breaks the stream."),
-            ),
-        }
+        let (requirement, cause) = if !is_certain {
+            let cause =
+                format!("Plain text{shown} stands between the messages. If it came on stdout, it breaks the stream.");
+            (&catalogue::STDOUT_GUESS, cause)
+        } else if text.starts_with('<') {
+            (&catalogue::RESPONSE_TYPE, format!("The client got HTML{shown} where a message was due."))
+        } else {
+            (&catalogue::STDOUT, format!("The server wrote text that is not a message{shown} to stdout."))
+        };
+        self.findings.fault(line, requirement, cause);
         self.open(line, None)
             .receive(Frame::parsed(Value::Null, if text.is_empty() { "(unreadable output)".into() } else { text }));
     }
@@ -193,25 +190,35 @@ impl Traffic {
             return Err(format!("Nothing here looks like MCP traffic or a host's log. {FULLER_LOG}"));
         }
         for conversation in self.conversations.values_mut() {
-            for (line, requirement, cause) in conversation.setbacks.drain(..) {
+            for DeferredFault { line, requirement, cause } in conversation.deferred_faults.drain(..) {
                 self.findings.fault(line, requirement, cause);
             }
-            let mut unanswered: Vec<&Asked> = conversation.pending[Side::Client as usize]
+            let mut unanswered: Vec<&OpenRequest> = conversation
+                .pending
+                .client
                 .values()
-                .filter(|asked| asked.method() != "subscriptions/listen")
+                .filter(|request| request.method() != "subscriptions/listen")
                 .collect();
-            unanswered.sort_by_key(|asked| asked.line);
-            for asked in
-                unanswered.into_iter().filter(|asked| !asked.is_cancelled && conversation.is_complete()).take(3)
+            unanswered.sort_by_key(|request| request.line);
+            for request in
+                unanswered.into_iter().filter(|request| !request.is_cancelled && conversation.is_complete()).take(3)
             {
-                self.findings.note(format!("Line {}: the log ends with no reply to `{}`.", asked.line, asked.method()));
+                self.findings.note(format!(
+                    "Line {}: the log ends with no reply to `{}`.",
+                    request.line,
+                    request.method()
+                ));
             }
         }
         let is_one_sided = !self.conversations.values().any(Conversation::is_two_sided);
-        let lack = match self.messages {
-            0 => Some("This log holds no whole message, so most faults cannot show in it."),
-            _ if self.has_gaps => Some("Some messages are cut off, summarised or left out, and were not judged."),
-            _ => is_one_sided.then_some("This log shows only one side, so nothing could be held to its counterpart."),
+        let lack = if self.messages == 0 {
+            Some("This log holds no whole message, so most faults cannot show in it.")
+        } else if self.has_gaps {
+            Some("Some messages are cut off, summarised or left out, and were not judged.")
+        } else if is_one_sided {
+            Some("This log shows only one side, so nothing could be held to its counterpart.")
+        } else {
+            None
         };
         let Findings { mut faults, mut notes, .. } = self.findings;
         notes.extend(lack.map(|lack| format!("{lack} {FULLER_LOG}")));

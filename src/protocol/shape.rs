@@ -181,7 +181,10 @@ fn wrong_option(options: &[&str]) -> Issue {
 }
 
 fn integer_issue(number: &Value) -> Option<Issue> {
-    let float = number.as_f64().filter(|_| safe_integer(number).is_none())?;
+    if safe_integer(number).is_some() {
+        return None;
+    }
+    let float = number.as_f64()?;
     let limit = if float > 0.0 { (1 << 53) - 1 } else { 1 - (1 << 53) };
     Some(if float.fract() == 0.0 { beyond("int", limit) } else { wrong_type("int", Some(number)) })
 }

@@ -5,9 +5,9 @@ use minijinja::value::Serde;
 use minijinja::{Environment, context};
 use serde_json::{Value, json};
 
-use super::super::lessons::prose::{self, Part};
-use super::super::lessons::{AuthoredLesson, is_lesson};
 use super::{SiteFiles, fingerprint};
+use crate::cli::lessons::prose::{self, Part};
+use crate::cli::lessons::{AuthoredLesson, is_lesson};
 use crate::course::{Lesson, QuestionKind, Section, progress};
 
 const TEMPLATES: [(&str, &str); 8] = [

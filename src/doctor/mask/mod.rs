@@ -132,7 +132,8 @@ impl Secrets {
 
     fn mask_found(&mut self, text: &[u8], found: Vec<Found>, kind: TextKind) -> Vec<u8> {
         self.note(text, &found);
-        let (mut masked, mut copied) = (Vec::with_capacity(text.len()), 0);
+        let mut masked = Vec::with_capacity(text.len());
+        let mut copied = 0;
         for found in found {
             let (Found::Secret(range) | Found::Number(range, _) | Found::Encoded(range, _)) = &found;
             self.copy_without_echoes(text, copied..range.start, kind, &mut masked);
@@ -160,7 +161,8 @@ impl Secrets {
         kind: TextKind,
         masked: &mut Vec<u8>,
     ) {
-        let (mut copied, mut at) = (start, start);
+        let mut copied = start;
+        let mut at = start;
         while at < end && !self.numbers.is_empty() {
             let echo = if starts_word(&text[..at]) { self.echo_at(&text[at..end], kind) } else { None };
             match echo {

@@ -117,7 +117,7 @@ impl Scanner<'_> {
             (false, _) => ENDS,
         };
         let value = &self.ahead(self.at)[..self.value_len(self.ahead(self.at), quote, ends)];
-        if let Some(length) = self.phrase(assignment).filter(|_| is_setting) {
+        if is_setting && let Some(length) = self.phrase(assignment) {
             return self.take(self.at, length);
         }
         let is_working_folder = self.text[name_start..].starts_with(b"PWD=/");

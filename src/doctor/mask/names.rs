@@ -133,7 +133,8 @@ pub fn classify(word: &[u8]) -> Option<Name> {
     if word.len() > MAX_NAME_BYTES {
         return None;
     }
-    let (mut letters, mut length) = ([0; MAX_NAME_BYTES], 0);
+    let mut letters = [0; MAX_NAME_BYTES];
+    let mut length = 0;
     for byte in word {
         if byte.is_ascii_alphanumeric() {
             letters[length] = byte.to_ascii_lowercase();

@@ -113,7 +113,8 @@ impl<'a> Scanner<'a> {
     }
 
     fn word(&mut self) {
-        let (start, length) = (self.at, word_len(self.rest(), b"-_"));
+        let start = self.at;
+        let length = word_len(self.rest(), b"-_");
         let may_be_private_key = self.text[start] == b'-' || start < self.private_key_until;
         // A key or an encoded body is long, unless a sign cuts its first word short.
         let may_be_unnamed =
@@ -184,7 +185,8 @@ impl<'a> Scanner<'a> {
 
     /// With a signature it is a JWT. Without one it is a body, which may hold a secret.
     fn body_in_base64(&mut self) {
-        let (start, length) = (self.at, word_len(self.rest(), b"-_+/=."));
+        let start = self.at;
+        let length = word_len(self.rest(), b"-_+/=.");
         let encoded = &self.rest()[..length];
         let encoded = encoded.strip_suffix(b".").unwrap_or(encoded);
         if encoded.starts_with(b"eyJ") && encoded.iter().filter(|byte| **byte == b'.').count() >= 2 {

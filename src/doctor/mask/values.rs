@@ -49,7 +49,8 @@ impl Quote {
     /// The length of what it encloses. It ends at the line's end too, and where a JSON string around it ends.
     pub fn inside(self, text: &[u8], is_in_string: bool) -> usize {
         // A level of nesting doubles each backslash and adds one. Within `\"…\"`, `\\\"` is a quote in the text.
-        let (period, mut backslashes) = (2 * self.len(), 0);
+        let period = 2 * self.len();
+        let mut backslashes = 0;
         for (at, &byte) in text.iter().enumerate() {
             if byte == self.mark && backslashes % period != period - 1 {
                 return at - backslashes % period;

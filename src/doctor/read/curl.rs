@@ -21,7 +21,8 @@ pub fn command_in(line: &str) -> Option<&str> {
 
 /// The length of a command whose lines are joined by a backslash or by an open quote.
 fn command_length(text: &str) -> Option<usize> {
-    let (mut quote, mut is_escaped) = (None, false);
+    let mut quote = None;
+    let mut is_escaped = false;
     for (at, byte) in text.bytes().enumerate().take(MAX_COMMAND_BYTES) {
         match (byte, quote) {
             (b'\r', _) => {}
@@ -40,8 +41,12 @@ fn command_length(text: &str) -> Option<usize> {
 
 /// The request that a command sends, and its body as written.
 fn request_of(words: Vec<String>) -> (Request, Option<String>) {
-    let (mut headers, mut method, mut url, mut body) = (Headers::default(), None, String::new(), None);
-    let (mut words, mut content_type) = (words.into_iter().skip(1), "application/x-www-form-urlencoded");
+    let mut headers = Headers::default();
+    let mut method = None;
+    let mut url = String::new();
+    let mut body = None;
+    let mut words = words.into_iter().skip(1);
+    let mut content_type = "application/x-www-form-urlencoded";
     while let Some(word) = words.next().filter(|word| !["|", ";", "&&"].contains(&word.as_str())) {
         let is_joined = word.len() > 2 && ["-H", "-X", "-d"].iter().any(|flag| word.starts_with(flag));
         let is_cluster = !is_joined && word.starts_with('-') && !word.starts_with("--") && word.is_ascii();
@@ -57,18 +62,20 @@ fn request_of(words: Vec<String>) -> (Request, Option<String>) {
             "-H" | "--header" => _ = push_header(&mut headers, &value()),
             "-X" | "--request" => method = Some(value()),
             "-d" | "--data" | "--data-raw" | "--data-binary" => body = Some(value()),
-            "--json" => (body, content_type) = (Some(value()), JSON),
+            "--json" => {
+                body = Some(value());
+                content_type = JSON;
+            }
             address if url.is_empty() && !address.starts_with('-') && address.contains(['/', ':']) => url = flag,
             _ => {}
         }
     }
-    for (name, usual) in [
-        ("Accept", Some(if content_type == JSON { JSON } else { "*/*" })),
-        ("Content-Type", body.as_ref().map(|_| content_type)),
-    ] {
-        if let Some(usual) = usual.filter(|_| headers.get(name).is_none()) {
-            headers.set(name, usual);
-        }
+    // The headers that curl adds by itself.
+    if headers.get("Accept").is_none() {
+        headers.set("Accept", if content_type == JSON { JSON } else { "*/*" });
+    }
+    if body.is_some() && headers.get("Content-Type").is_none() {
+        headers.set("Content-Type", content_type);
     }
     let method = method.unwrap_or(if body.is_some() { "POST" } else { "GET" }.into());
     (request_to(method, &url, headers), body)
@@ -94,11 +101,8 @@ impl Reader {
         };
         self.position = text.len().min(start + command.len() + 1);
         let (head, body) = request_of(words);
-        let flag = [" -d", "\n-d", "\t-d", "--data", "--json"]
-            .iter()
-            .filter_map(|flag| command.find(flag))
-            .min()
-            .filter(|_| body.is_some());
+        let body_flags = [" -d", "\n-d", "\t-d", "--data", "--json"];
+        let flag = if body.is_some() { body_flags.iter().filter_map(|flag| command.find(flag)).min() } else { None };
         let body_start = flag.map(|flag| flag + command[flag..].find(['\'', '"', '{']).unwrap_or(1));
         let line = self.line_at(text, start + body_start.unwrap_or_default());
         // A file's or a variable's contents are not in the log.
@@ -111,8 +115,11 @@ impl Reader {
         let is_verbose = line.starts_with("> ") || line.starts_with("< ") || line == ">" || line == "<";
         let content = if is_verbose { line[1..].trim_start() } else { line };
         let mut words = content.split(' ');
-        let (first, second) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
-        if let Some(status) = first.starts_with("HTTP/").then(|| second.parse().ok()).flatten() {
+        let first = words.next().unwrap_or_default();
+        let second = words.next().unwrap_or_default();
+        if first.starts_with("HTTP/")
+            && let Ok(status) = second.parse()
+        {
             self.flush_http(sink);
             self.http = if status >= 200 {
                 Http::Headers { line: number, head: Head { status, headers: Headers::default() } }

@@ -72,7 +72,8 @@ impl Reader {
             let member = entry.remove(key).unwrap_or_default();
             let member = member.as_str().and_then(|text| json::parse(text).ok()).unwrap_or(member);
             if is_message(&member) {
-                sink(body(line_of(key), member, from.filter(|_| key != "response")));
+                let from = if key == "response" { None } else { from };
+                sink(body(line_of(key), member, from));
                 is_entry = true;
             }
         }
@@ -82,7 +83,10 @@ impl Reader {
 
 /// The text of a valid object, from the value of one of its own members on.
 fn member_in<'a>(object: &'a str, key: &str) -> Option<&'a str> {
-    let mut rest = object.get(1..).filter(|_| object.contains('\n'))?;
+    if !object.contains('\n') {
+        return None;
+    }
+    let mut rest = object.get(1..)?;
     loop {
         let (name, length) = json::parse_start(rest)?;
         rest = rest[length..].trim_start().strip_prefix(':')?.trim_start();
@@ -96,7 +100,8 @@ fn member_in<'a>(object: &'a str, key: &str) -> Option<&'a str> {
 }
 
 fn har_entry(entry: &Value, request_line: usize, response_line: usize, sink: Sink) {
-    let (request, response) = (&entry["request"], &entry["response"]);
+    let request = &entry["request"];
+    let response = &entry["response"];
     let headers = |message: &Value| {
         let named = message["headers"].items().iter().filter(|header| !header["name"].text().starts_with(':'));
         Headers(named.map(|header| (header["name"].plain(), header["value"].plain())).collect())

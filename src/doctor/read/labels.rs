@@ -102,7 +102,7 @@ impl Label {
                 && !tag.contains("stderr")
                 && !tag.contains("truncated")
         });
-        let source = source.filter(|_| lower.contains("message from")).unwrap_or_default().into();
+        let source = if lower.contains("message from") { source.unwrap_or_default().into() } else { String::new() };
         Self {
             from: direction.map(|(side, ..)| side),
             source,

@@ -22,6 +22,15 @@ pub enum Side {
     Server,
 }
 
+impl Side {
+    pub fn other(self) -> Self {
+        match self {
+            Self::Client => Self::Server,
+            Self::Server => Self::Client,
+        }
+    }
+}
+
 pub enum Event {
     /// The body is empty if there is none, and `None` if the log does not show it.
     Request {
@@ -135,9 +144,11 @@ impl Reader {
     }
 
     fn line(&mut self, text: &str, sink: Sink) {
-        let (start, number) = (self.position, self.line_at(text, self.position));
+        let start = self.position;
+        let number = self.line_at(text, self.position);
         let end = end_of_line(text, start);
-        let (raw, line) = (&text[start..end], text[start..end].trim().trim_start_matches('\u{feff}'));
+        let raw = &text[start..end];
+        let line = text[start..end].trim().trim_start_matches('\u{feff}');
         self.position = text.len().min(end + 1);
         if line.starts_with("```") || line.starts_with("~~~") {
             self.between = None;
@@ -147,7 +158,8 @@ impl Reader {
         } else if self.http_line(line, number, sink) || line.is_empty() {
             return;
         } else if let Some(name) = line.strip_prefix("event:") {
-            return self.event_name = name.trim().into();
+            self.event_name = name.trim().into();
+            return;
         } else if let Some(data) = line.strip_prefix("data:") {
             return self.event_data(text, data.trim_start(), number, sink);
         } else if line.starts_with([':', '#']) || line.starts_with("id:") || line.starts_with("retry:") {
@@ -158,7 +170,9 @@ impl Reader {
         self.is_host_log |= label.is_host;
         if label.is_stderr {
             return;
-        } else if let Some(complaint) = labels::complaint(line, &label).filter(|_| !raw.starts_with([' ', '\t'])) {
+        } else if let Some(complaint) = labels::complaint(line, &label)
+            && !raw.starts_with([' ', '\t'])
+        {
             return sink(Event::Stray { line: number, text: complaint, is_certain: true });
         } else if let Some(json) = python::message_in(line) {
             let body = |json| Event::Body {
@@ -170,21 +184,26 @@ impl Reader {
             };
             return sink(json.map_or(Event::Gap { source: String::new() }, body));
         }
-        match opening {
-            Some(at) if self.json(text, offset_of(&line[at..], text), number, &label, sink) => {}
-            _ => self.not_json(text, line, number, label, sink),
+        let is_read = opening.is_some_and(|at| self.json(text, offset_of(&line[at..], text), number, &label, sink));
+        if !is_read {
+            self.not_json(text, line, number, label, sink);
         }
     }
 
     /// Returns false if no JSON that matters starts at `start`.
     fn json(&mut self, text: &str, start: usize, line: usize, label: &Label, sink: Sink) -> bool {
         let is_body = label.is_bare && matches!(self.http, Http::Body | Http::Request { awaits_body: true, .. });
-        if let Some(list) = exports::list_at(&text[start..]).filter(|_| label.is_bare && !is_body) {
-            (self.position, self.in_list) = (start + list, true);
+        if label.is_bare
+            && !is_body
+            && let Some(list) = exports::list_at(&text[start..])
+        {
+            self.position = start + list;
+            self.in_list = true;
             return true;
         }
         let Some((json, length)) = json::parse_start(&text[start..]) else { return false };
-        let (source, end) = (&text[start..start + length], start + length);
+        let source = &text[start..start + length];
+        let end = start + length;
         let is_traffic =
             is_message(&json) || json.items().iter().any(is_message) || (label.from.is_some() && label.is_adjacent);
         if !is_traffic && !is_body {
@@ -207,7 +226,9 @@ impl Reader {
         };
         let frame = Frame::parsed(json, source.into());
         if let Http::Request { line: at, body, awaits_body: awaits @ true, .. } = &mut self.http {
-            (*at, *body, *awaits) = (line, Some(frame), false);
+            *at = line;
+            *body = Some(frame);
+            *awaits = false;
             return true;
         }
         if label.is_bare && !is_body {
@@ -233,12 +254,15 @@ impl Reader {
     fn not_json(&mut self, text: &str, line: &str, number: usize, label: Label, sink: Sink) {
         let payload = label.payload_of(line);
         let is_cut = self.is_at_end(text) || line.contains("truncated") || line.ends_with(['…', '.']);
-        let (looks_like_json, is_response) = (payload.starts_with('{'), matches!(self.http, Http::Body));
+        let looks_like_json = payload.starts_with('{');
+        let is_response = matches!(self.http, Http::Body);
         let is_broken = looks_like_json && (label.from.is_some() || (label.is_bare && payload.contains("jsonrpc")));
         if (is_broken && is_cut) || (label.is_host && label.is_adjacent && !looks_like_json) {
             sink(Event::Gap { source: label.source });
         } else if let Http::Request { line, body, awaits_body: awaits @ true, .. } = &mut self.http {
-            (*line, *body, *awaits) = (number, Some(Frame::new(payload.into())), false);
+            *line = number;
+            *body = Some(Frame::new(payload.into()));
+            *awaits = false;
         } else if is_broken {
             sink(Event::Body {
                 line: number,
@@ -325,8 +349,10 @@ fn offset_of(part: &str, whole: &str) -> usize {
 }
 
 fn push_header(headers: &mut Headers, line: &str) -> bool {
-    let header = line.split_once(':').filter(|(name, _)| {
-        !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
-    });
-    header.map(|(name, value)| headers.0.push((name.into(), value.trim().into()))).is_some()
+    let Some((name, value)) = line.split_once(':') else { return false };
+    let is_header = !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+    if is_header {
+        headers.0.push((name.into(), value.trim().into()));
+    }
+    is_header
 }

@@ -40,7 +40,8 @@ impl<'a> Repr<'a> {
     }
 
     fn value(&mut self, depth: usize) -> Option<Value> {
-        let (mut fields, mut items) = (empty(), vec![]);
+        let mut fields = empty();
+        let mut items = vec![];
         if depth > MAX_DEPTH {
             return None;
         } else if let Some(quote) = ['\'', '"'].into_iter().find(|quote| self.eat(*quote)) {
@@ -49,7 +50,10 @@ impl<'a> Repr<'a> {
             return self.each(close, |repr| repr.value(depth + 1).map(|item| items.push(item))).map(|()| items.into());
         } else if self.eat('{') {
             let field = |repr: &mut Self| {
-                let key = repr.value(depth + 1).filter(|_| repr.eat(':'))?;
+                let key = repr.value(depth + 1)?;
+                if !repr.eat(':') {
+                    return None;
+                }
                 repr.value(depth + 1).map(|value| fields[key.plain()] = value)
             };
             return self.each('}', field).map(|()| fields);
@@ -68,7 +72,8 @@ impl<'a> Repr<'a> {
     fn model(&mut self, depth: usize) -> Option<Value> {
         let mut model = empty();
         let field = |repr: &mut Self| {
-            let (before, name) = (repr.0, repr.word());
+            let before = repr.0;
+            let name = repr.word();
             if !repr.eat('=') {
                 repr.0 = before;
                 return repr.value(depth + 1).map(|content| model = content);
@@ -81,7 +86,8 @@ impl<'a> Repr<'a> {
     }
 
     fn string(&mut self, quote: char) -> Option<String> {
-        let (mut text, mut letters) = (String::new(), self.0.chars());
+        let mut text = String::new();
+        let mut letters = self.0.chars();
         loop {
             let letter = match letters.next()? {
                 letter if letter == quote => break,

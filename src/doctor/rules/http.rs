@@ -2,10 +2,9 @@
 
 use std::rc::Rc;
 
-use super::super::Findings;
-use super::super::read::Side;
-use super::{Conversation, catalogue};
+use super::{Conversation, DeferredFault, catalogue, era_of};
 use crate::client::Exchange;
+use crate::doctor::Findings;
 use crate::protocol::headers::{self, EVENT_STREAM, JSON, SESSION, VERSION};
 use crate::protocol::json::Loosely;
 use crate::protocol::{Era, Headers, Kind, envelope, meanings, param_headers};
@@ -20,7 +19,7 @@ pub struct Post {
     pub exchange: Rc<Exchange>,
     pub is_browser: bool,
     /// Whether the log shows the request's body.
-    pub is_shown: bool,
+    pub shows_body: bool,
     pub bodies: usize,
 }
 
@@ -39,7 +38,9 @@ impl Post {
 
 pub fn check_request(findings: &mut Findings, conversation: &Conversation, post: &Post) {
     let Some(request) = post.request() else { return };
-    let (given, json, line) = (&request.headers, post.exchange.request(), post.line);
+    let given = &request.headers;
+    let json = post.exchange.request();
+    let line = post.line;
     if request.path.contains("access_token=") {
         findings.fault(line, &catalogue::TOKEN, "The access token is in the URL.");
     }
@@ -50,33 +51,29 @@ pub fn check_request(findings: &mut Findings, conversation: &Conversation, post:
     if given.get("Accept").is_some() && !given.accepts("*/*") && !lacking.is_empty() {
         findings.fault(line, &catalogue::ACCEPT, format!("The `Accept` header omits {}.", lacking.join(" and ")));
     }
-    if let Some(kind) = given.get("Content-Type").filter(|_| !given.is_type(JSON)) {
+    if let Some(kind) = given.get("Content-Type")
+        && !given.is_type(JSON)
+    {
         findings.fault(line, &catalogue::CONTENT_TYPE, format!("The body is sent as `{kind}`, not as JSON."));
     }
-    let (method, params) = (json["method"].text(), &json["params"]);
-    match envelope::claim(params).and_then(|version| version.as_str()) {
-        Some(version) if Era::of(version) == Era::Modern => {
-            if let Err(mismatch) = check_mirrors(conversation, given, version, json) {
-                findings.fault(
-                    line,
-                    &catalogue::MIRRORED,
-                    format!("`{}` is wrong: {}.", mismatch.name, mismatch.detail),
-                );
-            }
+    let method = json["method"].text();
+    let params = &json["params"];
+    if let Some(version) = envelope::claim(params).and_then(|version| version.as_str())
+        && Era::of(version) == Era::Modern
+    {
+        if let Err(mismatch) = check_mirrors(conversation, given, version, json) {
+            findings.fault(line, &catalogue::MIRRORED, format!("`{}` is wrong: {}.", mismatch.name, mismatch.detail));
         }
-        _ if given.get(VERSION).is_some_and(|version| Era::of(&version) == Era::Modern) => {
-            if json.has("id") && json.has("method") && conversation.version.is_empty() {
-                findings.fault(
-                    line,
-                    &catalogue::ENVELOPE,
-                    format!("The header names the modern era, but `{method}` has no protocol version in `_meta`."),
-                );
-            } else if json.has("id") && json.has("method") {
-                check_legacy_headers(findings, conversation, given, line);
-            }
+    } else if given.get(VERSION).is_some_and(|version| Era::of(&version) == Era::Modern) {
+        let is_request = json.has("id") && json.has("method");
+        if is_request && conversation.version.is_empty() {
+            let cause = format!("The header names the modern era, but `{method}` has no protocol version in `_meta`.");
+            findings.fault(line, &catalogue::ENVELOPE, cause);
+        } else if is_request {
+            check_legacy_headers(findings, conversation, given, line);
         }
-        _ if method != "initialize" => check_legacy_headers(findings, conversation, given, line),
-        _ => {}
+    } else if method != "initialize" {
+        check_legacy_headers(findings, conversation, given, line);
     }
 }
 
@@ -86,20 +83,26 @@ fn check_mirrors(
     version: &str,
     json: &serde_json::Value,
 ) -> Result<(), headers::Mismatch> {
-    let (method, params) = (json["method"].text(), &json["params"]);
+    let method = json["method"].text();
+    let params = &json["params"];
     headers::check_agreement(given, version, method, json.has("id"))?;
     if !json.has("id") {
         return Ok(());
     }
     headers::check_presence(given, version, method)?;
     headers::name_field(method).map_or(Ok(()), |field| headers::check_name(given, field, params))?;
-    let tool = conversation.tools.get(params["name"].text()).filter(|_| method == "tools/call");
+    if method != "tools/call" {
+        return Ok(());
+    }
+    let tool = conversation.tools.get(params["name"].text());
     let mirrors = tool.and_then(|(_, tool)| param_headers::mirrors(&tool["inputSchema"]).ok()).unwrap_or_default();
     mirrors.iter().try_for_each(|mirror| mirror.check(&params["arguments"], given))
 }
 
 fn check_legacy_headers(findings: &mut Findings, conversation: &Conversation, given: &Headers, line: usize) {
-    let (Session { issued, lost }, named, agreed) = (&conversation.session, given.get(SESSION), &conversation.version);
+    let Session { issued, lost } = &conversation.session;
+    let named = given.get(SESSION);
+    let agreed = &conversation.version;
     let (requirement, cause) = match (&named, given.get(VERSION)) {
         (Some(_), _) if named == *lost => {
             (&catalogue::SESSION, "The client keeps using a session that the server has answered with 404.".into())
@@ -124,11 +127,12 @@ fn check_legacy_headers(findings: &mut Findings, conversation: &Conversation, gi
 }
 
 pub fn check_response(findings: &mut Findings, conversation: &mut Conversation, post: &Post) {
-    let (exchange, line) = (&post.exchange, post.response_line);
+    let exchange = &post.exchange;
+    let line = post.response_line;
     let Some(head) = exchange.head().clone() else { return };
-    conversation.heard[Side::Server as usize] = true;
+    conversation.has_spoken.server = true;
     if head.status >= 300 || head.status == 0 {
-        conversation.pending[Side::Client as usize].remove(&exchange.request()["id"].to_string());
+        conversation.pending.client.remove(&exchange.request()["id"].to_string());
     }
     if exchange.method() == "initialize" {
         conversation.session.issued = head.headers.get(SESSION);
@@ -140,14 +144,14 @@ pub fn check_response(findings: &mut Findings, conversation: &mut Conversation, 
     if let Some(cause) = cors {
         return findings.fault(line, &catalogue::CORS, cause);
     }
-    let (kind, content_type) =
-        (exchange.sent.as_ref().and_then(|sent| sent.body.kind()), head.headers.get("Content-Type"));
+    let kind = exchange.sent.as_ref().and_then(|sent| sent.body.kind());
+    let content_type = head.headers.get("Content-Type");
     match (head.status, kind) {
         (0, _) => findings.note(format!("Line {line}: the browser got no response, or was not allowed to read it.")),
         (300..400, _) => findings.note(format!(
             "Line {line}: the server redirects, and many clients will not repeat a POST. Use the final URL."
         )),
-        (400.., _) if !findings.has_fault_at(post.line) => refusal(findings, conversation, post, &head),
+        (400.., _) if !findings.has_fault_at(post.line) => check_refusal(findings, conversation, post, &head),
         (202 | 204, Some(Kind::Request))
             if !post.request().is_some_and(|request| request.path.to_lowercase().contains("session")) =>
         {
@@ -180,32 +184,51 @@ pub fn check_response(findings: &mut Findings, conversation: &mut Conversation, 
 }
 
 /// A refusal that no fault in the request explains.
-fn refusal(findings: &mut Findings, conversation: &mut Conversation, post: &Post, head: &Head) {
-    let (status, has_reply) =
-        (head.status, post.exchange.reply().has("error") && !post.exchange.reply()["id"].is_null());
+fn check_refusal(findings: &mut Findings, conversation: &mut Conversation, post: &Post, head: &Head) {
+    let status = head.status;
+    let has_reply = post.exchange.reply().has("error") && !post.exchange.reply()["id"].is_null();
     let (reason, meaning) = meanings::of_status(status);
-    let has = |name| post.request().and_then(|request| request.headers.get(name));
+    let header = |name| post.request().and_then(|request| request.headers.get(name));
     let is_post = post.request().is_some_and(|request| request.method == "POST");
-    let is_explained = conversation.setbacks.last().is_some_and(|(line, ..)| *line == post.line);
+    let is_explained = conversation.deferred_faults.last().is_some_and(|fault| fault.line == post.line);
+    if is_explained || (has_reply && matches!(status, 400 | 404 | 500)) {
+        return;
+    }
+    let line = post.response_line;
+    let challenge = head.headers.get("WWW-Authenticate");
+    let lacks_handshake = conversation.version.is_empty() && post.exchange.method() != "initialize";
     let (requirement, cause) = match status {
-        _ if is_explained || (has_reply && matches!(status, 400 | 404 | 500)) => return,
-        404 if has(SESSION).is_some() => {
-            conversation.session = Session { issued: None, lost: has(SESSION) };
-            return findings.note(format!("Line {}: the server no longer knows this session. It expired, or another replica answered.", post.response_line));
+        404 if header(SESSION).is_some() => {
+            conversation.session = Session { issued: None, lost: header(SESSION) };
+            return findings.note(format!(
+                "Line {line}: the server no longer knows this session. It expired, or another replica answered."
+            ));
         }
         406 => (&catalogue::ACCEPT, "The server answers 406: `Accept` does not name both types in full.".into()),
         415 => (&catalogue::CONTENT_TYPE, "The server answers 415: the body is not sent as JSON.".into()),
-        401 | 403 if has("Authorization").is_some() && (status == 401 || head.headers.get("WWW-Authenticate").is_some()) => {
-            (&catalogue::TOKEN, format!("The server refuses the token with {status}. {}", head.headers.get("WWW-Authenticate").unwrap_or_default()))
-        }
-        400 if is_post && post.is_shown && conversation.version.is_empty() && post.exchange.method() != "initialize" => match super::era_of(&post.exchange.request()["params"]) {
-            Era::Modern => (&catalogue::VERSION, "A modern request gets a bare 400, as from a legacy server, and the client never falls back to `initialize`.".into()),
-            Era::Legacy => (&catalogue::HANDSHAKE, "The request has no version in `_meta` and no handshake before it, and gets 400.".into()),
+        401 | 403 if header("Authorization").is_some() && (status == 401 || challenge.is_some()) => (
+            &catalogue::TOKEN,
+            format!("The server refuses the token with {status}. {}", challenge.unwrap_or_default()),
+        ),
+        400 if is_post && post.shows_body && lacks_handshake => match era_of(&post.exchange.request()["params"]) {
+            Era::Modern => {
+                let cause = "A modern request gets a bare 400, as from a legacy server, \
+                    and the client never falls back to `initialize`.";
+                (&catalogue::VERSION, cause.into())
+            }
+            Era::Legacy => {
+                let cause = "The request has no version in `_meta` and no handshake before it, and gets 400.";
+                (&catalogue::HANDSHAKE, cause.into())
+            }
         },
-        403 | 404 | 405 | 413 if is_post => (&catalogue::REFUSED, format!("The POST is refused with {status} {reason}. {meaning}")),
-        _ => return findings.note(format!("Line {}: {status} {reason}, which breaks no rule by itself. {meaning}", post.response_line)),
+        403 | 404 | 405 | 413 if is_post => {
+            (&catalogue::REFUSED, format!("The POST is refused with {status} {reason}. {meaning}"))
+        }
+        _ => {
+            return findings.note(format!("Line {line}: {status} {reason}, which breaks no rule by itself. {meaning}"));
+        }
     };
-    conversation.setbacks.push((post.line, requirement, cause));
+    conversation.deferred_faults.push(DeferredFault { line: post.line, requirement, cause });
 }
 
 fn cors_fault(request: &Request, head: &Head) -> Option<String> {

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::super::Findings;
-use super::{Conversation, Handshake, SERVER_REQUESTS, catalogue, era_of, schema};
+use super::{Conversation, Handshake, InputRequired, SERVER_REQUESTS, catalogue, era_of, schema};
+use crate::doctor::Findings;
 use crate::protocol::capabilities::Need;
 use crate::protocol::json::Loosely;
 use crate::protocol::{Era, envelope, schemas};
@@ -20,8 +20,9 @@ pub fn subject(method: &str, params: &Value) -> String {
 }
 
 impl Conversation {
-    pub(super) fn client_request(&mut self, findings: &mut Findings, line: usize, json: &Value) {
-        let (method, params) = (json["method"].text(), &json["params"]);
+    pub(super) fn check_client_request(&mut self, findings: &mut Findings, line: usize, json: &Value) {
+        let method = json["method"].text();
+        let params = &json["params"];
         let era = era_of(params);
         if let Some((requirement, cause)) = self.era_fault(method, params, era) {
             return findings.fault(line, requirement, cause);
@@ -59,8 +60,8 @@ impl Conversation {
         params: &Value,
         era: Era,
     ) -> Option<(&'static catalogue::Requirement, String)> {
-        let half_envelope = params["_meta"].has(envelope::CLIENT_CAPABILITIES) || envelope::claim(params).is_some();
-        if let Some(issue) = half_envelope.then(|| envelope::issues(params).into_iter().next()).flatten() {
+        let has_envelope = params["_meta"].has(envelope::CLIENT_CAPABILITIES) || envelope::claim(params).is_some();
+        if has_envelope && let Some(issue) = envelope::issues(params).first() {
             return Some((&catalogue::ENVELOPE, format!("`{}` in `_meta`: {}.", issue.key, issue.problem)));
         } else if era == Era::Modern {
             return (era.lacks(method) && method != "initialize" && !method.starts_with("tasks/"))
@@ -68,14 +69,15 @@ impl Conversation {
         } else if matches!(method, "initialize" | "ping") {
             return None;
         }
-        let is_shaking = self.open_requests().any(|asked| asked.method() == "initialize") && self.is_two_sided();
+        let awaits_initialize =
+            self.open_requests().any(|request| request.method() == "initialize") && self.is_two_sided();
         match self.handshake {
             Handshake::Unseen if era.lacks(method) || (self.era == Some(Era::Modern) && !self.is_http) => Some((
                 &catalogue::ENVELOPE,
                 format!("`{method}` has no `_meta` with a protocol version, though this is the modern era."),
             )),
             _ if self.has_gaps => None,
-            Handshake::Unseen if is_shaking && !self.is_http => {
+            Handshake::Unseen if awaits_initialize && !self.is_http => {
                 Some((&catalogue::HANDSHAKE, format!("`{method}` is sent before `initialize` has been answered.")))
             }
             Handshake::Answered => {
@@ -98,7 +100,7 @@ impl Conversation {
                 format!("The client calls `{name}`, which the server did not list."),
             ),
             Some((_, tool)) => {
-                if let Some(misfit) = schema::misfit(
+                if let Some(mismatch) = schema::mismatch(
                     &tool["inputSchema"],
                     params.get("arguments").unwrap_or(&crate::protocol::json::empty()),
                     "arguments",
@@ -106,7 +108,7 @@ impl Conversation {
                     findings.fault(
                         line,
                         &catalogue::ARGUMENTS,
-                        format!("The call does not fit the `inputSchema` of `{name}`: {misfit}."),
+                        format!("The call does not fit the `inputSchema` of `{name}`: {mismatch}."),
                     );
                 }
             }
@@ -116,40 +118,39 @@ impl Conversation {
 
     fn check_retry(&mut self, findings: &mut Findings, line: usize, json: &Value) {
         let params = &json["params"];
-        let Some(open) = self.asking.get_mut(&subject(json["method"].text(), params)).filter(|open| !open.is_empty())
+        let Some(open) =
+            self.awaiting_retry.get_mut(&subject(json["method"].text(), params)).filter(|open| !open.is_empty())
         else {
             return;
         };
         let meant = open
             .iter()
-            .rposition(|(_, result)| result["requestState"] == params["requestState"])
+            .rposition(|earlier| earlier.result["requestState"] == params["requestState"])
             .unwrap_or(open.len() - 1);
-        let (id, result) = &open[meant];
+        let InputRequired { id, result } = &open[meant];
         let unanswered = result["inputRequests"].fields().find(|(key, _)| !params["inputResponses"].has(key));
-        let cause = match (result.get("requestState"), params.get("requestState")) {
-            (Some(_), None) => "The retry leaves out the `requestState` that the server sent.".into(),
-            (None, Some(_)) => "The retry has a `requestState`, though the server sent none.".into(),
-            (sent, echoed) if sent != echoed => {
-                "The retry's `requestState` is not the one that the server sent.".into()
-            }
-            _ if *id == json["id"] => {
-                return findings.fault(
-                    line,
-                    &catalogue::UNIQUE_ID,
-                    format!("The retry is a new request, but it has the old id {id}."),
-                );
-            }
-            _ => match unanswered {
-                Some((key, _)) => format!("The retry has no answer under `{key}`, which the server asked for."),
-                None => return,
-            },
+        let sent = result.get("requestState");
+        let echoed = params.get("requestState");
+        let cause = if sent.is_some() && echoed.is_none() {
+            "The retry leaves out the `requestState` that the server sent.".into()
+        } else if sent.is_none() && echoed.is_some() {
+            "The retry has a `requestState`, though the server sent none.".into()
+        } else if sent != echoed {
+            "The retry's `requestState` is not the one that the server sent.".into()
+        } else if *id == json["id"] {
+            let cause = format!("The retry is a new request, but it has the old id {id}.");
+            return findings.fault(line, &catalogue::UNIQUE_ID, cause);
+        } else if let Some((key, _)) = unanswered {
+            format!("The retry has no answer under `{key}`, which the server asked for.")
+        } else {
+            return;
         };
         findings.fault(line, &catalogue::RETRY, cause);
     }
 
-    pub(super) fn server_request(&self, findings: &mut Findings, line: usize, json: &Value) {
+    pub(super) fn check_server_request(&self, findings: &mut Findings, line: usize, json: &Value) {
         let method = json["method"].text();
-        if self.latest_request().map_or(self.era, |asked| Some(asked.era())) == Some(Era::Modern) {
+        if self.latest_request().map_or(self.era, |request| Some(request.era())) == Some(Era::Modern) {
             findings.fault(
                 line,
                 &catalogue::ERA_METHOD,

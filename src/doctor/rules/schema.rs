@@ -1,10 +1,11 @@
-//! The part of JSON Schema that tools commonly use. Other keywords pass, so a misfit found here is certain.
+//! The part of JSON Schema that tools commonly use. Other keywords pass, so a mismatch found here is certain.
 
 use serde_json::Value;
 
+use crate::doctor::mask::MASK;
 use crate::protocol::json::{Loosely, clip, type_name};
 
-pub fn misfit(schema: &Value, value: &Value, path: &str) -> Option<String> {
+pub fn mismatch(schema: &Value, value: &Value, path: &str) -> Option<String> {
     let actual = type_name(Some(value));
     let is_type = |wanted: &Value| {
         wanted == actual || (wanted == "integer" && value.as_f64().is_some_and(|number| number.fract() == 0.0))
@@ -14,7 +15,7 @@ pub fn misfit(schema: &Value, value: &Value, path: &str) -> Option<String> {
     let beyond = |key: &str, is_beyond: fn(f64, f64) -> bool| {
         size.zip(schema[key].as_f64()).is_some_and(|(size, limit)| is_beyond(size, limit))
     };
-    if value.text().starts_with(super::super::mask::MASK) {
+    if value.text().starts_with(MASK) {
         None
     } else if schema.get("type").is_some_and(|wanted| !is_type(wanted) && !wanted.items().iter().any(is_type)) {
         Some(format!("`{path}` should be of type {}, not {actual}", schema["type"].plain()))
@@ -30,15 +31,13 @@ pub fn misfit(schema: &Value, value: &Value, path: &str) -> Option<String> {
         Some(format!("`{path}.{}` is required", name.text()))
     } else {
         let field = |(name, field): (&String, &Value)| match schema["properties"].get(name) {
-            Some(inner) => misfit(inner, field, &format!("{path}.{name}")),
+            Some(inner) => mismatch(inner, field, &format!("{path}.{name}")),
             None => (schema["additionalProperties"] == false && !schema.has("patternProperties"))
                 .then(|| format!("`{path}.{name}` is not allowed")),
         };
-        let mut items =
-            value.items().iter().enumerate().filter(|_| schema["items"].is_object() && !schema.has("prefixItems"));
-        value
-            .fields()
-            .find_map(field)
-            .or_else(|| items.find_map(|(index, item)| misfit(&schema["items"], item, &format!("{path}.{index}"))))
+        let has_one_item_schema = schema["items"].is_object() && !schema.has("prefixItems");
+        let items = if has_one_item_schema { value.items() } else { &[] };
+        let item = |(index, item)| mismatch(&schema["items"], item, &format!("{path}.{index}"));
+        value.fields().find_map(field).or_else(|| items.iter().enumerate().find_map(item))
     }
 }
