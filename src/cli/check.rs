@@ -71,8 +71,7 @@ async fn check(folder: &Path, arguments: &Arguments, seed: u64) -> LessonReport 
         Ok(authored) => authored,
         Err(problems) => return LessonReport { problems, ..LessonReport::default() },
     };
-    // With a key left out, a lesson would fail in ways that are not its own.
-    if authored.is_whole {
+    if let Some(damaged) = authored.damaged_entries.clone() {
         let sandbox = Sandbox::new(PATIENCE_MS);
         let mut targets = vec![SandboxTarget::engine(&sandbox)];
         if arguments.official {
@@ -80,7 +79,10 @@ async fn check(folder: &Path, arguments: &Arguments, seed: u64) -> LessonReport 
         }
         for target in &targets {
             for (at, message) in Prover::new(&authored, target, seed, arguments.show.as_deref()).prove_all().await {
-                authored.complain(at, message);
+                // With a key left out, an entry fails in ways that are not its own.
+                if !damaged.iter().any(|entry| entry.contains(&at)) {
+                    authored.complain(at, message);
+                }
             }
         }
     }

@@ -32,7 +32,8 @@ test('check reports every fault of a lesson with its file and line', async (t) =
   const { code, stdout } = await run([PROGRAM, 'check', lessons]);
   const lineOf = (text) => spoiled.slice(0, spoiled.indexOf(text)).split('\n').length;
   assert.equal(code, 1);
-  assert.match(stdout, new RegExp(`lesson.toml:${lineOf('hedaers')}: a step has no key`));
+  assert.match(stdout, new RegExp(`lesson.toml:${lineOf('hedaers')}: unknown field .hedaers.`));
+  assert.doesNotMatch(stdout, /try `wrong-name`/, 'the button fails only for want of the misspelt key');
   assert.match(stdout, new RegExp(`lesson.toml:${lineOf('id = "who-name"') - 1}: .*another owner`));
   assert.match(stdout, /lesson.toml:\d+: task `language`: the solution fails.*Salut/);
 });

@@ -20,18 +20,21 @@ pub struct Reading {
     pub mistakes: Vec<(usize, String)>,
     /// Each `expect` and `holds`, after the offset of its key. It is here even if what holds it had to be left out.
     pub patterns: Vec<(usize, Pattern)>,
+    /// Where each button, question, task and table stands in the text.
+    pub entries: Vec<Range<usize>>,
 }
 
 pub fn read(text: &str) -> Reading {
     let (mut document, syntax_errors) = DeTable::parse_recoverable(text);
     let mistake_of = |error: &toml::de::Error| (error.span().map_or(0, |span| span.start), error.message().to_owned());
     let mistakes = syntax_errors.iter().map(mistake_of).collect();
-    let mut reading = Reading { manifest: None, mistakes, patterns: vec![] };
+    let mut reading = Reading { manifest: None, mistakes, patterns: vec![], entries: vec![] };
     // What follows broken syntax may be read as anything.
     if !syntax_errors.is_empty() {
         return reading;
     }
     gather_patterns(document.get_ref(), &mut reading.patterns);
+    reading.entries = entries_in(document.get_ref(), text.len());
     // The places of the tables that have lost a key, which may be one that they need.
     let mut incomplete: Vec<Range<usize>> = vec![];
     while reading.mistakes.len() < MAX_MISTAKES {
@@ -51,6 +54,22 @@ pub fn read(text: &str) -> Reading {
         incomplete.push(parent);
     }
     reading
+}
+
+/// A table's span is only its header, so each entry is taken to reach to whatever starts next.
+fn entries_in(document: &DeTable, text_end: usize) -> Vec<Range<usize>> {
+    let mut entry_starts = vec![];
+    let mut other_starts = vec![];
+    for (key, value) in document {
+        match (key.get_ref().as_ref(), value.get_ref().as_array()) {
+            ("try" | "question" | "task" | "table", Some(items)) => {
+                entry_starts.extend(items.iter().map(|item| item.span().start));
+            }
+            _ => other_starts.push(key.span().start),
+        }
+    }
+    let next_after = |start| entry_starts.iter().chain(&other_starts).copied().filter(|other| *other > start).min();
+    entry_starts.iter().map(|start| *start..next_after(*start).unwrap_or(text_end)).collect()
 }
 
 fn gather_patterns(table: &DeTable, patterns: &mut Vec<(usize, Pattern)>) {

@@ -12,6 +12,7 @@ pub use prover::Prover;
 
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use crate::course::{Lesson, Scenario};
@@ -42,6 +43,9 @@ pub struct AuthoredLesson {
     manifest_text: String,
     /// No key or value had to be left out for it to be read.
     pub is_whole: bool,
+    /// The buttons, questions, tasks and tables that have lost a key, by their place in `lesson.toml`.
+    /// `None` if something that they all depend on has lost one.
+    pub damaged_entries: Option<Vec<Range<usize>>>,
     pub problems: Vec<Problem>,
 }
 
@@ -107,8 +111,10 @@ impl AuthoredLesson {
     pub fn load(folder: &Path) -> Result<Self, Vec<Problem>> {
         let path = folder.join("lesson.toml");
         let manifest_text = read(&path).map_err(|problem| vec![problem])?;
-        let Reading { manifest, mut mistakes, patterns } = manifest_reader::read(&manifest_text);
+        let Reading { manifest, mut mistakes, patterns, entries } = manifest_reader::read(&manifest_text);
         let is_whole = mistakes.is_empty();
+        let entry_at = |offset| entries.iter().find(|entry| entry.contains(&offset)).cloned();
+        let damaged_entries = mistakes.iter().map(|(offset, _)| entry_at(*offset)).collect();
         for (start, pattern) in &patterns {
             for mistake in pattern_lint::mistakes_in(pattern) {
                 mistakes.push((offset_of(&manifest_text, &mistake.word, *start), mistake.message));
@@ -131,6 +137,7 @@ impl AuthoredLesson {
             attempts: BTreeMap::new(),
             manifest_text,
             is_whole,
+            damaged_entries,
             problems,
         };
         authored.build(manifest);
