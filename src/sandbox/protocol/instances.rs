@@ -29,7 +29,7 @@ pub struct RunFactory {
 #[serde(rename_all = "camelCase")]
 pub enum HttpContext {
     /// The workbook received it. The request has no body.
-    Direct { request: Request, auth: Option<AuthInfo> },
+    Direct { request: Request, auth: Option<Box<AuthInfo>> },
     /// It came through the file's own mounting, which still has the objects of the fetch with this number.
     Mounted(u32),
 }

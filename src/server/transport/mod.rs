@@ -96,7 +96,9 @@ impl Incoming {
     pub fn context(&self) -> HttpContext {
         match &self.mounted {
             Some(mounted) => HttpContext::Mounted(mounted.fetch),
-            None => HttpContext::Direct { request: self.request.head_as_received(), auth: self.auth.clone() },
+            None => {
+                HttpContext::Direct { request: self.request.head_as_received(), auth: self.auth.clone().map(Box::new) }
+            }
         }
     }
 
