@@ -14,5 +14,9 @@ await Promise.all([
     entryPoints: [`${BROWSER}/boot.ts`, `${BROWSER}/editor.ts`, 'public/style.css', 'public/icon.svg'],
   }),
   build({ ...common, bundle: true, format: 'iife', entryPoints: [`${BROWSER}/service-worker.ts`] }),
-  build({ ...common, allowOverwrite: true, entryPoints: ['page', 'doctor', 'export'].map((name) => `target/app/${name}.js`) }),
+  build({
+    ...common,
+    allowOverwrite: true,
+    entryPoints: ['page', 'doctor', 'export'].map((name) => `target/app/${name}.js`),
+  }),
 ]);

@@ -9,3 +9,10 @@ export const SLUGS = readdirSync('lessons')
 
 /** The greeter, with this expression for its text. */
 export const answering = (expression) => GREETER.replace('`Hello, ${name}!`', () => expression);
+
+/** What each cell of a lesson's tables must say, in order. */
+export function tableCellsOf(slug) {
+  const folder = readdirSync('lessons').find((name) => name.replace(/^\d+-/, '') === slug);
+  const rows = readFileSync(`lessons/${folder}/lesson.toml`, 'utf8').matchAll(/^holds = (\[[a-z, ]+\])/gm);
+  return [...rows].flatMap(([, holds]) => JSON.parse(holds)).map((holds) => (holds ? '✓ Yes' : '✕ No'));
+}

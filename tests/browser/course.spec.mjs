@@ -1,11 +1,22 @@
 // Does every lesson to its end.
-import { expect, SLUGS, test } from './support.mjs';
+import { expect, SLUGS, tableCellsOf, test } from './support.mjs';
+
+/** How the wire names a step's request. One that is written out or altered may have any name. */
+function labelOf({ call, method, notify, raw, verb, patch, remove }) {
+  if (raw || verb || patch || remove) return '';
+  return call ? 'tools/call' : (method ?? notify ?? '');
+}
 
 async function pressEveryButton(page, bench) {
+  const lesson = await (
+    await fetch(new URL(`/${await page.locator('#page').getAttribute('data-data')}`, page.url()))
+  ).json();
   for (const button of await page.locator('[data-try]').all()) {
+    const id = await button.getAttribute('data-try');
+    const { steps } = lesson.buttons.find((it) => it.id === id).scenario;
     await bench.press('Clear');
     await button.click();
-    await expect(bench.rows.first(), await button.innerText()).toBeVisible();
+    await expect(bench.rows.filter({ hasText: labelOf(steps[0]) }).first(), id).toBeVisible();
   }
 }
 
@@ -36,6 +47,7 @@ for (const slug of SLUGS) {
       await table.getByRole('button', { name: 'Run the table' }).click();
       await expect(table.locator('[data-cell]').last()).toContainText(/Yes|No/);
     }
+    await expect(page.locator('[data-cell] > .verdict')).toHaveText(tableCellsOf(slug));
     for (const task of await page.locator('[data-task]').all()) {
       await task.getByRole('button', { name: 'Solution' }).click();
       await task.getByRole('button', { name: 'Put it in the editor' }).click();

@@ -1,7 +1,14 @@
+import { randomInt } from 'node:crypto';
 import { defineConfig } from '@playwright/test';
 import { CHROMIUM, FIREFOX, PROGRAM } from '../node/support.mjs';
 
 const PORT = Number(process.env.TEST_PORT ?? 8391);
+
+// The workers inherit it, so it is drawn and printed once.
+if (!process.env.SEED) {
+  process.env.SEED = String(randomInt(2 ** 31));
+  console.log(`To repeat this run's draws, set SEED=${process.env.SEED}`);
+}
 
 const NO_EMULATION = { colorScheme: null, reducedMotion: null, forcedColors: null, contrast: null };
 

@@ -1,4 +1,4 @@
-// The page as a learner meets it. Every test also fails on an error that reaches the page's console.
+// The page as a learner meets it. A test also fails on an uncaught error or a `console.error` of the page's own.
 import { test as base, expect } from '@playwright/test';
 import { LESSON } from './course-files.mjs';
 
@@ -28,11 +28,24 @@ export function benchOf(page) {
   };
 }
 
+/** Runs in the page. It swaps the host's one source of randomness for a sequence that the seed decides. */
+function seedDraws(seed) {
+  let state = seed;
+  const random = () => (state = (Math.imul(state, 1_664_525) + 1_013_904_223) >>> 0);
+  let host;
+  Object.defineProperty(globalThis, 'workbookHost', { get: () => host, set: (real) => (host = { ...real, random }) });
+}
+
 export const test = base.extend({
   expectsErrors: [false, { option: true }],
   bench: async ({ page, expectsErrors }, use) => {
     const errors = [];
     page.on('pageerror', (error) => errors.push(error.message));
+    page.on('console', (message) => {
+      // The browser's own reports, such as of a download that a test has blocked, have no arguments.
+      if (message.type() === 'error' && message.args().length > 0) errors.push(message.text());
+    });
+    await page.addInitScript(seedDraws, Number(process.env.SEED));
     await use(benchOf(page));
     expect(expectsErrors ? [] : errors).toEqual([]);
   },

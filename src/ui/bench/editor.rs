@@ -95,9 +95,13 @@ fn console(bench: Bench) -> Option<AnyView> {
 
 /// CodeMirror replaces the text area after the first reply. If it cannot be downloaded, the text area stays.
 fn upgrade(bench: Bench, plain: NodeRef<Textarea>) {
-    let (editor, job) = (RwSignal::new_local(None::<Upgraded>), Job::new());
+    let editor = RwSignal::new_local(None::<Upgraded>);
+    let job = Job::new();
     dom::watch(move || {
-        let Some(plain) = plain.get().filter(|_| bench.is_warm.get()) else { return };
+        if !bench.is_warm.get() {
+            return;
+        }
+        let Some(plain) = plain.get() else { return };
         job.start(async move {
             let on_change = Closure::<dyn Fn(String)>::new(move |text| bench.edit(text)).into_js_value();
             editor.set(
@@ -133,13 +137,15 @@ fn mark_refusing_schema(bench: Bench, editor: &CodeMirror) -> Option<()> {
 }
 
 fn tabs(bench: Bench) -> AnyView {
-    let (lesson, open) = (bench.lesson.get_untracked(), bench.workspace.read().name.clone());
+    let lesson = bench.lesson.get_untracked();
+    let open = bench.workspace.read().name.clone();
     let mut names = if lesson.slug == PLAYGROUND { vec![] } else { lesson.bench.clone() };
     if !names.contains(&open) {
         names.insert(0, open.clone());
     }
     let tab = |name: String| {
-        let (is_open, lesson) = (name == open, lesson.clone());
+        let is_open = name == open;
+        let lesson = lesson.clone();
         toggle(
             name.clone(),
             move || is_open,

@@ -21,7 +21,8 @@ pub fn view(schema: &Value, values: RwSignal<Value>) -> AnyView {
 }
 
 fn control(name: &str, field: &Value, values: RwSignal<Value>) -> AnyView {
-    let (kind, name) = (field["type"].text().to_owned(), name.to_owned());
+    let kind = field["type"].text().to_owned();
+    let name = name.to_owned();
     let shown = values.read_untracked().get(&name).cloned();
     let store = move |value: Option<Value>| {
         values.update(|values| {

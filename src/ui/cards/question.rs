@@ -175,17 +175,20 @@ fn evidence(app: App, proof: &Proof, place: Place) -> AnyView {
 
 /// Shows a run of questions one at a time.
 pub fn attach_deck(app: App, lesson: &str, deck: Element) {
-    let (cards, dots) = (dom::find_all(&deck, "[data-question]"), dom::find_all(&deck, "[data-dot]"));
+    let cards = dom::find_all(&deck, "[data-question]");
+    let dots = dom::find_all(&deck, "[data-dot]");
     let keys = StoredValue::new(
         cards.iter().map(|card| progress::answer_key(lesson, &dom::data(card, "question"))).collect::<Vec<_>>(),
     );
-    let (shown, count) = (RwSignal::new(0), cards.len());
+    let shown = RwSignal::new(0);
+    let count = cards.len();
     let next = Memo::new(move |_| {
         let mut later = (1..count).map(|step| (shown.get() + step) % count);
         later.find(|index| !app.store.is_done(&keys.read_value()[*index]))
     });
     dom::on_click(&deck, "[data-dot]", move |dot| shown.set(dom::data(dot, "dot").parse().unwrap_or_default()));
-    let (onward, all) = (dom::find(&deck, "[data-action=next]"), cards.clone());
+    let onward = dom::find(&deck, "[data-action=next]");
+    let all = cards.clone();
     dom::on_click(&deck, "[data-action=next]", move |_| {
         let index = next.get_untracked().unwrap_or((shown.get_untracked() + 1) % count);
         shown.set(index);

@@ -72,7 +72,8 @@ pub fn attach(app: App, lesson: Rc<Lesson>, index: usize, element: Element) {
         }
     });
     dom::mount(&element, "[data-mount]", move || {
-        vec![live(move || card.shortfall().filter(|_| is_open.get())), live(move || Some(card.help()))].into_any()
+        let shortfall = live(move || if is_open.get() { card.shortfall() } else { None });
+        vec![shortfall, live(move || Some(card.help()))].into_any()
     });
 }
 

@@ -8,7 +8,8 @@ use crate::ui::dom::{self, Job};
 use crate::ui::{App, files};
 
 pub fn enter(app: App, page: &Element) {
-    let (lessons, resume) = (dom::find_all(page, "[data-slug]"), dom::find(page, "[data-resume]"));
+    let lessons = dom::find_all(page, "[data-slug]");
+    let resume = dom::find(page, "[data-resume]");
     dom::watch(move || {
         let place = app.store.preference(PLACE);
         let Some(at) = lessons.iter().position(|lesson| place == Some(dom::data(lesson, "slug"))) else {

@@ -32,7 +32,9 @@ fn attach(app: App, lesson: Rc<Lesson>, page: &Element) {
     let bench = app.bench;
     bench.enter(lesson.clone());
     // The playground's own panel chooses its first draft.
-    if let Some(first) = lesson.bench.first().filter(|_| lesson.slug != PLAYGROUND) {
+    if lesson.slug != PLAYGROUND
+        && let Some(first) = lesson.bench.first()
+    {
         bench.open(Workspace::of_file(&lesson, first));
     }
     dom::mount(page, "[data-bench]", move || bench::view(app));

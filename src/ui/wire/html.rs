@@ -75,7 +75,9 @@ impl Painter {
         if let Some(sent) = &exchange.sent {
             self.fault = exchange.trace.refusal().and_then(|check| check.field);
             match &sent.http {
-                Some(http) => self.head(&format!("→ {} {}", escape(&http.method), escape(&http.path)), &http.headers),
+                Some(http) => {
+                    self.head(&format!("→ {} {}", escape(&http.method), escape(&http.path)), &http.headers, false)
+                }
                 None => self.html += "<div class=\"start\">→ to the server</div>",
             }
             let whole = self.budget;
@@ -95,6 +97,7 @@ impl Painter {
                 self.head(
                     &if is_changed { format!("← <mark>{status}</mark>") } else { format!("← {status}") },
                     &head.headers,
+                    true,
                 );
             }
             None if !frames.is_empty() => self.html += "<div class=\"start\">← from the server</div>",
@@ -119,7 +122,7 @@ impl Painter {
         self.html += &format!("<p class=\"remark\">{note}</p>");
     }
 
-    fn head(&mut self, start: &str, headers: &Headers) {
+    fn head(&mut self, start: &str, headers: &Headers, shows_type: bool) {
         let is_at_fault = |name: &str| self.fault.as_ref().is_some_and(|fault| fault.eq_ignore_ascii_case(name));
         let line = |(name, value): &(String, String)| {
             let class = if is_at_fault(name) { "fault" } else { "" };
@@ -135,11 +138,11 @@ impl Painter {
             lines += &format!("<div class=\"fault\">{} is missing</div>", escape(missing));
         }
         let is_open = fault.is_some() || headers.get("WWW-Authenticate").is_some();
-        let kind = headers
-            .get("Content-Type")
-            .filter(|_| start.starts_with('←'))
-            .map(|kind| format!("{}, ", escape(&clip(&kind, 40))));
-        let (open, kind, count) = (if is_open { " open" } else { "" }, kind.unwrap_or_default(), headers.0.len());
+        let content_type = if shows_type { headers.get("Content-Type") } else { None };
+        let kind = content_type.map(|kind| format!("{}, ", escape(&clip(&kind, 40))));
+        let open = if is_open { " open" } else { "" };
+        let kind = kind.unwrap_or_default();
+        let count = headers.0.len();
         let noun = if count == 1 { "header" } else { "headers" };
         self.html += &format!(
             "<div class=\"start\">{start}</div><details class=\"headers\"{open}><summary>{kind}{count} {noun}</summary>{lines}</details>"

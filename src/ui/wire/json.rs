@@ -75,15 +75,15 @@ impl Painter {
                 }
             );
         }
-        let baseline = baseline.filter(|_| !is_changed);
+        let baseline = if is_changed { None } else { baseline };
         match value {
             Value::Object(fields) if key == Some("_meta") => {
                 let holds_news = self.fault.as_ref().is_some_and(|fault| fault.starts_with(pointer))
                     || baseline.is_some_and(|old| old != Some(value));
                 let lead = value[envelope::PROTOCOL_VERSION].as_str().or(value[envelope::SERVER_INFO]["name"].as_str());
                 let lead = lead.map(|lead| format!("{}, ", escape(&clip(lead, 30)))).unwrap_or_default();
-                let (open, noun) =
-                    (if holds_news { " open" } else { "" }, if fields.len() == 1 { "key" } else { "keys" });
+                let open = if holds_news { " open" } else { "" };
+                let noun = if fields.len() == 1 { "key" } else { "keys" };
                 self.html += &format!("<details{open}><summary>{lead}{} {noun}</summary>", fields.len());
                 self.container(value, pointer, baseline);
                 self.html += "</details>";
@@ -150,9 +150,10 @@ impl Painter {
 fn width(value: &Value, room: usize) -> Option<usize> {
     match value {
         Value::Array(items) => items.iter().try_fold(room, |room, item| width(item, room.checked_sub(2)?)),
-        Value::Object(fields) => fields.iter().try_fold(room, |room, (key, field)| {
-            width(field, room.checked_sub(key.len() + 6).filter(|_| key != "_meta")?)
-        }),
+        Value::Object(fields) if fields.contains_key("_meta") => None,
+        Value::Object(fields) => {
+            fields.iter().try_fold(room, |room, (key, field)| width(field, room.checked_sub(key.len() + 6)?))
+        }
         _ => room.checked_sub(value.as_str().map_or(4, str::len)),
     }
 }

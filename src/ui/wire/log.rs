@@ -31,10 +31,11 @@ impl Row {
     }
 
     fn refresh(&mut self) {
-        let (label, verdict) = (self.exchange.label(), self.exchange.summary());
+        let label = self.exchange.label();
+        let verdict = self.exchange.summary();
         self.searched = format!("{label} {} {}", verdict.1, self.tag).to_ascii_lowercase();
         (self.label, self.verdict, self.weight) = (label, Some(verdict), self.exchange.weight());
-        let baseline = self.baseline.as_ref().filter(|_| self.exchange.ending().is_some());
+        let baseline = if self.exchange.ending().is_some() { self.baseline.as_ref() } else { None };
         self.changes =
             baseline.map(|baseline| diff::between(&baseline.reply(), &self.exchange.reply())).unwrap_or_default();
     }
@@ -159,7 +160,8 @@ impl Log {
     }
 
     fn replayed(self, exchange: &Rc<Exchange>) -> Row {
-        let (label, mut earlier) = (exchange.label(), self.unmatched.write_value());
+        let label = exchange.label();
+        let mut earlier = self.unmatched.write_value();
         let baseline = earlier.iter().position(|row| row.label == label).map(|at| earlier.remove(at).exchange);
         Row { baseline, is_replay: true, ..Row::new(exchange.clone(), String::new()) }
     }

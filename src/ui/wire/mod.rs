@@ -24,7 +24,8 @@ const OVERSCAN: usize = 8;
 
 /// `actions` makes further buttons for the row with that number.
 pub fn view(log: Log, actions: impl Fn(u32) -> Vec<AnyView> + Send + 'static, clear: impl Fn() + 'static) -> AnyView {
-    let (filter, is_sequence) = (RwSignal::new(String::new()), RwSignal::new(false));
+    let filter = RwSignal::new(String::new());
+    let is_sequence = RwSignal::new(false);
     let shown = Memo::new(move |_| log.numbers(&filter.read().to_ascii_lowercase()));
     let sequence = live(move || {
         let html = is_sequence.get().then(|| sequence::of(log, &shown.read()))?;
@@ -57,10 +58,12 @@ pub fn view(log: Log, actions: impl Fn(u32) -> Vec<AnyView> + Send + 'static, cl
 }
 
 fn list(log: Log, shown: Memo<Vec<u32>>) -> AnyView {
-    let (scroller, first) = (NodeRef::<Div>::new(), RwSignal::new(0));
+    let scroller = NodeRef::<Div>::new();
+    let first = RwSignal::new(0);
     let start = move || first.get().min(shown.read().len().saturating_sub(ROWS_IN_VIEW));
     let in_view = move || {
-        let (shown, selected) = (shown.read(), log.selected.get());
+        let shown = shown.read();
+        let selected = log.selected.get();
         let rows = shown.iter().skip(start()).take(ROWS_IN_VIEW + OVERSCAN).filter_map(|number| log.row(*number));
         rows.map(|row| html::row(&row, selected == Some(row.number))).collect::<String>()
     };
@@ -68,7 +71,8 @@ fn list(log: Log, shown: Memo<Vec<u32>>) -> AnyView {
         shown.with_untracked(|shown| shown.iter().position(|number| Some(*number) == log.selected.get_untracked()))
     };
     let reveal = move || {
-        let (scroller, top) = (scroller.try_get_untracked()??, (position()? * ROW_PIXELS) as i32);
+        let scroller = scroller.try_get_untracked()??;
+        let top = (position()? * ROW_PIXELS) as i32;
         scroller.set_scroll_top(scroller.scroll_top().min(top).max(top + ROW_PIXELS as i32 - scroller.client_height()));
         Some(())
     };
@@ -86,7 +90,8 @@ fn list(log: Log, shown: Memo<Vec<u32>>) -> AnyView {
         dom::focus(scroller.get_untracked().map(Into::into));
     };
     let step = move |event: KeyboardEvent| {
-        let (at, last) = (position().unwrap_or_default(), shown.read_untracked().len().saturating_sub(1));
+        let at = position().unwrap_or_default();
+        let last = shown.read_untracked().len().saturating_sub(1);
         let next = match event.key().as_str() {
             "ArrowDown" => last.min(at + 1),
             "ArrowUp" => at.saturating_sub(1),
@@ -123,7 +128,8 @@ fn list(log: Log, shown: Memo<Vec<u32>>) -> AnyView {
 }
 
 fn detail(log: Log, actions: Box<dyn Fn(u32) -> Vec<AnyView> + Send>) -> AnyView {
-    let (budget, copied) = (RwSignal::new((0, html::BUDGET)), RwSignal::new(""));
+    let budget = RwSignal::new((0, html::BUDGET));
+    let copied = RwSignal::new("");
     let rendered = Memo::new(move |_| {
         let row = log.current()?;
         let (number, raised) = budget.get();

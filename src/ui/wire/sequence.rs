@@ -26,12 +26,10 @@ pub fn of(log: Log, numbers: &[u32]) -> String {
 /// Each with its rank. A response with no body has no moment of its own, and takes the odd one after its request.
 fn arrows_of(exchange: &Exchange) -> Vec<(u64, String)> {
     let arrow = |frame: &Frame, from: &str, tone: &str, text: String| {
-        let id = frame
-            .json
-            .get("id")
-            .filter(|_| frame.kind().is_some())
-            .map(|id| format!(" <small>id {}</small>", escape(&clip(&id.to_string(), 20))));
-        let (id, text) = (id.unwrap_or_default(), escape(&clip(&text, 60)));
+        let id = if frame.kind().is_some() { frame.json.get("id") } else { None };
+        let id = id.map(|id| format!(" <small>id {}</small>", escape(&clip(&id.to_string(), 20))));
+        let id = id.unwrap_or_default();
+        let text = escape(&clip(&text, 60));
         (
             2 * frame.moment,
             format!("<li class=\"{from} {tone}\"><span class=\"unseen\">From the {from}: </span>{text}{id}</li>"),
@@ -45,10 +43,8 @@ fn arrows_of(exchange: &Exchange) -> Vec<(u64, String)> {
         _ => arrow(frame, "server", tone.id(), format!("{} {verdict}", tone.mark())),
     });
     let is_bare = frames.is_empty() && exchange.status().is_some();
-    let status = exchange
-        .sent
-        .iter()
-        .filter(|_| is_bare)
+    let request_with_no_body_back = if is_bare { exchange.sent.as_ref() } else { None };
+    let status = request_with_no_body_back
         .map(|sent| (2 * sent.body.moment + 1, format!("<li class=\"server aside\">{}</li>", escape(&verdict))));
     sent.chain(received).chain(status).collect()
 }

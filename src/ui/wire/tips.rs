@@ -13,7 +13,7 @@ pub fn explain_on_hover() {
     let Some(tip) = dom::find(&dom::root(), "#tip") else { return };
     let follow = move |event: &Event| {
         let is_dismissed = event.dyn_ref::<KeyboardEvent>().is_some();
-        let subject = dom::closest(event, "[data-tip]").filter(|_| !is_dismissed);
+        let subject = if is_dismissed { None } else { dom::closest(event, "[data-tip]") };
         dom::set_hidden(&tip, subject.is_none());
         let Some(subject) = subject else { return };
         let place = subject.get_bounding_client_rect();
