@@ -77,9 +77,9 @@ export async function keystroke(page) {
 export async function tracedCall(page) {
   await page.addInitScript(() => {
     const { postMessage } = MessagePort.prototype;
-    window.starts = { instantiate: [], http: [] };
+    window.starts = { RunFactory: [], ServeHttp: [] };
     MessagePort.prototype.postMessage = function (text) {
-      window.starts[/"op":"(\w+)"}$/.exec(text.slice(-24))?.[1]]?.push(performance.now());
+      window.starts[/"operation":"(\w+)"/.exec(text.slice(0, 60))?.[1]]?.push(performance.now());
       postMessage.call(this, text);
     };
   });

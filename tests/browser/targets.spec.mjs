@@ -46,14 +46,14 @@ test('the token, replica and clock switches change what a request meets', async 
   await bench.press('Token gate');
   await expect(lastRow).toContainText('401');
   await token.selectOption('wrong-audience');
-  await expect(lastRow).toContainText('200');
+  await expect(lastRow).toContainText('Hello, Ada!');
   await bench.press('Audience');
   await expect(lastRow).toContainText('401');
   await token.selectOption('unscoped');
   await expect(lastRow).toContainText('403');
   await token.selectOption('valid');
   await bench.press('Replicas');
-  await expect(lastRow).toContainText(/Replica 2.*200/);
+  await expect(lastRow).toContainText(/Replica 2.*Hello, Ada!/);
   await bench.press('Clock +10 min');
   await expect(bench.notices).toContainText('10 minutes ahead');
 });

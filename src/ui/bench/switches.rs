@@ -9,7 +9,7 @@ use crate::sandbox::protocol::{Change, ChangeKind};
 use crate::target::{ServedBy, Setup, TokenChoice, TokenKind, TokenSpec};
 use crate::transport::Transport;
 use crate::ui::App;
-use crate::ui::dom::{button, group, live, toggle};
+use crate::ui::dom::{button, group, live, toggle, with_code};
 
 const TEN_MINUTES_MS: f64 = 600_000.0;
 
@@ -167,5 +167,5 @@ fn answering(bench: Bench) -> AnyView {
         ServedBy::OfficialSdk { generation, .. } => format!("The official SDK {}{mounting}", generation.id()),
         ServedBy::OwnCode => "Your raw server".into(),
     };
-    view! { <span class=class>{text}</span> }.into_any()
+    view! { <span class=class inner_html=with_code(&text)></span> }.into_any()
 }
