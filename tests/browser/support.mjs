@@ -33,7 +33,12 @@ function seedDraws(seed) {
   let state = seed;
   const random = () => (state = (Math.imul(state, 1_664_525) + 1_013_904_223) >>> 0);
   let host;
-  Object.defineProperty(globalThis, 'workbookHost', { get: () => host, set: (real) => (host = { ...real, random }) });
+  Object.defineProperty(globalThis, 'workbookHost', {
+    get: () => host,
+    set(real) {
+      host = { ...real, random };
+    },
+  });
 }
 
 export const test = base.extend({
