@@ -1,7 +1,6 @@
 //! One thing sent and everything that came back for it: a row of the wire.
 
 use futures::channel::oneshot;
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::cell::{Cell, Ref, RefCell};
 
@@ -47,7 +46,7 @@ impl Frame {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Ending {
     /// The server has said all that it is going to, which may be nothing.
     Finished,

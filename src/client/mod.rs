@@ -6,7 +6,6 @@ mod incoming;
 mod link;
 mod outgoing;
 mod request_spec;
-mod snapshot;
 mod summary;
 
 pub use conversation::{Answerer, with_defaults};

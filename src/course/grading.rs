@@ -153,7 +153,7 @@ impl Grader<'_> {
     /// An error means that the traffic does not bear the question out.
     pub async fn prove(&self, question: &Question) -> Result<Proof, String> {
         let verdict = self.run(&question.scenario, None).await;
-        if let Some(complaint) = verdict.complaint().or(verdict.why_not_judged().map(str::to_owned)) {
+        if let Some(complaint) = verdict.obstacle() {
             return Err(complaint);
         }
         if let (QuestionKind::Who, Some(rule)) = (question.kind, question.rule) {

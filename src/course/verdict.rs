@@ -63,6 +63,11 @@ impl Verdict {
         self.results.iter().flat_map(|result| result.exchanges()).collect()
     }
 
+    /// Why it does not hold, for an author.
+    pub fn obstacle(&self) -> Option<String> {
+        self.complaint().or_else(|| self.why_not_judged().map(str::to_owned))
+    }
+
     /// How it failed, for an author.
     pub fn complaint(&self) -> Option<String> {
         let complaint = match (&self.miss, &self.failure) {

@@ -12,9 +12,9 @@ use serde_json::json;
 use std::io::{Cursor, Write};
 use zip::write::SimpleFileOptions;
 
-use crate::sandbox::Generation;
+use crate::course::PATIENCE_MS;
+use crate::sandbox::{Generation, Sandbox};
 use entries::Entries;
-use replay::DraftRunner;
 use shape::Shapes;
 use share::Shared;
 pub use test_writer::Outcome;
@@ -25,14 +25,10 @@ pub type ProjectFiles = Vec<(&'static str, String)>;
 /// The project for a draft and its traffic. An error says why there can be none.
 ///
 /// `outcomes` has, for each step, what the wire showed. No test expects anything else.
-pub async fn export(
-    runner: &impl DraftRunner,
-    draft: &Shared,
-    outcomes: &[Option<Outcome>],
-) -> Result<ProjectFiles, String> {
-    let shapes = Shapes::observe(runner, &draft.text).await?;
+pub async fn export(sandbox: &Sandbox, draft: &Shared, outcomes: &[Option<Outcome>]) -> Result<ProjectFiles, String> {
+    let shapes = Shapes::observe(sandbox, &draft.text).await?;
     let entries = Entries::plan(&shapes, draft)?;
-    let tests = test_writer::write(runner, &shapes, &entries, draft, outcomes).await?;
+    let tests = test_writer::write(sandbox, &shapes, &entries, draft, outcomes).await?;
     let name = package_name(&draft.name);
     let mut files = vec![
         ("package.json", manifest(&name, &shapes, &entries, &tests)),
@@ -43,6 +39,11 @@ pub async fn export(
     files.extend(entries.files);
     files.extend(tests);
     Ok(files)
+}
+
+pub async fn export_as_zip(draft: Shared, outcomes: Vec<Option<Outcome>>) -> Result<Vec<u8>, String> {
+    let files = export(&Sandbox::new(PATIENCE_MS), &draft, &outcomes).await?;
+    zip(&package_name(&draft.name), &files)
 }
 
 /// The files in a folder of this name.

@@ -1,10 +1,6 @@
 //! Runs a draft for its export: to see how it starts, and to learn which replies a test can expect.
-//!
-//! In the page, the export is a pack with no engine of its own. So all that it asks of one goes through
-//! [`DraftRunner`], and can be written as JSON.
 
 use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -22,13 +18,7 @@ use crate::transport::Transport;
 const ANOTHER_TIME_MS: f64 = ((403.0 * 24.0 + 7.0) * 3600.0 + 797.0) * 1000.0;
 const HOUR_MS: f64 = 3_600_000.0;
 
-/// An error says why the file cannot run.
-pub trait DraftRunner {
-    fn shape(&self, file: File) -> impl Future<Output = Result<Shape, String>>;
-    fn replay(&self, replay: Replay) -> impl Future<Output = Result<Replayed, String>>;
-}
-
-#[derive(Clone, Deserialize, Serialize)]
+#[derive(Clone)]
 pub struct File {
     pub text: String,
     /// Run it with `PORT` set, as `http.ts` does.
@@ -36,7 +26,6 @@ pub struct File {
 }
 
 /// Steps to perform in order, on a new server.
-#[derive(Deserialize, Serialize)]
 pub struct Replay {
     pub file: File,
     pub setup: Setup,
@@ -44,14 +33,13 @@ pub struct Replay {
     pub draw: Draw,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Draw {
     Here,
     /// On another pretend machine, at another time, and then this many hours later.
     Elsewhere(u32),
 }
 
-#[derive(Deserialize, Serialize)]
 pub struct Replayed {
     pub era: Era,
     pub transport: Transport,
@@ -60,7 +48,7 @@ pub struct Replayed {
 }
 
 /// What one step caused.
-#[derive(Clone, Default, Deserialize, Serialize)]
+#[derive(Clone, Default)]
 pub struct Seen {
     /// All that the client sent for it, a handshake included.
     pub sent: Vec<Rc<Exchange>>,
@@ -95,45 +83,44 @@ fn target_for(sandbox: &Sandbox, file: &File) -> SandboxTarget {
     SandboxTarget { env, ..SandboxTarget::engine(sandbox) }
 }
 
-impl DraftRunner for Sandbox {
-    async fn shape(&self, file: File) -> Result<Shape, String> {
-        let target = target_for(self, &file);
-        let deployment = target.deploy(Source::new(&file.text), &Setup::default(), Rc::new(|_| {})).await;
-        let describe = |program| DescribeShape { program, text: file.text };
-        deployment.map_err(unrunnable)?.perform(describe).await.map_err(unrunnable)
-    }
+/// An error says why the file cannot run.
+pub async fn shape(sandbox: &Sandbox, file: File) -> Result<Shape, String> {
+    let target = target_for(sandbox, &file);
+    let deployment = target.deploy(Source::new(&file.text), &Setup::default(), Rc::new(|_| {})).await;
+    let describe = |program| DescribeShape { program, text: file.text };
+    deployment.map_err(unrunnable)?.perform(describe).await.map_err(unrunnable)
+}
 
-    async fn replay(&self, Replay { file, setup, steps, draw }: Replay) -> Result<Replayed, String> {
-        let target = target_for(self, &file);
-        target.set_clock_ahead_ms(match draw {
-            Draw::Here => 0.0,
-            Draw::Elsewhere(hours_later) => ANOTHER_TIME_MS + f64::from(hours_later) * HOUR_MS,
-        });
-        let current = Rc::<RefCell<Seen>>::default();
-        let surroundings = Surroundings {
-            target: &target,
-            sandbox: self,
-            files: &IndexMap::new(),
-            first_server: ("", &Source::new(file.text)),
-            attempt: None,
-            observer: observer_for(&current),
-            timeout_ms: None,
-        };
-        let setup = Setup { predictable: Some(draw != Draw::Here), ..setup };
-        let mut runner = StepRunner::new(surroundings, setup, Scope::new(0, Variations::new()), None);
-        // An exported test has one server, so each step goes to this one, even if it asks for a new one.
-        let pair = runner.pair_for(&Step::default()).await.map_err(unrunnable)?;
-        let mut replayed = Replayed { era: pair.era, transport: pair.transport(), steps: vec![] };
-        for step in &steps {
-            let result = runner.perform_with(&pair, step).await;
-            target.settle(0).await;
-            let mut seen = current.take();
-            seen.rounds = result.map(|result| result.rounds.borrow().clone()).unwrap_or_default();
-            seen.has_checked_output = seen.rounds.last().is_some_and(|last| last.trace.count(Rule::Output) > 0);
-            replayed.steps.push(seen);
-        }
-        Ok(replayed)
+pub async fn replay(sandbox: &Sandbox, Replay { file, setup, steps, draw }: Replay) -> Result<Replayed, String> {
+    let target = target_for(sandbox, &file);
+    target.set_clock_ahead_ms(match draw {
+        Draw::Here => 0.0,
+        Draw::Elsewhere(hours_later) => ANOTHER_TIME_MS + f64::from(hours_later) * HOUR_MS,
+    });
+    let current = Rc::<RefCell<Seen>>::default();
+    let surroundings = Surroundings {
+        target: &target,
+        sandbox,
+        files: &IndexMap::new(),
+        first_server: ("", &Source::new(file.text)),
+        attempt: None,
+        observer: observer_for(&current),
+        timeout_ms: None,
+    };
+    let setup = Setup { predictable: Some(draw != Draw::Here), ..setup };
+    let mut runner = StepRunner::new(surroundings, setup, Scope::new(0, Variations::new()), None);
+    // An exported test has one server, so each step goes to this one, even if it asks for a new one.
+    let pair = runner.pair_for(&Step::default()).await.map_err(unrunnable)?;
+    let mut replayed = Replayed { era: pair.era, transport: pair.transport(), steps: vec![] };
+    for step in &steps {
+        let result = runner.perform_with(&pair, step).await;
+        target.settle(0).await;
+        let mut seen = current.take();
+        seen.rounds = result.map(|result| result.rounds.borrow().clone()).unwrap_or_default();
+        seen.has_checked_output = seen.rounds.last().is_some_and(|last| last.trace.count(Rule::Output) > 0);
+        replayed.steps.push(seen);
     }
+    Ok(replayed)
 }
 
 fn observer_for(current: &Rc<RefCell<Seen>>) -> Observer {

@@ -1,8 +1,8 @@
 //! How a file starts, as running it showed.
 
-use super::replay::{DraftRunner, File};
-use crate::sandbox::Generation;
+use super::replay::{self, File};
 use crate::sandbox::protocol::Shape;
+use crate::sandbox::{Generation, Sandbox};
 
 const MIXES_MODULE_SYSTEMS: &str = "This file cannot be exported: it mixes `import` with `require`, `module.exports` \
     or `__dirname`, which Node does not allow. Use `import`, `export` and `import.meta.dirname` throughout.";
@@ -14,9 +14,9 @@ pub struct Shapes {
 }
 
 impl Shapes {
-    pub async fn observe(runner: &impl DraftRunner, text: &str) -> Result<Self, String> {
-        let on_stdio = runner.shape(File { text: text.into(), has_port: false }).await?;
-        let on_http = runner.shape(File { text: text.into(), has_port: true }).await?;
+    pub async fn observe(sandbox: &Sandbox, text: &str) -> Result<Self, String> {
+        let on_stdio = replay::shape(sandbox, File { text: text.into(), has_port: false }).await?;
+        let on_http = replay::shape(sandbox, File { text: text.into(), has_port: true }).await?;
         if on_stdio.is_module && on_stdio.is_common_js {
             return Err(MIXES_MODULE_SYSTEMS.into());
         }

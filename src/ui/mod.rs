@@ -6,7 +6,7 @@ mod cards;
 mod dom;
 mod files;
 mod notices;
-pub mod packs;
+mod packs;
 mod pages;
 mod router;
 mod store;

@@ -1,15 +1,12 @@
 // Bytes, after brotli.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { brotliCompressSync } from 'node:zlib';
-import { SLUGS } from '../browser/support.mjs';
+import { compressedSizeOf, SLUGS } from '../browser/support.mjs';
 import { run } from '../node/support.mjs';
 import { ms } from './support.mjs';
 
 const INSPECTOR = '@modelcontextprotocol/inspector@2.19';
-const sizes = {};
-const sizeOf = (file) => (sizes[file] ??= brotliCompressSync(readFileSync(file)).length);
-const bytesOf = (files) => files.reduce((sum, file) => sum + sizeOf(file), 0);
+const bytesOf = (files) => files.reduce((sum, file) => sum + compressedSizeOf(file), 0);
 const kb = (bytes) => `${(bytes / 1000).toFixed(1)} KB`;
 
 /** The Inspector's page, what that names, and the two fonts that its first screen uses. */

@@ -1,5 +1,6 @@
-// What the tests of the page take from the lessons.
+// What the tests of the page take from the lessons and the built site.
 import { readdirSync, readFileSync } from 'node:fs';
+import { brotliCompressSync } from 'node:zlib';
 
 export const LESSON = '/lessons/why-use-an-sdk/';
 export const GREETER = readFileSync('lessons/09-why-use-an-sdk/server.ts', 'utf8');
@@ -16,3 +17,6 @@ export function tableCellsOf(slug) {
   const rows = readFileSync(`lessons/${folder}/lesson.toml`, 'utf8').matchAll(/^holds = (\[[a-z, ]+\])/gm);
   return [...rows].flatMap(([, holds]) => JSON.parse(holds)).map((holds) => (holds ? '✓ Yes' : '✕ No'));
 }
+
+const sizes = {};
+export const compressedSizeOf = (file) => (sizes[file] ??= brotliCompressSync(readFileSync(file)).length);

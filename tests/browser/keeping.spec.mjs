@@ -132,23 +132,23 @@ test('saved code that hangs does not lock the learner out @main', async ({ page,
   await expect(bench.rows.last()).toContainText('mended');
 });
 
-test('a failed download is named, loses nothing, and is tried again', async ({ page, bench }) => {
-  await page.route(/(editor|compiler|doctor|export)\.js/, (route) => route.abort());
-  await page.goto(LESSON);
-  await expect(bench.wire).toContainText('Hello, Ada!');
-  await bench.editor.fill(answering("'plain'"));
-  await expect(bench.problem).toContainText('Could not download compiler.js');
-  await page.getByRole('link', { name: 'Log doctor' }).click();
-  await expect(bench.notices).toContainText("Could not download this page's tools");
-  await page.unrouteAll();
-  await bench.press('Try again');
-  await expect(page.getByRole('button', { name: 'Diagnose' })).toBeVisible();
-  await page.goBack();
-  await expect(bench.rows.last()).toContainText('plain');
-});
-
 test.describe(() => {
   test.use({ expectsErrors: true });
+  test('a failed download is named, loses nothing, and is tried again', async ({ page, bench }) => {
+    await page.route(/(editor|compiler)\.js|split_doctor/, (route) => route.abort());
+    await page.goto(LESSON);
+    await expect(bench.wire).toContainText('Hello, Ada!');
+    await bench.editor.fill(answering("'plain'"));
+    await expect(bench.problem).toContainText('Could not download compiler.js');
+    await page.getByRole('link', { name: 'Log doctor' }).click();
+    await expect(bench.notices).toContainText("Could not download this page's tools");
+    await page.unrouteAll();
+    await bench.press('Try again');
+    await expect(page.getByRole('button', { name: 'Diagnose' })).toBeVisible();
+    await page.goBack();
+    await expect(bench.rows.last()).toContainText('plain');
+  });
+
   test('a panic in the Wasm is admitted, and a reload brings the work back', async ({ page, bench }) => {
     await bench.open();
     await bench.write(answering("'before the panic'"));

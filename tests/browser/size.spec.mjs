@@ -1,40 +1,31 @@
-// What a lesson downloads before its first live reply, after brotli.
-import { readFileSync } from 'node:fs';
-import { brotliCompressSync } from 'node:zlib';
-import { expect, SLUGS, test } from './support.mjs';
+// What a page downloads before its first live reply, after brotli.
+import { compressedSizeOf, expect, SLUGS, test } from './support.mjs';
 
 const WHERE_LEARNERS_BEGIN = [...SLUGS.slice(0, 3), 'why-use-an-sdk'];
-// These only stop growth. The goals are lower: 450 KB where learners begin, and 520 KB elsewhere.
-const CEILINGS = { whereLearnersBegin: 530_000, elsewhere: 605_000 };
-const sizes = {};
-const sizeOf = (path) =>
-  (sizes[path] ??= brotliCompressSync(readFileSync(`dist${path.replace(/\/$/, '/index.html')}`)).length);
+const LIMITS = { whereLearnersBegin: 450_000, elsewhere: 520_000 };
 
-async function downloadsUntilFirstReply(page, bench, path) {
-  const paths = new Set();
-  page.on(
-    'requestfinished',
-    (request) => request.url().startsWith('http') && paths.add(new URL(request.url()).pathname),
-  );
-  // These two come just after the reply. Refusing them shows that it needs neither, with no race against the clock.
-  await page.route(/(editor|compiler)\.js/, (route) => route.abort());
+/** `later` matches what comes just after the reply. Holding that back shows that the reply does without it. */
+async function bytesUntilFirstReply(page, bench, path, later) {
+  const files = new Set();
+  page.on('requestfinished', (request) => {
+    const { protocol, pathname } = new URL(request.url());
+    if (protocol === 'http:') files.add(`dist${pathname.replace(/\/$/, '/index.html')}`);
+  });
+  await page.route(later, () => {});
   await page.goto(path);
   await expect(bench.rows.locator('.verdict.success').first()).toBeVisible();
-  return [...paths];
+  return [...files].reduce((sum, file) => sum + compressedSizeOf(file), 0);
 }
 
-test("each lesson's first reply stays under its download ceiling", async ({ page, bench }) => {
+test("each lesson's first reply stays under its download limit", async ({ page, bench }) => {
   for (const slug of SLUGS) {
-    const paths = await downloadsUntilFirstReply(page, bench, `/lessons/${slug}/`);
-    const bytes = paths.reduce((sum, path) => sum + sizeOf(path), 0);
-    expect(paths.filter((path) => path.endsWith('.wasm'))).toHaveLength(1);
-    expect
-      .soft(bytes, slug)
-      .toBeLessThanOrEqual(WHERE_LEARNERS_BEGIN.includes(slug) ? CEILINGS.whereLearnersBegin : CEILINGS.elsewhere);
+    const bytes = await bytesUntilFirstReply(page, bench, `/lessons/${slug}/`, /(editor|compiler)\.js|(split|chunk)_/);
+    const limit = WHERE_LEARNERS_BEGIN.includes(slug) ? LIMITS.whereLearnersBegin : LIMITS.elsewhere;
+    expect.soft(bytes, slug).toBeLessThanOrEqual(limit);
   }
 });
 
-test('the playground downloads no second Wasm binary', async ({ page, bench }) => {
-  const paths = await downloadsUntilFirstReply(page, bench, '/playground/');
-  expect(paths.filter((path) => path.endsWith('.wasm'))).toEqual([expect.stringContaining('/page_bg.wasm')]);
+test('so does that of the playground, which leaves no room for a second engine', async ({ page, bench }) => {
+  const bytes = await bytesUntilFirstReply(page, bench, '/playground/', /(editor|compiler)\.js|split_controls/);
+  expect(bytes).toBeLessThanOrEqual(LIMITS.elsewhere);
 });

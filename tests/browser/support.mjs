@@ -18,7 +18,7 @@ export function benchOf(page) {
     press: (name) => page.getByRole('button', { name, exact: true }).first().click(),
     async open(path = LESSON) {
       await page.goto(path);
-      await page.locator('.cm-editor').waitFor({ state: 'attached' });
+      await page.locator('[data-ready] .cm-editor').waitFor({ state: 'attached' });
     },
     async write(text) {
       await editor.focus();

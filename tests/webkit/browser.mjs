@@ -43,7 +43,7 @@ export async function openBrowser(t) {
     textOf,
     async open(path) {
       await driver.get(new URL(path, site).href);
-      await until(() => driver.findElement(By.css('.cm-editor, .doctor textarea')), `${path} to be ready`);
+      await until(() => driver.findElement(By.css('[data-ready] .cm-editor, .doctor textarea')), `${path} to be ready`);
     },
     /** Waits until the last element that fits the selector holds the text. */
     async sees(selector, text) {

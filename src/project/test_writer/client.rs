@@ -7,7 +7,7 @@ use super::record::Replayer;
 use super::{test, to_do_line, to_do_test};
 use crate::course::{Step, Varied};
 use crate::project::code::{Code, literal, template};
-use crate::project::replay::{DraftRunner, Draw, Replayed, Seen};
+use crate::project::replay::{Draw, Replayed, Seen};
 use crate::protocol::Era;
 use crate::protocol::json::{Loosely, empty};
 use crate::sandbox::Generation;
@@ -67,10 +67,7 @@ pub struct Official {
 
 impl Official {
     /// `None` if it would not get in.
-    pub async fn connect(
-        replayer: &Replayer<'_, impl DraftRunner>,
-        generation: Generation,
-    ) -> Result<Option<Self>, String> {
+    pub async fn connect(replayer: &Replayer<'_>, generation: Generation) -> Result<Option<Self>, String> {
         let Replayed { era, transport, .. } = replayer.run(vec![], Draw::Here).await?;
         let opening = Step::request(if era == Era::Modern { "server/discover" } else { "initialize" });
         let seen = replayer.run(vec![opening], Draw::Here).await?.steps.remove(0);

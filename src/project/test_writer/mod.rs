@@ -15,11 +15,12 @@ use serde_json::Value;
 use super::ProjectFiles;
 use super::code::{Code, template};
 use super::entries::{Entries, HttpEntry};
-use super::replay::{DraftRunner, Draw, File, Seen};
+use super::replay::{Draw, File, Seen};
 use super::shape::Shapes;
 use super::share::Shared;
 use crate::client::Ending;
 use crate::course::{Step, Varied};
+use crate::sandbox::Sandbox;
 use crate::server::transport::issuer::PRETEND_KEY;
 use crate::target::{Setup, TokenChoice, TokenKind};
 use crate::transport::Transport;
@@ -38,7 +39,7 @@ struct Sorted {
 }
 
 pub async fn write(
-    runner: &impl DraftRunner,
+    sandbox: &Sandbox,
     shapes: &Shapes,
     entries: &Entries,
     draft: &Shared,
@@ -47,7 +48,7 @@ pub async fn write(
     let is_stdio = entries.http.is_none() || (entries.has_stdio && draft.setup.transport == Some(Transport::Stdio));
     let transport = if is_stdio { Transport::Stdio } else { Transport::Http };
     let file = File { text: draft.text.clone(), has_port: !is_stdio };
-    let replayer = Replayer { runner, file, setup: setup_for(transport, &draft.setup) };
+    let replayer = Replayer { sandbox, file, setup: setup_for(transport, &draft.setup) };
     // A file's own mounting may count or refuse the requests that the official client adds.
     let is_own_mounting = transport == Transport::Http && matches!(entries.http, Some(HttpEntry::Own { .. }));
     let official = match shapes.generation() {
@@ -76,7 +77,7 @@ pub async fn write(
     Ok(files)
 }
 
-async fn sort(replayer: &Replayer<'_, impl DraftRunner>, all: Vec<OnWire>, has_client: bool) -> Result<Sorted, String> {
+async fn sort(replayer: &Replayer<'_>, all: Vec<OnWire>, has_client: bool) -> Result<Sorted, String> {
     let seen = replayer.replay(&all, Draw::Here).await?;
     let mut sorted = Sorted::default();
     for (mut on_wire, this) in all.into_iter().zip(&seen) {

@@ -2,7 +2,8 @@
 
 use super::case::{Case, OnWire};
 use crate::course::Step;
-use crate::project::replay::{DraftRunner, Draw, File, Replay, Replayed, Seen};
+use crate::project::replay::{self, Draw, File, Replay, Replayed, Seen};
+use crate::sandbox::Sandbox;
 use crate::target::Setup;
 
 const ELSEWHERE: Draw = Draw::Elsewhere(0);
@@ -10,15 +11,15 @@ const ELSEWHERE: Draw = Draw::Elsewhere(0);
 const OTHER_HOURS: [u32; 9] = [6, 12, 18, 24, 48, 72, 96, 120, 144];
 
 /// Starts one file, with one setup, as often as it is asked to.
-pub struct Replayer<'a, Runner> {
-    pub runner: &'a Runner,
+pub struct Replayer<'a> {
+    pub sandbox: &'a Sandbox,
     pub file: File,
     pub setup: Setup,
 }
 
-impl<Runner: DraftRunner> Replayer<'_, Runner> {
+impl Replayer<'_> {
     pub async fn run(&self, steps: Vec<Step>, draw: Draw) -> Result<Replayed, String> {
-        self.runner.replay(Replay { file: self.file.clone(), setup: self.setup.clone(), steps, draw }).await
+        replay::replay(self.sandbox, Replay { file: self.file.clone(), setup: self.setup.clone(), steps, draw }).await
     }
 
     pub async fn replay(&self, steps: impl IntoIterator<Item = &OnWire>, draw: Draw) -> Result<Vec<Seen>, String> {
@@ -27,7 +28,7 @@ impl<Runner: DraftRunner> Replayer<'_, Runner> {
     }
 }
 
-pub async fn record(replayer: &Replayer<'_, impl DraftRunner>, steps: Vec<OnWire>) -> Result<Vec<Case>, String> {
+pub async fn record(replayer: &Replayer<'_>, steps: Vec<OnWire>) -> Result<Vec<Case>, String> {
     let here = replayer.replay(&steps, Draw::Here).await?;
     let elsewhere = replayer.replay(&steps, ELSEWHERE).await?;
     let left_to_chance = left_to_chance(replayer, &steps, &elsewhere).await?;
@@ -50,11 +51,7 @@ pub async fn record(replayer: &Replayer<'_, impl DraftRunner>, steps: Vec<OnWire
 /// For each step, whether it draws a random number, or shows one that was drawn before it.
 ///
 /// Two draws may agree by luck. So a later step is cleared only if it gives the same when nothing has been drawn.
-async fn left_to_chance(
-    replayer: &Replayer<'_, impl DraftRunner>,
-    steps: &[OnWire],
-    seen: &[Seen],
-) -> Result<Vec<bool>, String> {
+async fn left_to_chance(replayer: &Replayer<'_>, steps: &[OnWire], seen: &[Seen]) -> Result<Vec<bool>, String> {
     if seen.iter().all(|seen| !seen.used_chance) {
         return Ok(vec![false; steps.len()]);
     }

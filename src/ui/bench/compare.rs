@@ -104,7 +104,7 @@ async fn traffic_on(bench: Bench, target: &SandboxTarget) -> Result<Vec<Rc<Excha
     let grader = Grader { target, sandbox: &target.sandbox, lesson: &lesson, observer, seed: SEED };
     let source = bench.source();
     let verdict = grader.run(&scenario, (role != Role::Server).then_some(Attempt { role, source: &source })).await;
-    match verdict.complaint().or(verdict.why_not_judged().map(str::to_owned)) {
+    match verdict.obstacle() {
         Some(problem) => Err(problem),
         None => Ok(seen.take()),
     }

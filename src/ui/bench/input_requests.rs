@@ -10,6 +10,7 @@ use super::history::EntryId;
 use super::{Bench, Sheet, fields};
 use crate::client::{Answerer, with_defaults};
 use crate::protocol::json::{Loosely, clip, empty, object};
+use crate::ui::App;
 use crate::ui::dom::{self, button, group, live};
 
 pub struct Pending {
@@ -42,7 +43,8 @@ impl Bench {
     }
 }
 
-pub fn view(bench: Bench) -> AnyView {
+pub fn view(app: App) -> AnyView {
+    let bench = app.bench;
     live(move || {
         let question = bench.input_requests.read().first()?.question.clone();
         let params = &question["params"];

@@ -92,8 +92,33 @@ pub enum Sheet {
     Request,
 }
 
+/// The views whose code is in a pack. Each is empty until that has come.
+#[derive(Clone, Copy)]
+pub struct LateViews {
+    request: fn(App) -> AnyView,
+    input_requests: fn(App) -> AnyView,
+    compare: fn(App) -> AnyView,
+}
+
+impl LateViews {
+    pub fn new() -> Self {
+        Self { request: request::view, input_requests: input_requests::view, compare: compare::view }
+    }
+}
+
+fn late_view(app: App, pick: fn(LateViews) -> fn(App) -> AnyView) -> AnyView {
+    let views = Memo::new_with_compare(
+        move |_| app.bench.late_views.get(),
+        |old, new| old.map(Option::is_some) != new.map(Option::is_some),
+    );
+    dom::live(move || views.get().map(|views| untrack(|| pick(views)(app))))
+}
+
 #[derive(Clone, Copy)]
 pub struct Bench {
+    pub late_views: RwSignal<Option<LateViews>>,
+    /// A request that the learner wants to edit and send again.
+    to_resend: RwSignal<Option<String>>,
     pub lesson: RwSignal<Rc<Lesson>, LocalStorage>,
     pub workspace: RwSignal<Workspace>,
     pub text: RwSignal<String>,
@@ -131,6 +156,8 @@ pub struct Bench {
 impl Bench {
     pub fn new(store: Store, notices: Notices, sandbox: Local<Sandbox>) -> Self {
         let bench = Self {
+            late_views: RwSignal::default(),
+            to_resend: RwSignal::default(),
             lesson: RwSignal::new_local(Rc::default()),
             workspace: RwSignal::default(),
             text: RwSignal::default(),
@@ -269,7 +296,6 @@ impl Bench {
 
 pub fn view(app: App) -> AnyView {
     let bench = app.bench;
-    let composer = request::Composer::new(bench);
     dom::watch(move || {
         bench.sheet.track();
         bench.input_requests.track();
@@ -283,7 +309,12 @@ pub fn view(app: App) -> AnyView {
         let cancelled = exchange.clone();
         let is_open = exchange.ending().is_none();
         let cancel = is_open.then(|| button("Cancel", "danger", move || bench.cancel(&cancelled)));
-        cancel.into_iter().chain([button("Edit and resend", "quiet", move || composer.load(&exchange))]).collect()
+        cancel
+            .into_iter()
+            .chain([button("Edit and resend", "quiet", move || {
+                bench.to_resend.set(exchange.sent.as_ref().map(|sent| sent.to_text()))
+            })])
+            .collect()
     };
     let tab = |label, sheet| {
         toggle(
@@ -300,9 +331,9 @@ pub fn view(app: App) -> AnyView {
             {group("Bench", "sheet-tabs", tabs)}
             {switches::view(app)}
             {layers::view(bench)}
-            <div class="making">{editor::view(bench)}{composer.view()}</div>
+            <div class="making">{editor::view(bench)}{late_view(app, |views| views.request)}</div>
             <div class="seeing">
-                {input_requests::view(bench)}
+                {late_view(app, |views| views.input_requests)}
                 {wire::view(bench.log, actions, move || bench.clear_wire())}
             </div>
         </div>

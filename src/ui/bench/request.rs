@@ -4,9 +4,10 @@ use leptos::prelude::*;
 use serde_json::Value;
 
 use super::{Bench, Sheet, fields};
-use crate::client::{Exchange, Outgoing};
+use crate::client::Outgoing;
 use crate::course::{Scope, Step, Variations};
 use crate::protocol::json::{self, Loosely, empty, object};
+use crate::ui::App;
 use crate::ui::dom::{self, group, live, tick_box, toggle};
 
 const MAX_FORM_CHARACTERS: usize = 2000;
@@ -49,6 +50,17 @@ pub struct Composer {
     problem: RwSignal<Option<String>>,
 }
 
+pub fn view(app: App) -> AnyView {
+    let composer = Composer::new(app.bench);
+    dom::watch(move || {
+        app.bench.to_resend.track();
+        if let Some(text) = app.bench.to_resend.write_untracked().take() {
+            composer.load(text);
+        }
+    });
+    composer.view()
+}
+
 impl Composer {
     pub fn new(bench: Bench) -> Self {
         let composer = Self {
@@ -84,8 +96,8 @@ impl Composer {
         composer
     }
 
-    pub fn load(self, exchange: &Exchange) {
-        self.text.set(exchange.sent.as_ref().map(Outgoing::to_text).unwrap_or_default());
+    pub fn load(self, text: String) {
+        self.text.set(text);
         self.mode.set(Mode::Raw);
         self.bench.sheet.set(Sheet::Request);
         request_animation_frame(|| dom::focus(dom::find(&dom::root(), ".request textarea")));

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use super::{Bench, compare};
+use super::{Bench, late_view};
 use crate::course::{Control, Role, Step};
 use crate::protocol::Era;
 use crate::sandbox::protocol::{Change, ChangeKind};
@@ -58,7 +58,7 @@ fn control_view(app: App, control: Control) -> AnyView {
             group("Replicas", "flags", vec![replicas(bench), bus, announce])
         }
         Control::Clock => button("Clock +10 min", "", move || advance_clock(bench)),
-        Control::Compare => compare::view(app),
+        Control::Compare => late_view(app, |views| views.compare),
     }
 }
 

@@ -16,13 +16,6 @@ async function importAsset(name: string) {
   }
 }
 
-/** Resolves to the binary's exports. */
-async function startWasm(name: string): Promise<unknown> {
-  const glue: { default(): Promise<unknown> } = await importAsset(`${name}.js`);
-  await glue.default();
-  return glue;
-}
-
 function showFatal(message: string): void {
   const banner = document.querySelector<HTMLElement>('#fatal');
   banner?.querySelector('span')?.replaceChildren(message);
@@ -34,7 +27,6 @@ const workbookHost = {
   siteUrl,
   showFatal,
   startSandbox,
-  startWasm,
   random: () => crypto.getRandomValues(new Uint32Array(1))[0],
   async fetchText(url: string) {
     const response = await fetch(url);
@@ -51,4 +43,6 @@ const workbookHost = {
 document.querySelector('link[rel=icon]')?.setAttribute('href', assetUrl('icon.svg'));
 Object.assign(globalThis, { workbookHost });
 if (document.querySelector('[data-bench]')) warmUp();
-startWasm('page').catch(() => showFatal('The live parts of this page could not be downloaded.'));
+importAsset('page.js')
+  .then((glue: { default(): Promise<unknown> }) => glue.default())
+  .catch(() => showFatal('The live parts of this page could not be downloaded.'));

@@ -4,7 +4,7 @@ pub mod question;
 mod table;
 mod task;
 
-use std::rc::Rc;
+use leptos::prelude::*;
 use web_sys::Element;
 
 use super::{App, dom};
@@ -12,7 +12,8 @@ use crate::course::{Grader, Lesson, Observer};
 use crate::platform;
 use crate::target::SandboxTarget;
 
-pub fn attach(app: App, lesson: &Rc<Lesson>, page: &Element) {
+pub fn attach(app: App, page: &Element) {
+    let lesson = app.bench.lesson.get_untracked();
     let definitions = lesson.buttons.clone();
     let buttons = dom::find_all(page, "[data-try]");
     dom::on_click(page, "[data-try]", move |pressed| {
@@ -38,6 +39,7 @@ pub fn attach(app: App, lesson: &Rc<Lesson>, page: &Element) {
         }
     }
     dom::find_all(page, ".deck").into_iter().for_each(|deck| question::attach_deck(app, &lesson.slug, deck));
+    dom::set(page, "data-ready", "");
 }
 
 /// Each run has a new seed, so that a hard-coded reply cannot pass.

@@ -4,14 +4,13 @@ use leptos::prelude::*;
 use std::rc::Rc;
 use web_sys::Element;
 
-use super::playground;
 use crate::course::Lesson;
 use crate::course::progress::{self, PLACE, PLAYGROUND, Record};
 use crate::platform;
 use crate::protocol::json;
 use crate::ui::bench::{self, Workspace};
 use crate::ui::dom::{self, Job};
-use crate::ui::{App, cards};
+use crate::ui::{App, packs};
 
 pub async fn fetch(page: &Element) -> Result<Rc<Lesson>, String> {
     let text = platform::fetch_text(&dom::site_url(&dom::data(page, "data"))).await?;
@@ -38,20 +37,24 @@ fn attach(app: App, lesson: Rc<Lesson>, page: &Element) {
         bench.open(Workspace::of_file(&lesson, first));
     }
     dom::mount(page, "[data-bench]", move || bench::view(app));
-    cards::attach(app, &lesson, page);
-    dom::mount(page, "[data-playground]", move || playground::view(app));
+    if lesson.slug == PLAYGROUND {
+        packs::attach(app, page, packs::playground);
+    }
     let slug = lesson.slug.clone();
+    let lesson_has_no_server = lesson.bench.is_empty();
     if dom::find(page, "[data-action=reset-lesson]").is_some() {
         app.store.save(PLACE, Record::preference(&slug));
     }
     dom::on_click(page, "[data-action=reset-lesson]", move |_| {
         app.store.reset("This lesson is back at its start.", &|key| progress::is_of_lesson(key, &slug))
     });
+    let page = page.clone();
+    let has_first_reply = Memo::new(move |_| bench.is_warm.get() || lesson_has_no_server);
     dom::watch(move || {
-        if bench.is_warm.get() {
+        if has_first_reply.get() {
+            packs::attach(app, &page, packs::controls);
             dom::cache_course();
             bench.prepare_for_edits();
         }
     });
-    dom::set(page, "data-ready", "");
 }

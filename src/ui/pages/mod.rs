@@ -1,10 +1,11 @@
 //! What each kind of page does when it is entered.
 
-mod home;
+pub mod doctor;
+pub mod home;
 mod lesson;
-mod playground;
-mod review;
-mod search;
+pub mod playground;
+pub mod review;
+pub mod search;
 
 use leptos::prelude::*;
 use web_sys::Element;
@@ -20,10 +21,10 @@ pub fn enter(app: App, router: Router, page: Element) {
         "lesson" => lesson::enter(app, page.clone()),
         kind => {
             match kind {
-                "home" => home::enter(app, &page),
-                "review" => review::enter(app, page.clone()),
-                "search" => search::enter(&page),
-                _ => packs::show_doctor(app.notices, &page),
+                "home" => packs::attach(app, &page, packs::home),
+                "review" => packs::attach(app, &page, packs::review),
+                "search" => packs::attach(app, &page, packs::search),
+                _ => packs::attach(app, &page, packs::doctor),
             }
             dom::cache_course();
         }

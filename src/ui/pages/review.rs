@@ -9,8 +9,8 @@ use crate::ui::cards::question::{self, Place};
 use crate::ui::dom::{self, Job, escape};
 use crate::ui::{App, router};
 
-pub fn enter(app: App, page: Element) {
-    let (Some(owner), Some(list)) = (Owner::current(), dom::find(&page, "[data-missed]")) else { return };
+pub fn enter(app: App, page: &Element) {
+    let (Some(owner), Some(list)) = (Owner::current(), dom::find(page, "[data-missed]")) else { return };
     let missed: Vec<String> = app
         .store
         .records
@@ -24,7 +24,7 @@ pub fn enter(app: App, page: Element) {
         .filter(|slug| missed.iter().any(|key| progress::is_of_lesson(key, slug)))
         .map(str::to_owned)
         .collect();
-    if let Some(none) = dom::find(&page, "[data-none]") {
+    if let Some(none) = dom::find(page, "[data-none]") {
         dom::set_hidden(&none, !slugs.is_empty());
     }
     Job::new().start(async move {

@@ -8,6 +8,7 @@ use web_sys::{Element, HtmlInputElement};
 use crate::course::Section;
 use crate::platform;
 use crate::protocol::json::{self, clip};
+use crate::ui::App;
 use crate::ui::dom::{self, Job, escape};
 
 const MAX_RESULTS: usize = 30;
@@ -16,7 +17,7 @@ const WORDS_IN_EXCERPT: usize = 32;
 const POINTS_IN_TITLE: usize = 10;
 const MAX_POINTS_IN_TEXT: usize = 5;
 
-pub fn enter(page: &Element) {
+pub fn enter(_: App, page: &Element) {
     let Some(input) = dom::find(page, "input") else { return };
     let Some(results) = dom::find(page, "[data-results]") else { return };
     let query = RwSignal::new(input.unchecked_ref::<HtmlInputElement>().value());

@@ -5,6 +5,7 @@ mod sharing;
 
 use leptos::prelude::*;
 use wasm_bindgen::JsValue;
+use web_sys::Element;
 
 use crate::course::Step;
 use crate::course::changes::Changes;
@@ -43,7 +44,11 @@ fn sample_call() -> Step {
     Step { call: Some("greet".into()), args: Some(object([("name", "Ada".into())])), ..Step::default() }
 }
 
-pub fn view(app: App) -> AnyView {
+pub fn attach(app: App, page: &Element) {
+    dom::mount(page, "[data-playground]", move || view(app));
+}
+
+fn view(app: App) -> AnyView {
     let names = Memo::new(move |_| {
         let mut names: Vec<String> = app.store.records.read().keys().filter_map(|key| name_of(key)).collect();
         names.sort();

@@ -3,11 +3,10 @@
 use leptos::prelude::*;
 
 use crate::platform;
-use crate::project::Outcome;
 use crate::project::share::Shared;
+use crate::project::{self, Outcome};
 use crate::ui::dom::{self, live, markup};
-use crate::ui::packs::export::Order;
-use crate::ui::{App, packs};
+use crate::ui::{App, files, packs};
 
 #[derive(Clone, Copy)]
 pub struct Sharing {
@@ -73,13 +72,20 @@ impl Sharing {
         let outcomes = exchanges
             .map(|exchange| exchange.map(|it| Outcome { status: it.status(), reply: it.reply().clone() }))
             .collect();
-        let order = Order { draft: self.on_bench(), outcomes };
+        let draft = self.on_bench();
         self.is_exporting.set(true);
         platform::spawn(async move {
-            if let Err(problem) = packs::export_project(&order).await {
+            if let Err(problem) = download_project(draft, outcomes).await {
                 self.app.notices.tell(problem);
             }
             self.is_exporting.try_set(false);
         });
     }
+}
+
+async fn download_project(draft: Shared, outcomes: Vec<Option<Outcome>>) -> Result<(), String> {
+    let export = packs::export().await.map_err(|_| packs::NOT_DOWNLOADED)?;
+    let name = format!("{}.zip", project::package_name(&draft.name));
+    files::download(&name, &export(draft, outcomes).await?);
+    Ok(())
 }

@@ -1,17 +1,18 @@
-//! The log doctor's pack: its page.
+//! The log doctor's page.
 
-use js_sys::Function;
 use leptos::html::Textarea;
 use leptos::prelude::*;
 use std::rc::Rc;
-use wasm_bindgen::prelude::*;
+use wasm_bindgen::JsCast;
+use web_sys::Element;
 
 use crate::doctor::mask::Secrets;
 use crate::doctor::{Examination, Fault, MAX_LOG_BYTES, Report, masked_log};
 use crate::platform;
 use crate::ui::dom::{self, Job, button, escape, group, live, markup, with_code};
+use crate::ui::notices::Notices;
 use crate::ui::wire::{self, Log, Row};
-use crate::ui::{Local, files};
+use crate::ui::{App, files};
 
 /// How long the page may go without a chance to paint.
 const SLICE_MS: f64 = 25.0;
@@ -39,27 +40,16 @@ struct Doctor {
     in_box: StoredValue<Secrets>,
     log: Log,
     job: Job,
-    /// The page's two ways to say something: see `Notices`.
-    tell: Local<Function>,
-    announce: Local<Function>,
+    notices: Notices,
 }
 
-/// Returns the function that takes it down again.
-pub fn mount(slot: web_sys::HtmlElement, tell: Function, announce: Function) -> Function {
-    dom::report_panics();
-    slot.set_inner_html("");
-    let mounted = leptos::mount::mount_to(slot, move || view(tell, announce));
-    Closure::once_into_js(move || drop(mounted)).unchecked_into()
+pub fn enter(app: App, page: &Element) {
+    dom::mount(page, "[data-doctor]", move || view(app.notices));
 }
 
-fn say(how: &Function, text: &str) {
-    how.call1(&JsValue::NULL, &text.into()).ok();
-}
-
-fn view(tell: Function, announce: Function) -> AnyView {
+fn view(notices: Notices) -> AnyView {
     let doctor = Doctor {
-        tell: StoredValue::new_local(tell),
-        announce: StoredValue::new_local(announce),
+        notices,
         state: RwSignal::new(State::Empty),
         report: RwSignal::new_local(None),
         original: StoredValue::default(),
@@ -153,7 +143,6 @@ impl Doctor {
     /// For a bug report.
     fn copy_masked(self) {
         let masked = masked_log(&self.original.read_value(), self.in_box.get_value());
-        let tell = self.tell.get_value();
         platform::spawn(async move {
             let message = match masked {
                 Err(problem) => problem,
@@ -166,7 +155,7 @@ impl Doctor {
                     format!("The browser refused the clipboard, so the masked log is saved as a file. {READ_IT}")
                 }
             };
-            say(&tell, &message);
+            self.notices.tell(message);
         });
     }
 
@@ -199,7 +188,7 @@ impl Doctor {
         let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
         let faults = if report.faults.is_empty() { "No faults".into() } else { counted(report.faults.len(), "fault") };
         let heading = format!("{faults} in {}", counted(report.messages, "message"));
-        say(&self.announce.read_value(), &heading);
+        self.notices.announce(heading.clone());
         let notes: Vec<_> = report.notes.iter().map(|note| markup("card remark", with_code(note))).collect();
         let shown = RwSignal::new(FAULTS_AT_FIRST);
         let cards = live(move || {
