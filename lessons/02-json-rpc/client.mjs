@@ -20,6 +20,11 @@ function post(name, args) {
       'Mcp-Method': 'tools/call',
       'Mcp-Name': name,
     },
-    body: JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/call', params }),
+    body: JSON.stringify({
+      jsonrpc: '2.0',
+      id: 1,
+      method: 'tools/call',
+      params,
+    }),
   });
 }

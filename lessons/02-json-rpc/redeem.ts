@@ -2,7 +2,10 @@ import { McpServer } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 
 export function createServer() {
-  const server = new McpServer({ name: 'cafe', version: '0.1.0' });
+  const server = new McpServer({
+    name: 'cafe',
+    version: '0.1.0',
+  });
 
   server.registerTool(
     'redeem',
@@ -15,7 +18,9 @@ export function createServer() {
         // A client takes this for a success.
         return { content: [{ type: 'text', text: 'Error' }] };
       }
-      return { content: [{ type: 'text', text: 'One free drink' }] };
+      return {
+        content: [{ type: 'text', text: 'One free drink' }],
+      };
     },
   );
 

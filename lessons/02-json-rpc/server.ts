@@ -7,19 +7,28 @@ const brewingMs = new Map([
 ]);
 
 export function createServer() {
-  const server = new McpServer({ name: 'cafe', version: '0.1.0' });
+  const server = new McpServer({
+    name: 'cafe',
+    version: '0.1.0',
+  });
 
   server.registerTool(
     'brew',
     {
-      description: 'Make an espresso, which is quick, or a tea, which is slow',
+      description:
+        'Make an espresso, which is quick, or a tea, which is slow',
       inputSchema: z.object({ drink: z.string() }),
     },
     async ({ drink }) => {
       const ms = brewingMs.get(drink);
-      if (!ms) throw new Error(`No ${drink} here. Ask for espresso or tea.`);
+      if (!ms)
+        throw new Error(
+          `No ${drink} here. Ask for espresso or tea.`,
+        );
       await new Promise((resolve) => setTimeout(resolve, ms));
-      return { content: [{ type: 'text', text: `One ${drink}` }] };
+      return {
+        content: [{ type: 'text', text: `One ${drink}` }],
+      };
     },
   );
 

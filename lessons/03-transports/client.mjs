@@ -21,6 +21,11 @@ function post(parcel) {
       'Mcp-Method': 'tools/call',
       'Mcp-Name': 'track',
     },
-    body: JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/call', params }),
+    body: JSON.stringify({
+      jsonrpc: '2.0',
+      id: 1,
+      method: 'tools/call',
+      params,
+    }),
   });
 }

@@ -1,16 +1,29 @@
 import http from 'node:http';
 import { toNodeHandler } from '@modelcontextprotocol/node';
-import { createMcpHandler, McpServer } from '@modelcontextprotocol/server';
+import {
+  createMcpHandler,
+  McpServer,
+} from '@modelcontextprotocol/server';
 import { z } from 'zod';
 
 function createServer() {
-  const server = new McpServer({ name: 'parcels', version: '0.1.0' });
+  const server = new McpServer({
+    name: 'parcels',
+    version: '0.1.0',
+  });
   server.registerTool(
     'track',
-    { description: 'Find a parcel', inputSchema: z.object({ parcel: z.string() }) },
+    {
+      description: 'Find a parcel',
+      inputSchema: z.object({ parcel: z.string() }),
+    },
     async ({ parcel }) => {
       console.error(`Looking for ${parcel}`);
-      return { content: [{ type: 'text', text: `${parcel} is on its way` }] };
+      return {
+        content: [
+          { type: 'text', text: `${parcel} is on its way` },
+        ],
+      };
     },
   );
   return server;

@@ -3,14 +3,24 @@ import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { z } from 'zod';
 
 function createServer() {
-  const server = new McpServer({ name: 'parcels', version: '0.1.0' });
+  const server = new McpServer({
+    name: 'parcels',
+    version: '0.1.0',
+  });
 
   server.registerTool(
     'track',
-    { description: 'Find a parcel', inputSchema: z.object({ parcel: z.string() }) },
+    {
+      description: 'Find a parcel',
+      inputSchema: z.object({ parcel: z.string() }),
+    },
     async ({ parcel }) => {
       process.stdout.write(`Looking for ${parcel}... `);
-      return { content: [{ type: 'text', text: `${parcel} is on its way` }] };
+      return {
+        content: [
+          { type: 'text', text: `${parcel} is on its way` },
+        ],
+      };
     },
   );
 

@@ -1,4 +1,5 @@
-// A sliver of a stdio server, with no SDK. It prints an address label.
+// A sliver of a stdio server, with no SDK.
+// It prints an address label.
 // It trusts its input: one line of bad JSON would end it.
 import { createInterface } from 'node:readline';
 
@@ -12,5 +13,9 @@ createInterface({ input: process.stdin }).on('line', (line) => {
   if (method !== 'tools/call' || id === undefined) return;
   const { name, city } = params.arguments;
   const content = [{ type: 'text', text: `${name}\n${city}` }];
-  send({ jsonrpc: '2.0', id, result: { resultType: 'complete', content } });
+  send({
+    jsonrpc: '2.0',
+    id,
+    result: { resultType: 'complete', content },
+  });
 });

@@ -1,6 +1,8 @@
-// Answers any call with a stream that has comments among its events, and comes in small pieces.
+// Answers any call with a stream that has comments among its
+// events, and comes in small pieces.
 const PIECE = 120;
-const event = (message) => `data: ${JSON.stringify({ jsonrpc: '2.0', ...message })}\n\n`;
+const event = (message) =>
+  `data: ${JSON.stringify({ jsonrpc: '2.0', ...message })}\n\n`;
 const keepAlive = ': keep-alive\n\n';
 const remark = ': no new data: still looking\n\n';
 
@@ -25,12 +27,31 @@ export default {
     const report = (progress, message) =>
       progressToken === undefined
         ? ''
-        : event({ method, params: { progressToken, progress, message } });
-    const content = [{ type: 'text', text: `${params.arguments.parcel} has arrived` }];
-    const reply = event({ id, result: { resultType: 'complete', content } });
-    const reports = [report(1, 'No result yet'), remark, report(2, 'Nearly there')];
-    const body = inPieces([keepAlive, ...reports, reply, keepAlive].join(''));
-    const headers = { 'Content-Type': 'text/event-stream; charset=utf-8' };
+        : event({
+            method,
+            params: { progressToken, progress, message },
+          });
+    const content = [
+      {
+        type: 'text',
+        text: `${params.arguments.parcel} has arrived`,
+      },
+    ];
+    const reply = event({
+      id,
+      result: { resultType: 'complete', content },
+    });
+    const reports = [
+      report(1, 'No result yet'),
+      remark,
+      report(2, 'Nearly there'),
+    ];
+    const body = inPieces(
+      [keepAlive, ...reports, reply, keepAlive].join(''),
+    );
+    const headers = {
+      'Content-Type': 'text/event-stream; charset=utf-8',
+    };
     return new Response(body, { headers });
   },
 };

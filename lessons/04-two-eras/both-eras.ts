@@ -3,7 +3,10 @@ import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { z } from 'zod';
 
 function createServer() {
-  const server = new McpServer({ name: 'demo', version: '0.1.0' });
+  const server = new McpServer({
+    name: 'demo',
+    version: '0.1.0',
+  });
 
   server.registerTool(
     'greet',

@@ -1,8 +1,14 @@
-import { createMcpHandler, McpServer } from '@modelcontextprotocol/server';
+import {
+  createMcpHandler,
+  McpServer,
+} from '@modelcontextprotocol/server';
 import { z } from 'zod';
 
 function createServer() {
-  const server = new McpServer({ name: 'demo', version: '0.1.0' });
+  const server = new McpServer({
+    name: 'demo',
+    version: '0.1.0',
+  });
 
   server.registerTool(
     'greet',
@@ -18,5 +24,8 @@ function createServer() {
   return server;
 }
 
-// This has no Host or Origin guard. Put both in front before you serve it.
-export default createMcpHandler(createServer, { legacy: 'reject' });
+// This has no Host or Origin guard.
+// Put both in front before you serve it.
+export default createMcpHandler(createServer, {
+  legacy: 'reject',
+});

@@ -22,7 +22,12 @@ async function greet(name, version) {
       'Mcp-Method': 'tools/call',
       'Mcp-Name': 'greet',
     },
-    body: JSON.stringify({ jsonrpc: '2.0', id: ++lastId, method: 'tools/call', params }),
+    body: JSON.stringify({
+      jsonrpc: '2.0',
+      id: ++lastId,
+      method: 'tools/call',
+      params,
+    }),
   });
   return response.json();
 }

@@ -1,15 +1,21 @@
-// A stand-in for an older server: 2025-06-18, no sessions, and refusals with no body.
+// A stand-in for an older server: 2025-06-18, no sessions,
+// and refusals with no body.
 const VERSION = '2025-06-18';
 let isReady = false;
 
 export default {
   async fetch(request) {
     const { id, method, params } = await request.json();
-    const reply = (result) => Response.json({ jsonrpc: '2.0', id, result });
+    const reply = (result) =>
+      Response.json({ jsonrpc: '2.0', id, result });
 
     if (method === 'initialize') {
       const serverInfo = { name: 'terse', version: '0.1.0' };
-      return reply({ protocolVersion: VERSION, capabilities: { tools: {} }, serverInfo });
+      return reply({
+        protocolVersion: VERSION,
+        capabilities: { tools: {} },
+        serverInfo,
+      });
     }
     if (request.headers.get('MCP-Protocol-Version') !== VERSION) {
       return new Response(null, { status: 400 });

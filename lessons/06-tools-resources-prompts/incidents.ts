@@ -1,9 +1,14 @@
-import { McpServer, ProtocolError } from '@modelcontextprotocol/server';
+import {
+  McpServer,
+  ProtocolError,
+} from '@modelcontextprotocol/server';
 
-const incidents = [101, 102, 103, 104, 105, 106].map((number) => ({
-  name: `incident-${number}`,
-  uri: `ops://incidents/${number}`,
-}));
+const incidents = [101, 102, 103, 104, 105, 106].map(
+  (number) => ({
+    name: `incident-${number}`,
+    uri: `ops://incidents/${number}`,
+  }),
+);
 
 export function createServer() {
   const server = new McpServer(
@@ -11,11 +16,14 @@ export function createServer() {
     { capabilities: { resources: {} } },
   );
 
-  server.server.setRequestHandler('resources/list', async (request) => {
-    const cursor = request.params?.cursor;
-    // Answer with one page.
-    return { resources: incidents };
-  });
+  server.server.setRequestHandler(
+    'resources/list',
+    async (request) => {
+      const cursor = request.params?.cursor;
+      // Answer with one page.
+      return { resources: incidents };
+    },
+  );
 
   return server;
 }

@@ -1,4 +1,7 @@
-import { completable, McpServer } from '@modelcontextprotocol/server';
+import {
+  completable,
+  McpServer,
+} from '@modelcontextprotocol/server';
 import { z } from 'zod';
 
 const hosts = new Map([
@@ -11,7 +14,10 @@ const matching = (names: string[], typed: string) =>
   names.filter((name) => name.startsWith(typed));
 
 export function createServer() {
-  const server = new McpServer({ name: 'fleet', version: '0.1.0' });
+  const server = new McpServer({
+    name: 'fleet',
+    version: '0.1.0',
+  });
 
   // Make both arguments complete.
   const argsSchema = z.object({
@@ -19,10 +25,18 @@ export function createServer() {
     host: z.string(),
   });
 
-  server.registerPrompt('inspect', { argsSchema }, ({ region, host }) => {
-    const text = `Check the health of ${host} in ${region}.`;
-    return { messages: [{ role: 'user', content: { type: 'text', text } }] };
-  });
+  server.registerPrompt(
+    'inspect',
+    { argsSchema },
+    ({ region, host }) => {
+      const text = `Check the health of ${host} in ${region}.`;
+      return {
+        messages: [
+          { role: 'user', content: { type: 'text', text } },
+        ],
+      };
+    },
+  );
 
   return server;
 }

@@ -11,9 +11,12 @@ const runbooks = new Map([
 ]);
 
 const startingWith = (typed: string) =>
-  [...runbooks.keys()].filter((service) => service.startsWith(typed));
+  [...runbooks.keys()].filter((service) =>
+    service.startsWith(typed),
+  );
 
-// A stray % makes decodeURIComponent throw, and the client would get -32603.
+// A stray % makes decodeURIComponent throw,
+// and the client would get -32603.
 function decode(variable: string | string[], uri: URL) {
   try {
     return decodeURIComponent(String(variable));
@@ -23,7 +26,10 @@ function decode(variable: string | string[], uri: URL) {
 }
 
 export function createServer() {
-  const server = new McpServer({ name: 'runbooks', version: '0.1.0' });
+  const server = new McpServer({
+    name: 'runbooks',
+    version: '0.1.0',
+  });
 
   server.registerResource(
     'runbook',
@@ -31,10 +37,14 @@ export function createServer() {
       list: undefined,
       complete: { service: startingWith },
     }),
-    { description: 'What to do when a service fails', mimeType: 'text/plain' },
+    {
+      description: 'What to do when a service fails',
+      mimeType: 'text/plain',
+    },
     async (uri, { service }) => {
       const text = runbooks.get(decode(service, uri));
-      if (text === undefined) throw new ResourceNotFoundError(uri.href);
+      if (text === undefined)
+        throw new ResourceNotFoundError(uri.href);
       return { contents: [{ uri: uri.href, text }] };
     },
   );

@@ -1,4 +1,7 @@
-type Page = { resources: { name: string }[]; nextCursor?: string };
+type Page = {
+  resources: { name: string }[];
+  nextCursor?: string;
+};
 
 let id = 0;
 
@@ -16,7 +19,12 @@ async function listPage(cursor?: string): Promise<Page> {
       'MCP-Protocol-Version': '2026-07-28',
       'Mcp-Method': method,
     },
-    body: JSON.stringify({ jsonrpc: '2.0', id: ++id, method, params: { cursor, _meta } }),
+    body: JSON.stringify({
+      jsonrpc: '2.0',
+      id: ++id,
+      method,
+      params: { cursor, _meta },
+    }),
   });
   const reply = (await response.json()) as { result: Page };
   return reply.result;

@@ -11,9 +11,15 @@ let id = 0;
 async function callTool(params: object) {
   const _meta = {
     'io.modelcontextprotocol/protocolVersion': '2026-07-28',
-    'io.modelcontextprotocol/clientCapabilities': { elicitation: { form: {} } },
+    'io.modelcontextprotocol/clientCapabilities': {
+      elicitation: { form: {} },
+    },
   };
-  const message = { jsonrpc: '2.0', id: ++id, method: 'tools/call' };
+  const message = {
+    jsonrpc: '2.0',
+    id: ++id,
+    method: 'tools/call',
+  };
   const response = await fetch('http://localhost:3000/mcp', {
     method: 'POST',
     headers: {
@@ -23,7 +29,10 @@ async function callTool(params: object) {
       'Mcp-Method': 'tools/call',
       'Mcp-Name': 'plan',
     },
-    body: JSON.stringify({ ...message, params: { ...params, _meta } }),
+    body: JSON.stringify({
+      ...message,
+      params: { ...params, _meta },
+    }),
   });
   const reply = (await response.json()) as { result: Result };
   return reply.result;

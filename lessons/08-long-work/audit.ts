@@ -6,11 +6,15 @@ export function createServer() {
     { capabilities: { logging: {} } },
   );
 
-  server.registerTool('audit', { description: 'Check the books' }, async (ctx) => {
-    await ctx.mcpReq.log('debug', 'Opening the ledger');
-    await ctx.mcpReq.log('warning', 'March does not add up');
-    return { content: [{ type: 'text', text: 'Audited' }] };
-  });
+  server.registerTool(
+    'audit',
+    { description: 'Check the books' },
+    async (ctx) => {
+      await ctx.mcpReq.log('debug', 'Opening the ledger');
+      await ctx.mcpReq.log('warning', 'March does not add up');
+      return { content: [{ type: 'text', text: 'Audited' }] };
+    },
+  );
 
   return server;
 }

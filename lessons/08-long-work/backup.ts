@@ -1,10 +1,14 @@
 import { McpServer } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 
-const work = () => new Promise((resolve) => setTimeout(resolve, 10));
+const work = () =>
+  new Promise((resolve) => setTimeout(resolve, 10));
 
 export function createServer() {
-  const server = new McpServer({ name: 'backup', version: '0.1.0' });
+  const server = new McpServer({
+    name: 'backup',
+    version: '0.1.0',
+  });
 
   server.registerTool(
     'backup',
@@ -19,7 +23,12 @@ export function createServer() {
           // Watch these numbers on the wire.
           await ctx.mcpReq.notify({
             method: 'notifications/progress',
-            params: { progressToken, progress: table, total: tables, message: phase },
+            params: {
+              progressToken,
+              progress: table,
+              total: tables,
+              message: phase,
+            },
           });
         }
       }

@@ -7,14 +7,25 @@ export function createServer() {
   );
 
   for (const name of ['arrivals', 'departures']) {
-    server.registerResource(name, `board://${name}`, {}, async (uri) => ({
-      contents: [{ uri: uri.href, text: `All ${name} are on time` }],
-    }));
+    server.registerResource(
+      name,
+      `board://${name}`,
+      {},
+      async (uri) => ({
+        contents: [
+          { uri: uri.href, text: `All ${name} are on time` },
+        ],
+      }),
+    );
   }
 
-  server.registerTool('gate', { description: 'Find the gate' }, async () => ({
-    content: [{ type: 'text', text: 'Gate 4' }],
-  }));
+  server.registerTool(
+    'gate',
+    { description: 'Find the gate' },
+    async () => ({
+      content: [{ type: 'text', text: 'Gate 4' }],
+    }),
+  );
 
   return server;
 }

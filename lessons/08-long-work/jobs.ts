@@ -1,13 +1,19 @@
-// `hold` runs until it is cancelled, or for a minute. `running` names the live jobs.
+// `hold` runs until it is cancelled, or for a minute.
+// `running` names the live jobs.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { McpServer } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 
 const running = new Set<string>();
-const say = (text: string) => ({ content: [{ type: 'text' as const, text }] });
+const say = (text: string) => ({
+  content: [{ type: 'text' as const, text }],
+});
 
 export function createServer() {
-  const server = new McpServer({ name: 'jobs', version: '0.1.0' });
+  const server = new McpServer({
+    name: 'jobs',
+    version: '0.1.0',
+  });
 
   server.registerTool(
     'hold',
@@ -17,8 +23,14 @@ export function createServer() {
       running.add(job);
       try {
         if (_meta?.progressToken !== undefined) {
-          const params = { progressToken: _meta.progressToken, progress: 0 };
-          await ctx.mcpReq.notify({ method: 'notifications/progress', params });
+          const params = {
+            progressToken: _meta.progressToken,
+            progress: 0,
+          };
+          await ctx.mcpReq.notify({
+            method: 'notifications/progress',
+            params,
+          });
         }
         await sleep(60_000, undefined, { signal });
         return say('Done');
@@ -28,8 +40,10 @@ export function createServer() {
     },
   );
 
-  server.registerTool('running', { description: 'Name the live jobs' }, async () =>
-    say(`Running: ${[...running].join() || 'none'}`),
+  server.registerTool(
+    'running',
+    { description: 'Name the live jobs' },
+    async () => say(`Running: ${[...running].join() || 'none'}`),
   );
 
   return server;

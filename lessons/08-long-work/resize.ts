@@ -3,11 +3,15 @@ import { z } from 'zod';
 
 async function resizeOne(file: string) {
   await new Promise((resolve) => setTimeout(resolve, 10));
-  if (file.endsWith('.txt')) throw new Error(`${file} is not an image`);
+  if (file.endsWith('.txt'))
+    throw new Error(`${file} is not an image`);
 }
 
 export function createServer() {
-  const server = new McpServer({ name: 'photos', version: '0.1.0' });
+  const server = new McpServer({
+    name: 'photos',
+    version: '0.1.0',
+  });
 
   server.registerTool(
     'resize',
@@ -17,7 +21,11 @@ export function createServer() {
         await resizeOne(file);
         // Tell the client, if it asked.
       }
-      return { content: [{ type: 'text', text: `Resized ${files.length}` }] };
+      return {
+        content: [
+          { type: 'text', text: `Resized ${files.length}` },
+        ],
+      };
     },
   );
 

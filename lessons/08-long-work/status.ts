@@ -12,7 +12,10 @@ const URI = 'board://status';
 let status = 'On time';
 
 function createServer() {
-  const server = new McpServer({ name: 'board', version: '0.1.0' });
+  const server = new McpServer({
+    name: 'board',
+    version: '0.1.0',
+  });
 
   server.registerResource('status', URI, {}, async () => ({
     contents: [{ uri: URI, text: status }],
@@ -34,11 +37,18 @@ function createServer() {
 
 const handler = createMcpHandler(createServer);
 
-// The handler checks neither Host nor Origin, so the guards go in front.
+// The handler checks neither Host nor Origin,
+// so the guards go in front.
 // Beyond localhost, list your own names and ask for a token too.
 export default {
   fetch: async (request: Request) =>
-    hostHeaderValidationResponse(request, localhostAllowedHostnames()) ??
-    originValidationResponse(request, localhostAllowedOrigins()) ??
+    hostHeaderValidationResponse(
+      request,
+      localhostAllowedHostnames(),
+    ) ??
+    originValidationResponse(
+      request,
+      localhostAllowedOrigins(),
+    ) ??
     handler.fetch(request),
 };
