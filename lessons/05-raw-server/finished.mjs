@@ -12,7 +12,10 @@ const tools = [
     description: 'Add two numbers',
     inputSchema: {
       type: 'object',
-      properties: { a: { type: 'number' }, b: { type: 'number' } },
+      properties: {
+        a: { type: 'number' },
+        b: { type: 'number' },
+      },
       required: ['a', 'b'],
     },
   },
@@ -35,16 +38,30 @@ function handle({ id, method, params }) {
 
   if (method === 'initialize') {
     hasShakenHands = true;
-    return send({ id, result: { protocolVersion: LEGACY, capabilities, serverInfo } });
+    return send({
+      id,
+      result: {
+        protocolVersion: LEGACY,
+        capabilities,
+        serverInfo,
+      },
+    });
   }
 
-  const requested = params?._meta?.['io.modelcontextprotocol/protocolVersion'];
-  const declared = params?._meta?.['io.modelcontextprotocol/clientCapabilities'];
-  if (!requested && method === 'ping') return send({ id, result: {} });
+  const requested =
+    params?._meta?.['io.modelcontextprotocol/protocolVersion'];
+  const declared =
+    params?._meta?.['io.modelcontextprotocol/clientCapabilities'];
+  if (!requested && method === 'ping')
+    return send({ id, result: {} });
 
   const isLegacy = hasShakenHands && !requested;
   if (!isLegacy && (!requested || !declared)) {
-    return fail(id, -32602, `${MODERN} needs a version and capabilities in _meta`);
+    return fail(
+      id,
+      -32602,
+      `${MODERN} needs a version and capabilities in _meta`,
+    );
   }
   if (!isLegacy && requested !== MODERN) {
     const data = { supported: [MODERN], requested };
@@ -53,7 +70,11 @@ function handle({ id, method, params }) {
 
   switch (method) {
     case 'server/discover':
-      return succeed(id, { supportedVersions: [MODERN], capabilities, ...cache });
+      return succeed(id, {
+        supportedVersions: [MODERN],
+        capabilities,
+        ...cache,
+      });
     case 'tools/list':
       return succeed(id, { tools, ...cache });
     case 'tools/call':
@@ -67,8 +88,13 @@ function handle({ id, method, params }) {
 }
 
 function succeed(id, result) {
-  const _meta = { 'io.modelcontextprotocol/serverInfo': serverInfo };
-  send({ id, result: { resultType: 'complete', ...result, _meta } });
+  const _meta = {
+    'io.modelcontextprotocol/serverInfo': serverInfo,
+  };
+  send({
+    id,
+    result: { resultType: 'complete', ...result, _meta },
+  });
 }
 
 function fail(id, code, message, data) {
@@ -76,7 +102,9 @@ function fail(id, code, message, data) {
 }
 
 function send(message) {
-  process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
+  process.stdout.write(
+    `${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`,
+  );
 }
 
 createInterface({ input: process.stdin }).on('line', (line) => {
@@ -87,7 +115,11 @@ createInterface({ input: process.stdin }).on('line', (line) => {
     return fail(undefined, -32700, 'Parse error');
   }
   if (typeof message?.method !== 'string') {
-    return fail(message?.id ?? undefined, -32600, 'Invalid request');
+    return fail(
+      message?.id ?? undefined,
+      -32600,
+      'Invalid request',
+    );
   }
   try {
     handle(message);

@@ -10,7 +10,11 @@ function handle({ id, method, params }) {
 
   switch (method) {
     case 'server/discover':
-      return succeed(id, { supportedVersions: [MODERN], capabilities, ...cache });
+      return succeed(id, {
+        supportedVersions: [MODERN],
+        capabilities,
+        ...cache,
+      });
     // Step 4: answer tools/list.
     default:
       return succeed(id, {});
@@ -18,12 +22,19 @@ function handle({ id, method, params }) {
 }
 
 function succeed(id, result) {
-  const _meta = { 'io.modelcontextprotocol/serverInfo': serverInfo };
-  send({ id, result: { resultType: 'complete', ...result, _meta } });
+  const _meta = {
+    'io.modelcontextprotocol/serverInfo': serverInfo,
+  };
+  send({
+    id,
+    result: { resultType: 'complete', ...result, _meta },
+  });
 }
 
 function send(message) {
-  process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
+  process.stdout.write(
+    `${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`,
+  );
 }
 
 createInterface({ input: process.stdin }).on('line', (line) => {

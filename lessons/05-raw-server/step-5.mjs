@@ -11,7 +11,10 @@ const tools = [
     description: 'Add two numbers',
     inputSchema: {
       type: 'object',
-      properties: { a: { type: 'number' }, b: { type: 'number' } },
+      properties: {
+        a: { type: 'number' },
+        b: { type: 'number' },
+      },
       required: ['a', 'b'],
     },
   },
@@ -22,7 +25,11 @@ function handle({ id, method, params }) {
 
   switch (method) {
     case 'server/discover':
-      return succeed(id, { supportedVersions: [MODERN], capabilities, ...cache });
+      return succeed(id, {
+        supportedVersions: [MODERN],
+        capabilities,
+        ...cache,
+      });
     case 'tools/list':
       return succeed(id, { tools, ...cache });
     // Step 5: answer tools/call.
@@ -32,12 +39,19 @@ function handle({ id, method, params }) {
 }
 
 function succeed(id, result) {
-  const _meta = { 'io.modelcontextprotocol/serverInfo': serverInfo };
-  send({ id, result: { resultType: 'complete', ...result, _meta } });
+  const _meta = {
+    'io.modelcontextprotocol/serverInfo': serverInfo,
+  };
+  send({
+    id,
+    result: { resultType: 'complete', ...result, _meta },
+  });
 }
 
 function send(message) {
-  process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
+  process.stdout.write(
+    `${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`,
+  );
 }
 
 createInterface({ input: process.stdin }).on('line', (line) => {

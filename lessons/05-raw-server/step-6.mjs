@@ -11,7 +11,10 @@ const tools = [
     description: 'Add two numbers',
     inputSchema: {
       type: 'object',
-      properties: { a: { type: 'number' }, b: { type: 'number' } },
+      properties: {
+        a: { type: 'number' },
+        b: { type: 'number' },
+      },
       required: ['a', 'b'],
     },
   },
@@ -27,7 +30,11 @@ function handle({ id, method, params }) {
   // Step 6: refuse unknown methods and unknown tools.
   switch (method) {
     case 'server/discover':
-      return succeed(id, { supportedVersions: [MODERN], capabilities, ...cache });
+      return succeed(id, {
+        supportedVersions: [MODERN],
+        capabilities,
+        ...cache,
+      });
     case 'tools/list':
       return succeed(id, { tools, ...cache });
     case 'tools/call':
@@ -38,12 +45,19 @@ function handle({ id, method, params }) {
 }
 
 function succeed(id, result) {
-  const _meta = { 'io.modelcontextprotocol/serverInfo': serverInfo };
-  send({ id, result: { resultType: 'complete', ...result, _meta } });
+  const _meta = {
+    'io.modelcontextprotocol/serverInfo': serverInfo,
+  };
+  send({
+    id,
+    result: { resultType: 'complete', ...result, _meta },
+  });
 }
 
 function send(message) {
-  process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
+  process.stdout.write(
+    `${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`,
+  );
 }
 
 createInterface({ input: process.stdin }).on('line', (line) => {

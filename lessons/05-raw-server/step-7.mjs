@@ -11,7 +11,10 @@ const tools = [
     description: 'Add two numbers',
     inputSchema: {
       type: 'object',
-      properties: { a: { type: 'number' }, b: { type: 'number' } },
+      properties: {
+        a: { type: 'number' },
+        b: { type: 'number' },
+      },
       required: ['a', 'b'],
     },
   },
@@ -26,7 +29,11 @@ function handle({ id, method, params }) {
 
   switch (method) {
     case 'server/discover':
-      return succeed(id, { supportedVersions: [MODERN], capabilities, ...cache });
+      return succeed(id, {
+        supportedVersions: [MODERN],
+        capabilities,
+        ...cache,
+      });
     case 'tools/list':
       return succeed(id, { tools, ...cache });
     case 'tools/call':
@@ -40,8 +47,13 @@ function handle({ id, method, params }) {
 }
 
 function succeed(id, result) {
-  const _meta = { 'io.modelcontextprotocol/serverInfo': serverInfo };
-  send({ id, result: { resultType: 'complete', ...result, _meta } });
+  const _meta = {
+    'io.modelcontextprotocol/serverInfo': serverInfo,
+  };
+  send({
+    id,
+    result: { resultType: 'complete', ...result, _meta },
+  });
 }
 
 function fail(id, code, message, data) {
@@ -49,7 +61,9 @@ function fail(id, code, message, data) {
 }
 
 function send(message) {
-  process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
+  process.stdout.write(
+    `${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`,
+  );
 }
 
 createInterface({ input: process.stdin }).on('line', (line) => {

@@ -11,7 +11,10 @@ const tools = [
     description: 'Add two numbers',
     inputSchema: {
       type: 'object',
-      properties: { a: { type: 'number' }, b: { type: 'number' } },
+      properties: {
+        a: { type: 'number' },
+        b: { type: 'number' },
+      },
       required: ['a', 'b'],
     },
   },
@@ -27,7 +30,11 @@ function handle({ id, method, params }) {
   // Step 8: check params._meta.
   switch (method) {
     case 'server/discover':
-      return succeed(id, { supportedVersions: [MODERN], capabilities, ...cache });
+      return succeed(id, {
+        supportedVersions: [MODERN],
+        capabilities,
+        ...cache,
+      });
     case 'tools/list':
       return succeed(id, { tools, ...cache });
     case 'tools/call':
@@ -41,8 +48,13 @@ function handle({ id, method, params }) {
 }
 
 function succeed(id, result) {
-  const _meta = { 'io.modelcontextprotocol/serverInfo': serverInfo };
-  send({ id, result: { resultType: 'complete', ...result, _meta } });
+  const _meta = {
+    'io.modelcontextprotocol/serverInfo': serverInfo,
+  };
+  send({
+    id,
+    result: { resultType: 'complete', ...result, _meta },
+  });
 }
 
 function fail(id, code, message, data) {
@@ -50,7 +62,9 @@ function fail(id, code, message, data) {
 }
 
 function send(message) {
-  process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
+  process.stdout.write(
+    `${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`,
+  );
 }
 
 createInterface({ input: process.stdin }).on('line', (line) => {
@@ -61,7 +75,11 @@ createInterface({ input: process.stdin }).on('line', (line) => {
     return fail(undefined, -32700, 'Parse error');
   }
   if (typeof message?.method !== 'string') {
-    return fail(message?.id ?? undefined, -32600, 'Invalid request');
+    return fail(
+      message?.id ?? undefined,
+      -32600,
+      'Invalid request',
+    );
   }
   try {
     handle(message);
