@@ -1,4 +1,5 @@
-// The same three tools as raw.mjs, on both transports and in both eras.
+// The same three tools as raw.mjs,
+// on both transports and in both eras.
 import {
   createRequestStateCodec,
   inputRequired,
@@ -8,13 +9,20 @@ import {
 import { z } from 'zod';
 
 const codec = createRequestStateCodec<string>({
-  // A new key for each process. Replicas need one shared key, from a secret store.
+  // A new key for each process.
+  // Replicas need one shared key, from a secret store.
   key: crypto.getRandomValues(new Uint8Array(32)),
   ttlSeconds: 300,
   // Behind a token gate, one user's state is no good to another.
-  bind: (ctx) => JSON.stringify([ctx.mcpReq.method, ctx.http?.authInfo?.extra?.sub]),
+  bind: (ctx) =>
+    JSON.stringify([
+      ctx.mcpReq.method,
+      ctx.http?.authInfo?.extra?.sub,
+    ]),
 });
-const say = (text: string) => ({ content: [{ type: 'text' as const, text }] });
+const say = (text: string) => ({
+  content: [{ type: 'text' as const, text }],
+});
 
 export function createServer() {
   const server = new McpServer(
@@ -38,10 +46,22 @@ export function createServer() {
       inputSchema: z.object({ target: z.string() }),
     },
     async ({ target }, ctx) => {
-      const answer = inputResponse(ctx.mcpReq.inputResponses, 'confirm');
-      if (answer.kind === 'elicit' && ctx.mcpReq.requestState() === target) {
-        const isSure = answer.action === 'accept' && answer.content?.sure === true;
-        return say(isSure ? `Deployed to ${target}` : 'Nothing was deployed');
+      const answer = inputResponse(
+        ctx.mcpReq.inputResponses,
+        'confirm',
+      );
+      if (
+        answer.kind === 'elicit' &&
+        ctx.mcpReq.requestState() === target
+      ) {
+        const isSure =
+          answer.action === 'accept' &&
+          answer.content?.sure === true;
+        return say(
+          isSure
+            ? `Deployed to ${target}`
+            : 'Nothing was deployed',
+        );
       }
       const requestedSchema = z.object({ sure: z.boolean() });
       const confirm = inputRequired.elicit({
