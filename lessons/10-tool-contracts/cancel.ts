@@ -2,11 +2,16 @@ import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { z } from 'zod/v3';
 
 const cancelled = new Set<string>();
-const say = (text: string) => ({ content: [{ type: 'text' as const, text }] });
+const say = (text: string) => ({
+  content: [{ type: 'text' as const, text }],
+});
 const inputSchema = z.object({ orderId: z.string() });
 
 export function createServer() {
-  const server = new McpServer({ name: 'orders', version: '0.1.0' });
+  const server = new McpServer({
+    name: 'orders',
+    version: '0.1.0',
+  });
 
   server.registerTool(
     'cancel-order',
@@ -24,8 +29,12 @@ export function createServer() {
 
   server.registerTool(
     'order-state',
-    { description: 'Say whether an order is open or cancelled', inputSchema },
-    async ({ orderId }) => say(cancelled.has(orderId) ? 'cancelled' : 'open'),
+    {
+      description: 'Say whether an order is open or cancelled',
+      inputSchema,
+    },
+    async ({ orderId }) =>
+      say(cancelled.has(orderId) ? 'cancelled' : 'open'),
   );
 
   return server;

@@ -1,4 +1,10 @@
-export async function main({ tool, args }: { tool: string; args: object }) {
+export async function main({
+  tool,
+  args,
+}: {
+  tool: string;
+  args: object;
+}) {
   const _meta = {
     'io.modelcontextprotocol/protocolVersion': '2026-07-28',
     'io.modelcontextprotocol/clientCapabilities': {},
@@ -13,7 +19,12 @@ export async function main({ tool, args }: { tool: string; args: object }) {
       'Mcp-Method': 'tools/call',
       'Mcp-Name': tool,
     },
-    body: JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/call', params }),
+    body: JSON.stringify({
+      jsonrpc: '2.0',
+      id: 1,
+      method: 'tools/call',
+      params,
+    }),
   });
 
   // Read the reply before you believe it.

@@ -1,11 +1,15 @@
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { z } from 'zod/v3';
 
-// A real server would look this up, less whatever it has refunded already.
+// A real server would look this up,
+// less whatever it has refunded already.
 const PAID = 40;
 
 export function createServer() {
-  const server = new McpServer({ name: 'refunds', version: '0.1.0' });
+  const server = new McpServer({
+    name: 'refunds',
+    version: '0.1.0',
+  });
 
   server.registerTool(
     'refund',
@@ -23,7 +27,12 @@ export function createServer() {
         };
       }
       return {
-        content: [{ type: 'text', text: JSON.stringify({ refunded: amount }) }],
+        content: [
+          {
+            type: 'text',
+            text: JSON.stringify({ refunded: amount }),
+          },
+        ],
         structuredContent: { refunded: amount },
       };
     },

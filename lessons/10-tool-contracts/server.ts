@@ -7,21 +7,32 @@ const statuses = new Map([
 ]);
 
 export function createServer() {
-  const server = new McpServer({ name: 'orders', version: '0.1.0' });
+  const server = new McpServer({
+    name: 'orders',
+    version: '0.1.0',
+  });
 
   server.registerTool(
     'get-order',
     {
       description: 'Look up the status of one order',
-      inputSchema: z.object({ orderId: z.string().min(1) }).strict(),
-      outputSchema: z.object({ orderId: z.string(), status: z.string() }),
+      inputSchema: z
+        .object({ orderId: z.string().min(1) })
+        .strict(),
+      outputSchema: z.object({
+        orderId: z.string(),
+        status: z.string(),
+      }),
       annotations: { readOnlyHint: true },
     },
     async ({ orderId }) => {
       const status = statuses.get(orderId);
       if (!status) {
         const text = `No order ${orderId}. Ask the customer to check the id.`;
-        return { content: [{ type: 'text', text }], isError: true };
+        return {
+          content: [{ type: 'text', text }],
+          isError: true,
+        };
       }
       const order = { orderId, status };
       return {

@@ -7,7 +7,8 @@ import { createServer } from './server.js';
 test('finds order A1', async () => {
   const server = createServer();
   const client = new Client({ name: 'test', version: '0.1.0' });
-  const [clientEnd, serverEnd] = InMemoryTransport.createLinkedPair();
+  const [clientEnd, serverEnd] =
+    InMemoryTransport.createLinkedPair();
   await server.connect(serverEnd);
   await client.connect(clientEnd);
 
@@ -15,7 +16,10 @@ test('finds order A1', async () => {
     name: 'get-order',
     arguments: { orderId: 'A1' },
   });
-  assert.deepEqual(result.structuredContent, { orderId: 'A1', status: 'shipped' });
+  assert.deepEqual(result.structuredContent, {
+    orderId: 'A1',
+    status: 'shipped',
+  });
 
   // These lines run only when all goes well.
   await client.close();

@@ -7,7 +7,8 @@ import { createServer } from './server.js';
 test('offers get-order', { timeout: 1000 }, async () => {
   const server = createServer();
   const client = new Client({ name: 'test', version: '0.1.0' });
-  const [clientEnd, serverEnd] = InMemoryTransport.createLinkedPair();
+  const [clientEnd, serverEnd] =
+    InMemoryTransport.createLinkedPair();
 
   // This test times out. Why?
   await client.connect(clientEnd);

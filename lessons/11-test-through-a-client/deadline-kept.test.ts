@@ -7,7 +7,8 @@ import { createServer } from './server.js';
 test('finds order A1', { timeout: 1000 }, async (t) => {
   const server = createServer();
   const client = new Client({ name: 'test', version: '0.1.0' });
-  const [clientEnd, serverEnd] = InMemoryTransport.createLinkedPair();
+  const [clientEnd, serverEnd] =
+    InMemoryTransport.createLinkedPair();
   t.after(async () => {
     await client.close();
     await server.close();
@@ -20,5 +21,8 @@ test('finds order A1', { timeout: 1000 }, async (t) => {
     name: 'get-order',
     arguments: { orderId: 'A1' },
   });
-  assert.deepEqual(result.structuredContent, { orderId: 'A1', status: 'shipped' });
+  assert.deepEqual(result.structuredContent, {
+    orderId: 'A1',
+    status: 'shipped',
+  });
 });

@@ -4,11 +4,13 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { InMemoryTransport } from '@modelcontextprotocol/sdk/inMemory.js';
 import { createServer } from './server.js';
 
-// If the server goes quiet, this waits, and so does its `finally`.
+// If the server goes quiet, this waits,
+// and so does its `finally`.
 test('finds order A1', async () => {
   const server = createServer();
   const client = new Client({ name: 'test', version: '0.1.0' });
-  const [clientEnd, serverEnd] = InMemoryTransport.createLinkedPair();
+  const [clientEnd, serverEnd] =
+    InMemoryTransport.createLinkedPair();
   try {
     await server.connect(serverEnd);
     await client.connect(clientEnd);
@@ -17,7 +19,10 @@ test('finds order A1', async () => {
       name: 'get-order',
       arguments: { orderId: 'A1' },
     });
-    assert.deepEqual(result.structuredContent, { orderId: 'A1', status: 'shipped' });
+    assert.deepEqual(result.structuredContent, {
+      orderId: 'A1',
+      status: 'shipped',
+    });
   } finally {
     await client.close();
     await server.close();

@@ -7,13 +7,17 @@ import { createServer } from './server.js';
 test('returns the order that was asked for', async () => {
   const server = createServer();
   const client = new Client({ name: 'test', version: '0.1.0' });
-  const [clientEnd, serverEnd] = InMemoryTransport.createLinkedPair();
+  const [clientEnd, serverEnd] =
+    InMemoryTransport.createLinkedPair();
   try {
     await server.connect(serverEnd);
     await client.connect(clientEnd);
 
     const getOrder = (orderId: string) =>
-      client.callTool({ name: 'get-order', arguments: { orderId } });
+      client.callTool({
+        name: 'get-order',
+        arguments: { orderId },
+      });
 
     // Any result at all satisfies this.
     assert.ok(await getOrder('A1'));

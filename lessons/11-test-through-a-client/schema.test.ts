@@ -7,7 +7,8 @@ import { createServer } from './server.js';
 test('advertises its contract', async () => {
   const server = createServer();
   const client = new Client({ name: 'test', version: '0.1.0' });
-  const [clientEnd, serverEnd] = InMemoryTransport.createLinkedPair();
+  const [clientEnd, serverEnd] =
+    InMemoryTransport.createLinkedPair();
   try {
     await server.connect(serverEnd);
     await client.connect(clientEnd);

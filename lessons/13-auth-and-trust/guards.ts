@@ -4,25 +4,37 @@ import {
   localhostOriginValidation,
   toNodeHandler,
 } from '@modelcontextprotocol/node';
-import { createMcpHandler, McpServer } from '@modelcontextprotocol/server';
+import {
+  createMcpHandler,
+  McpServer,
+} from '@modelcontextprotocol/server';
 import { z } from 'zod';
 
 const notes: string[] = [];
 
 function createServer() {
-  const server = new McpServer({ name: 'notes', version: '0.1.0' });
+  const server = new McpServer({
+    name: 'notes',
+    version: '0.1.0',
+  });
   server.registerTool(
     'add_note',
-    { description: 'Add a note', inputSchema: z.object({ text: z.string() }) },
+    {
+      description: 'Add a note',
+      inputSchema: z.object({ text: z.string() }),
+    },
     async ({ text }) => {
       notes.push(text);
-      return { content: [{ type: 'text', text: notes.join(', ') }] };
+      return {
+        content: [{ type: 'text', text: notes.join(', ') }],
+      };
     },
   );
   return server;
 }
 
-// Make the handler and the two guards here, and use them in the listener.
+// Make the handler and the two guards here,
+// and use them in the listener.
 
 createHttpServer((req, res) => {
   res.writeHead(501).end();

@@ -31,42 +31,73 @@ export default {
 // Nothing below needs to change.
 
 function createServer() {
-  const server = new McpServer({ name: 'notes', version: '0.1.0' });
-  server.registerTool('whoami', { description: 'Say who is calling' }, async (ctx) => {
-    const auth = ctx.http?.authInfo;
-    const text = auth ? `${auth.extra?.sub} may ${auth.scopes.join(', ')}` : 'Nobody';
-    return { content: [{ type: 'text', text }] };
+  const server = new McpServer({
+    name: 'notes',
+    version: '0.1.0',
   });
+  server.registerTool(
+    'whoami',
+    { description: 'Say who is calling' },
+    async (ctx) => {
+      const auth = ctx.http?.authInfo;
+      const text = auth
+        ? `${auth.extra?.sub} may ${auth.scopes.join(', ')}`
+        : 'Nobody';
+      return { content: [{ type: 'text', text }] };
+    },
+  );
   return server;
 }
 
-async function verifyAccessToken(token: string): Promise<AuthInfo> {
+async function verifyAccessToken(
+  token: string,
+): Promise<AuthInfo> {
   const claims = claimsOf(token);
-  // `nbf` means "not before". The gate checks the expiry, but not this.
+  // `nbf` means "not before".
+  // The gate checks the expiry, but not this.
   if (!claims?.sub || claims.nbf > Date.now() / 1000) {
-    throw new OAuthError(OAuthErrorCode.InvalidToken, 'Bad token');
+    throw new OAuthError(
+      OAuthErrorCode.InvalidToken,
+      'Bad token',
+    );
   }
   return {
     token,
     clientId: claims.client_id,
     scopes: claims.scope?.split(' ') ?? [],
     expiresAt: claims.exp,
-    resource: [claims.aud].flat().includes(RESOURCE.href) ? RESOURCE : undefined,
+    resource: [claims.aud].flat().includes(RESOURCE.href)
+      ? RESOURCE
+      : undefined,
     extra: { sub: claims.sub },
   };
 }
 
-/** The token's claims, or undefined unless the pretend issuer signed it. */
+/**
+ * The token's claims, or undefined unless the pretend issuer
+ * signed it.
+ */
 function claimsOf(token: string) {
-  const [head, body = '', signature = '', ...rest] = token.split('.');
-  const hmac = createHmac('sha256', 'workbook-pretend-issuer-key');
-  const wanted = Buffer.from(hmac.update(`${head}.${body}`).digest('base64url'));
+  const [head, body = '', signature = '', ...rest] =
+    token.split('.');
+  const hmac = createHmac(
+    'sha256',
+    'workbook-pretend-issuer-key',
+  );
+  const wanted = Buffer.from(
+    hmac.update(`${head}.${body}`).digest('base64url'),
+  );
   const given = Buffer.from(signature);
-  if (rest.length > 0 || given.length !== wanted.length) return undefined;
+  if (rest.length > 0 || given.length !== wanted.length)
+    return undefined;
   if (!timingSafeEqual(given, wanted)) return undefined;
   try {
-    const claims = JSON.parse(Buffer.from(body, 'base64url').toString());
-    return claims.iss === 'https://auth.example' ? claims : undefined;
+    const claims = JSON.parse(
+      Buffer.from(body, 'base64url').toString(),
+    );
+    return claims.iss === 'https://auth.example'
+      ? claims
+      : undefined;
   } catch {
     return undefined;
   }

@@ -1,4 +1,8 @@
-type Tool = { name: string; description?: string; inputSchema: object };
+type Tool = {
+  name: string;
+  description?: string;
+  inputSchema: object;
+};
 
 /** The names of the tools that may be shown to the model. */
 export async function main({ approved }: { approved: Tool[] }) {
@@ -12,7 +16,12 @@ async function listTools(): Promise<Tool[]> {
     'io.modelcontextprotocol/protocolVersion': '2026-07-28',
     'io.modelcontextprotocol/clientCapabilities': {},
   };
-  const message = { jsonrpc: '2.0', id: 1, method: 'tools/list', params: { _meta } };
+  const message = {
+    jsonrpc: '2.0',
+    id: 1,
+    method: 'tools/list',
+    params: { _meta },
+  };
   const response = await fetch('http://localhost:3000/mcp', {
     method: 'POST',
     headers: {
@@ -23,7 +32,10 @@ async function listTools(): Promise<Tool[]> {
     },
     body: JSON.stringify(message),
   });
-  // This server answers with one page of JSON. Others may page, or stream.
-  const reply = (await response.json()) as { result: { tools: Tool[] } };
+  // This server answers with one page of JSON.
+  // Others may page, or stream.
+  const reply = (await response.json()) as {
+    result: { tools: Tool[] };
+  };
   return reply.result.tools;
 }

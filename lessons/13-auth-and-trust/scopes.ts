@@ -2,12 +2,21 @@ import { McpServer } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 
 const notes = ['Buy milk'];
-const list = () => ({ content: [{ type: 'text' as const, text: notes.join(', ') }] });
+const list = () => ({
+  content: [{ type: 'text' as const, text: notes.join(', ') }],
+});
 
 export function createServer() {
-  const server = new McpServer({ name: 'notes', version: '0.1.0' });
+  const server = new McpServer({
+    name: 'notes',
+    version: '0.1.0',
+  });
 
-  server.registerTool('list_notes', { description: 'List the notes' }, async () => list());
+  server.registerTool(
+    'list_notes',
+    { description: 'List the notes' },
+    async () => list(),
+  );
 
   server.registerTool(
     'add_note',

@@ -11,7 +11,10 @@ import {
 const ISSUER = 'https://auth.example';
 const KEY = 'workbook-pretend-issuer-key';
 
-/** The token's claims, or undefined unless the pretend issuer signed it. */
+/**
+ * The token's claims, or undefined unless the pretend issuer
+ * signed it.
+ */
 function claimsOf(token: string) {
   // This reads the claims. It proves nothing about them.
   const [, body = ''] = token.split('.');
@@ -20,11 +23,17 @@ function claimsOf(token: string) {
 
 // Nothing below needs to change.
 
-async function verifyAccessToken(token: string): Promise<AuthInfo> {
+async function verifyAccessToken(
+  token: string,
+): Promise<AuthInfo> {
   const claims = claimsOf(token);
-  // `nbf` means "not before". The gate checks the expiry, but not this.
+  // `nbf` means "not before".
+  // The gate checks the expiry, but not this.
   if (!claims?.sub || claims.nbf > Date.now() / 1000) {
-    throw new OAuthError(OAuthErrorCode.InvalidToken, 'Bad token');
+    throw new OAuthError(
+      OAuthErrorCode.InvalidToken,
+      'Bad token',
+    );
   }
   return {
     token,
@@ -36,9 +45,12 @@ async function verifyAccessToken(token: string): Promise<AuthInfo> {
 }
 
 const handler = createMcpHandler(createServer);
-const gate = requireBearerAuth({ verifier: { verifyAccessToken } });
+const gate = requireBearerAuth({
+  verifier: { verifyAccessToken },
+});
 
-// Not ready to ship: it still needs the Host and Origin guards, and an audience check.
+// Not ready to ship: it still needs the Host and Origin guards,
+// and an audience check.
 export default {
   async fetch(request: Request) {
     const auth = await gate(request);
@@ -48,11 +60,20 @@ export default {
 };
 
 function createServer() {
-  const server = new McpServer({ name: 'notes', version: '0.1.0' });
-  server.registerTool('whoami', { description: 'Say who is calling' }, async (ctx) => {
-    const auth = ctx.http?.authInfo;
-    const text = auth ? `${auth.extra?.sub} may ${auth.scopes.join(', ')}` : 'Nobody';
-    return { content: [{ type: 'text', text }] };
+  const server = new McpServer({
+    name: 'notes',
+    version: '0.1.0',
   });
+  server.registerTool(
+    'whoami',
+    { description: 'Say who is calling' },
+    async (ctx) => {
+      const auth = ctx.http?.authInfo;
+      const text = auth
+        ? `${auth.extra?.sub} may ${auth.scopes.join(', ')}`
+        : 'Nobody';
+      return { content: [{ type: 'text', text }] };
+    },
+  );
   return server;
 }

@@ -8,10 +8,15 @@ import {
 import { z } from 'zod';
 
 const KEY = 'the-new-lesson-key-that-protects-nothing';
-const codec = createRequestStateCodec<string>({ key: KEY, ttlSeconds: 300 });
+const codec = createRequestStateCodec<string>({
+  key: KEY,
+  ttlSeconds: 300,
+});
 
 const Confirm = z.object({ sure: z.boolean() });
-const say = (text: string) => ({ content: [{ type: 'text' as const, text }] });
+const say = (text: string) => ({
+  content: [{ type: 'text' as const, text }],
+});
 
 export function createServer() {
   const server = new McpServer(
@@ -21,16 +26,33 @@ export function createServer() {
 
   server.registerTool(
     'refund',
-    { description: 'Refund an order', inputSchema: z.object({ order: z.string() }) },
+    {
+      description: 'Refund an order',
+      inputSchema: z.object({ order: z.string() }),
+    },
     async ({ order }, ctx) => {
       if (ctx.mcpReq.requestState() === order) {
-        const answer = acceptedContent(ctx.mcpReq.inputResponses, 'confirm', Confirm);
-        return say(answer?.sure ? `Refunded ${order}` : 'Nothing was refunded');
+        const answer = acceptedContent(
+          ctx.mcpReq.inputResponses,
+          'confirm',
+          Confirm,
+        );
+        return say(
+          answer?.sure
+            ? `Refunded ${order}`
+            : 'Nothing was refunded',
+        );
       }
       const message = `Refund ${order}?`;
-      const confirm = inputRequired.elicit({ message, requestedSchema: Confirm });
+      const confirm = inputRequired.elicit({
+        message,
+        requestedSchema: Confirm,
+      });
       const requestState = await codec.mint(order);
-      return inputRequired({ inputRequests: { confirm }, requestState });
+      return inputRequired({
+        inputRequests: { confirm },
+        requestState,
+      });
     },
   );
 

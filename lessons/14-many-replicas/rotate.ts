@@ -6,15 +6,21 @@ import {
 } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 
-// In production these come from your secret store, by way of process.env.
+// In production these come from your secret store,
+// by way of process.env.
 const OLD_KEY = 'the-old-lesson-key-that-protects-nothing';
 const NEW_KEY = 'the-new-lesson-key-that-protects-nothing';
 
 // This knows nothing of state that was signed before the deploy.
-const codec = createRequestStateCodec<string>({ key: NEW_KEY, ttlSeconds: 300 });
+const codec = createRequestStateCodec<string>({
+  key: NEW_KEY,
+  ttlSeconds: 300,
+});
 
 const Confirm = z.object({ sure: z.boolean() });
-const say = (text: string) => ({ content: [{ type: 'text' as const, text }] });
+const say = (text: string) => ({
+  content: [{ type: 'text' as const, text }],
+});
 
 export function createServer() {
   const server = new McpServer(
@@ -24,17 +30,35 @@ export function createServer() {
 
   server.registerTool(
     'refund',
-    { description: 'Refund an order', inputSchema: z.object({ order: z.string() }) },
+    {
+      description: 'Refund an order',
+      inputSchema: z.object({ order: z.string() }),
+    },
     async ({ order }, ctx) => {
       if (ctx.mcpReq.requestState() === order) {
-        // A real refund is also recorded atomically, or a repeated retry would pay twice.
-        const answer = acceptedContent(ctx.mcpReq.inputResponses, 'confirm', Confirm);
-        return say(answer?.sure ? `Refunded ${order}` : 'Nothing was refunded');
+        // A real refund is also recorded atomically,
+        // or a repeated retry would pay twice.
+        const answer = acceptedContent(
+          ctx.mcpReq.inputResponses,
+          'confirm',
+          Confirm,
+        );
+        return say(
+          answer?.sure
+            ? `Refunded ${order}`
+            : 'Nothing was refunded',
+        );
       }
       const message = `Refund ${order}?`;
-      const confirm = inputRequired.elicit({ message, requestedSchema: Confirm });
+      const confirm = inputRequired.elicit({
+        message,
+        requestedSchema: Confirm,
+      });
       const requestState = await codec.mint(order);
-      return inputRequired({ inputRequests: { confirm }, requestState });
+      return inputRequired({
+        inputRequests: { confirm },
+        requestState,
+      });
     },
   );
 

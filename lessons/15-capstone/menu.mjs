@@ -6,7 +6,12 @@ async function request(method, params) {
     'io.modelcontextprotocol/protocolVersion': '2026-07-28',
     'io.modelcontextprotocol/clientCapabilities': {},
   };
-  const body = { jsonrpc: '2.0', id: nextId++, method, params: { ...params, _meta } };
+  const body = {
+    jsonrpc: '2.0',
+    id: nextId++,
+    method,
+    params: { ...params, _meta },
+  };
   const response = await fetch('http://localhost:3000/mcp', {
     method: 'POST',
     headers: {

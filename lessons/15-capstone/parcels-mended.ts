@@ -5,17 +5,26 @@ import { z } from 'zod';
 async function askCarrier(parcel: string) {
   const start = Date.now();
   await new Promise((resolve) => setTimeout(resolve, 200));
-  console.error(`The carrier took ${((Date.now() - start) / 1000).toFixed(1)} s`);
+  console.error(
+    `The carrier took ${((Date.now() - start) / 1000).toFixed(1)} s`,
+  );
   return `${parcel} is on its way`;
 }
 
-// A server holds one connection at a time, so each request needs its own.
+// A server holds one connection at a time,
+// so each request needs its own.
 export function createServer() {
-  const server = new McpServer({ name: 'parcels', version: '1.0.0' });
+  const server = new McpServer({
+    name: 'parcels',
+    version: '1.0.0',
+  });
 
   server.registerTool(
     'track',
-    { description: 'Find a parcel', inputSchema: z.object({ parcel: z.string() }) },
+    {
+      description: 'Find a parcel',
+      inputSchema: z.object({ parcel: z.string() }),
+    },
     async ({ parcel }) => ({
       content: [{ type: 'text', text: await askCarrier(parcel) }],
     }),

@@ -6,16 +6,26 @@ import { z } from 'zod';
 async function askCarrier(parcel: string) {
   const start = Date.now();
   await new Promise((resolve) => setTimeout(resolve, 200));
-  console.error(`The carrier took ${((Date.now() - start) / 1000).toFixed(1)} s`);
+  console.error(
+    `The carrier took ${((Date.now() - start) / 1000).toFixed(1)} s`,
+  );
   return `${parcel} is on its way`;
 }
 
-const server = new McpServer({ name: 'parcels', version: '1.0.0' });
+const server = new McpServer({
+  name: 'parcels',
+  version: '1.0.0',
+});
 
 server.registerTool(
   'track',
-  { description: 'Find a parcel', inputSchema: z.object({ parcel: z.string() }) },
-  async ({ parcel }) => ({ content: [{ type: 'text', text: await askCarrier(parcel) }] }),
+  {
+    description: 'Find a parcel',
+    inputSchema: z.object({ parcel: z.string() }),
+  },
+  async ({ parcel }) => ({
+    content: [{ type: 'text', text: await askCarrier(parcel) }],
+  }),
 );
 
 export function createServer() {

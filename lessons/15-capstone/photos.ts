@@ -10,7 +10,10 @@ function resize(file: string) {
 }
 
 export function createServer() {
-  const server = new McpServer({ name: 'photos', version: '1.0.0' });
+  const server = new McpServer({
+    name: 'photos',
+    version: '1.0.0',
+  });
 
   server.registerTool(
     'resize',
@@ -20,8 +23,14 @@ export function createServer() {
     },
     async ({ files }) => {
       files.forEach(resize);
-      console.error(`Finished. ${resized.size} thumbnails so far.`);
-      return { content: [{ type: 'text', text: `Resized ${files.join(', ')}` }] };
+      console.error(
+        `Finished. ${resized.size} thumbnails so far.`,
+      );
+      return {
+        content: [
+          { type: 'text', text: `Resized ${files.join(', ')}` },
+        ],
+      };
     },
   );
 

@@ -7,7 +7,12 @@ async function request(method, params) {
     'io.modelcontextprotocol/clientCapabilities': {},
     progressToken: nextId,
   };
-  const body = { jsonrpc: '2.0', id: nextId++, method, params: { ...params, _meta } };
+  const body = {
+    jsonrpc: '2.0',
+    id: nextId++,
+    method,
+    params: { ...params, _meta },
+  };
   const response = await fetch('http://localhost:3000/mcp', {
     method: 'POST',
     headers: {
@@ -25,6 +30,9 @@ async function request(method, params) {
 }
 
 export async function main({ tool, topic }) {
-  const result = await request('tools/call', { name: tool, arguments: { topic } });
+  const result = await request('tools/call', {
+    name: tool,
+    arguments: { topic },
+  });
   return result.content[0].text;
 }

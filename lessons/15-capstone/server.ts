@@ -7,14 +7,25 @@ const shelves = new Map([
 ]);
 
 export function createServer() {
-  const server = new McpServer({ name: 'pantry', version: '1.0.0' });
+  const server = new McpServer({
+    name: 'pantry',
+    version: '1.0.0',
+  });
 
   server.registerTool(
     'stock',
-    { description: 'Count an item', inputSchema: z.object({ item: z.string() }) },
+    {
+      description: 'Count an item',
+      inputSchema: z.object({ item: z.string() }),
+    },
     async ({ item }) => {
-      if (!shelves.has(item)) throw new Error(`We do not carry ${item}`);
-      return { content: [{ type: 'text', text: `${item}: ${shelves.get(item)}` }] };
+      if (!shelves.has(item))
+        throw new Error(`We do not carry ${item}`);
+      return {
+        content: [
+          { type: 'text', text: `${item}: ${shelves.get(item)}` },
+        ],
+      };
     },
   );
 

@@ -1,12 +1,21 @@
 // Mend this server.
 import { McpServer } from '@modelcontextprotocol/server';
 
-const page = (uri: URL, text: string) => ({ contents: [{ uri: uri.href, text }] });
+const page = (uri: URL, text: string) => ({
+  contents: [{ uri: uri.href, text }],
+});
 
 export function createServer() {
   const server = new McpServer(
     { name: 'staff', version: '1.0.0' },
-    { cacheHints: { 'resources/read': { ttlMs: 600_000, cacheScope: 'public' } } },
+    {
+      cacheHints: {
+        'resources/read': {
+          ttlMs: 600_000,
+          cacheScope: 'public',
+        },
+      },
+    },
   );
 
   server.registerResource(
@@ -20,7 +29,8 @@ export function createServer() {
     'payslip',
     'staff://me/payslip',
     { mimeType: 'text/plain' },
-    async (uri, ctx) => page(uri, `Payslip for ${ctx.http?.authInfo?.extra?.sub}`),
+    async (uri, ctx) =>
+      page(uri, `Payslip for ${ctx.http?.authInfo?.extra?.sub}`),
   );
 
   return server;

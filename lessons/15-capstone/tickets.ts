@@ -13,13 +13,21 @@ const Ticket = z.object({
 });
 
 export function createServer() {
-  const server = new McpServer({ name: 'tickets', version: '1.0.0' });
+  const server = new McpServer({
+    name: 'tickets',
+    version: '1.0.0',
+  });
 
   server.registerTool(
     'file_ticket',
-    { description: 'Report a problem to the help desk', inputSchema: Ticket },
+    {
+      description: 'Report a problem to the help desk',
+      inputSchema: Ticket,
+    },
     async ({ title, urgency }) => ({
-      content: [{ type: 'text', text: `Filed ${title} under ${urgency}` }],
+      content: [
+        { type: 'text', text: `Filed ${title} under ${urgency}` },
+      ],
     }),
   );
 

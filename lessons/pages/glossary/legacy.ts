@@ -2,11 +2,18 @@
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 
 export function createServer() {
-  const server = new McpServer({ name: 'legacy', version: '0.1.0' });
+  const server = new McpServer({
+    name: 'legacy',
+    version: '0.1.0',
+  });
 
-  server.registerTool('hello', { description: 'Say hello' }, async () => ({
-    content: [{ type: 'text', text: 'Hello' }],
-  }));
+  server.registerTool(
+    'hello',
+    { description: 'Say hello' },
+    async () => ({
+      content: [{ type: 'text', text: 'Hello' }],
+    }),
+  );
 
   return server;
 }

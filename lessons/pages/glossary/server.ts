@@ -2,7 +2,10 @@ import { McpServer } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 
 export function createServer() {
-  const server = new McpServer({ name: 'demo', version: '0.1.0' });
+  const server = new McpServer({
+    name: 'demo',
+    version: '0.1.0',
+  });
 
   server.registerTool(
     'greet',
@@ -11,7 +14,9 @@ export function createServer() {
       inputSchema: z.object({ name: z.string() }),
       annotations: { readOnlyHint: true },
     },
-    async ({ name }) => ({ content: [{ type: 'text', text: `Hello, ${name}!` }] }),
+    async ({ name }) => ({
+      content: [{ type: 'text', text: `Hello, ${name}!` }],
+    }),
   );
 
   return server;

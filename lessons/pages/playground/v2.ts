@@ -2,7 +2,10 @@ import { McpServer } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 
 export function createServer() {
-  const server = new McpServer({ name: 'demo', version: '0.1.0' });
+  const server = new McpServer({
+    name: 'demo',
+    version: '0.1.0',
+  });
 
   server.registerTool(
     'greet',
