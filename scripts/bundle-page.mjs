@@ -1,11 +1,22 @@
 // Adds the page's scripts and styles to the Wasm that Trunk has left in target/app.
-import { rmSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
+import { gatherDeclarations } from './gather-declarations.mjs';
 
 const BROWSER = 'src/ui/browser';
 const common = { minify: true, outdir: 'target/app', target: 'es2022', legalComments: 'none', logLevel: 'warning' };
 
+const declarations = JSON.stringify(gatherDeclarations());
+writeFileSync('target/app/types.json', declarations);
+
 await Promise.all([
+  build({
+    ...common,
+    bundle: true,
+    format: 'iife',
+    entryPoints: { 'types-worker': `${BROWSER}/types/worker.ts` },
+    define: { DECLARATION_BYTES: String(Buffer.byteLength(declarations)) },
+  }),
   build({
     ...common,
     bundle: true,

@@ -24,6 +24,8 @@ pub mod doctor;
 
 pub mod project;
 
+pub mod model;
+
 #[cfg(target_arch = "wasm32")]
 pub mod ui;
 

@@ -27,6 +27,9 @@ pub struct Arguments {
     /// Print what each step of the button, question, task or table with this id shows
     #[arg(long, value_name = "ID")]
     show: Option<String>,
+    /// Print what each task's card says of its starter and of each wrong attempt
+    #[arg(long)]
+    failures: bool,
     /// Repeat the varied values of an earlier run
     #[arg(long)]
     seed: Option<u64>,
@@ -78,13 +81,18 @@ async fn check(folder: &Path, arguments: &Arguments, seed: u64) -> LessonReport 
             targets.push(SandboxTarget::official_sdk(&sandbox));
         }
         for target in &targets {
-            for (at, message) in Prover::new(&authored, target, seed, arguments.show.as_deref()).prove_all().await {
+            let mut prover = Prover::new(&authored, target, seed, arguments.show.as_deref());
+            prover.prints_failures = arguments.failures;
+            for (at, message) in prover.prove_all().await {
                 // With a key left out, an entry fails in ways that are not its own.
                 if !damaged.iter().any(|entry| entry.contains(&at)) {
                     authored.complain(at, message);
                 }
             }
         }
+    }
+    if authored.damaged_entries.is_none() {
+        eprintln!("{}: nothing was run, because the head of lesson.toml has a mistake", folder.display());
     }
     authored.problems.sort_by(|one, other| (&one.file, one.line).cmp(&(&other.file, other.line)));
     LessonReport {

@@ -6,9 +6,9 @@ use std::process::ExitCode;
 
 use super::lessons::{self, AuthoredLesson, prose};
 use super::{places, without_control_characters};
-use crate::course::{Grader, Observer, PATIENCE_MS, Verdict, observation};
+use crate::course::explanation::{self, Explanation};
+use crate::course::{Grader, Observer, PATIENCE_MS, Verdict};
 use crate::platform;
-use crate::protocol::json::{Loosely, clip};
 use crate::sandbox::{MAX_SOURCE_BYTES, Sandbox, Source};
 use crate::target::SandboxTarget;
 
@@ -42,13 +42,17 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let target = SandboxTarget::engine(&sandbox);
     let grader = Grader { target: &target, sandbox: &sandbox, lesson, observer: Observer::default(), seed };
     let verdicts = grader.grade_task(&lesson.tasks[index], &source).await;
-    for (check, verdict) in authored.manifest.tasks[index].get_ref().checks.iter().zip(&verdicts) {
+    let checks = &authored.manifest.tasks[index].get_ref().checks;
+    for (number, (check, verdict)) in checks.iter().zip(&verdicts).enumerate() {
         let mark = match (verdict.holds(), verdict.has_failed()) {
             (true, _) => '✓',
             (false, true) => '✕',
             (false, false) => '?',
         };
-        super::print(format!("{mark} {}\n{}", prose::plain(&check.get_ref().label), shortfall(verdict)));
+        super::print(format!("{mark} {}\n", prose::plain(&check.get_ref().label)));
+        if !verdict.holds() {
+            super::print(shortfall(explanation::of(&lesson.tasks[index], number, verdict, &source.text)));
+        }
     }
     let passed = verdicts.iter().filter(|verdict| verdict.holds()).count();
     super::print(format!("{passed} of {} checks pass (seed {seed})\n", verdicts.len()));
@@ -77,24 +81,6 @@ fn find_task(arguments: &Arguments) -> anyhow::Result<(AuthoredLesson, usize)> {
 }
 
 /// Why a check failed, as indented lines.
-fn shortfall(verdict: &Verdict) -> String {
-    if verdict.holds() {
-        return String::new();
-    }
-    if let Some(reason) = verdict.why_not_judged() {
-        return format!("    Not judged. {reason}\n");
-    }
-    let mut rows: Vec<_> = verdict.setup_in_words().map(|setup| ("With", setup)).into_iter().collect();
-    if let Some(exchange) = verdict.evidence() {
-        let arguments = exchange.request()["params"].get("arguments").map(Loosely::plain).unwrap_or_default();
-        rows.extend([("Sent", format!("{} {arguments}", exchange.label())), ("Reply", exchange.summary().1)]);
-    }
-    if let Some((_, miss)) = &verdict.miss {
-        rows.push(("Expected", format!("{} to be {}", observation::in_words(&miss.path), miss.expected)));
-        rows.push(("Got", miss.actual.clone()));
-    }
-    rows.extend(verdict.error().map(|failure| ("Error", failure.to_string())));
-    rows.iter()
-        .map(|(term, text)| format!("    {term:<9}{}\n", without_control_characters(&clip(text.trim_end(), 600))))
-        .collect()
+fn shortfall(Explanation { story, difference, .. }: Explanation) -> String {
+    [story].into_iter().chain(difference).map(|words| format!("    {}\n", without_control_characters(&words))).collect()
 }

@@ -1,8 +1,10 @@
 //! One thing sent and everything that came back for it: a row of the wire.
 
 use futures::channel::oneshot;
+use indexmap::IndexMap;
 use serde_json::Value;
 use std::cell::{Cell, Ref, RefCell};
+use std::rc::Rc;
 
 use super::Outgoing;
 use crate::protocol::Kind;
@@ -132,5 +134,20 @@ impl Exchange {
         let (waiter, woken) = oneshot::channel();
         self.waiters.borrow_mut().push(waiter);
         woken.await.ok();
+    }
+}
+
+/// Collects exchanges in order. A listener hears of each one several times, and this keeps it once.
+#[derive(Default)]
+pub struct ExchangeSet(RefCell<IndexMap<*const Exchange, Rc<Exchange>>>);
+
+impl ExchangeSet {
+    /// Returns whether it is new.
+    pub fn add(&self, exchange: &Rc<Exchange>) -> bool {
+        self.0.borrow_mut().insert(Rc::as_ptr(exchange), exchange.clone()).is_none()
+    }
+
+    pub fn take(&self) -> Vec<Rc<Exchange>> {
+        self.0.take().into_values().collect()
     }
 }

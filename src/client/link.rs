@@ -82,6 +82,11 @@ impl Client {
         }
     }
 
+    /// The start of a line that has had no newline yet.
+    pub fn unfinished_stdout(&self) -> String {
+        crate::protocol::json::clip(self.stdout.borrow().unfinished(), 200)
+    }
+
     fn take(self: &Rc<Self>, exchange: &Rc<Exchange>, frame: Frame) {
         let result = &frame.json["result"];
         if exchange.method() == "tools/list" {

@@ -9,7 +9,7 @@ mod request_spec;
 mod summary;
 
 pub use conversation::{Answerer, with_defaults};
-pub use exchange::{Ending, Exchange, Frame};
+pub use exchange::{Ending, Exchange, ExchangeSet, Frame};
 pub use incoming::{ResponseReader, owner_of};
 pub use link::Link;
 pub use outgoing::Outgoing;

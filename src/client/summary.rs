@@ -86,7 +86,17 @@ impl Exchange {
         (tone, clip(&text, SUMMARY_CHARACTERS))
     }
 
+    /// Why a reply that has a `result` is not valid JSON-RPC.
+    pub fn flaw_in_result(&self) -> Option<String> {
+        let reply = self.reply();
+        let is_owed = self.request().has("id") && reply.has("result");
+        is_owed.then(|| Kind::of(&reply).err()).flatten().map(|flaw| flaw.reason)
+    }
+
     fn summary_of_reply(&self) -> Option<(Tone, String)> {
+        if let Some(flaw) = self.flaw_in_result() {
+            return Some((Tone::Failure, format!("malformed reply: {}", flaw.replace('`', ""))));
+        }
         let reply = self.reply();
         let error = &reply["error"];
         if error.is_object() {

@@ -86,7 +86,7 @@ pub fn restore(present: &Records, deleted_key: &str) -> Option<(String, Changes)
 #[derive(Default)]
 pub struct Import {
     pub changes: Changes,
-    /// How many of the file's records are taken. The others are here already.
+    /// How many of the file's records are new here. Preferences are not counted.
     pub taken: usize,
     /// How many drafts made way, and moved to the playground.
     pub displaced: usize,
@@ -100,7 +100,8 @@ pub fn import(present: &Records, imported: &Records) -> Import {
         if old.is_some_and(|old| old == record || old.is_done()) {
             continue;
         }
-        if text_of(old).is_some() && text_of(old) != text_of(Some(record)) {
+        let holds_work = old.and_then(Record::as_draft).is_some_and(|old| !old.is_untouched() || old.steps.is_some());
+        if holds_work && text_of(old) != text_of(Some(record)) {
             let is_taken =
                 |key: &str| present.contains_key(key) || imported.contains_key(key) || import.changes.contains_key(key);
             let copy = progress::free_draft_key(&format!("{} before import", progress::draft_name(key)), is_taken);
@@ -108,7 +109,7 @@ pub fn import(present: &Records, imported: &Records) -> Import {
             import.displaced += 1;
         }
         import.changes.insert(key.clone(), Some(record.clone()));
-        import.taken += 1;
+        import.taken += usize::from(!matches!(record, Record::Preference(_)));
     }
     import
 }

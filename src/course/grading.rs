@@ -210,7 +210,9 @@ fn judge(steps: &[Step], servers: &[ServerInfo], scope: &Scope, verdict: &mut Ve
             expect = on_the_wire;
         }
         let result = verdict.results[index].clone();
-        if let Err(miss) = matcher::compare(&expect, &result.observe()) {
+        let seen = result.observe();
+        if let Err(miss) = matcher::compare(&expect, &seen) {
+            verdict.unmet = Some((expect, seen));
             verdict.failure = result.crash.borrow().clone();
             verdict.miss = Some((index, miss));
             return;

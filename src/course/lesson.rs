@@ -3,26 +3,82 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Pattern, Step, Variations};
+use super::{Pattern, Step, Variations, progress};
 use crate::sandbox::Source;
 use crate::target::Setup;
 use crate::trace::{Owner, Rule};
 
+/// Its JSON is what the bench needs for a first reply. The rest travels apart, as [`Cards`].
 #[derive(Clone, Default, Deserialize, Serialize)]
 pub struct Lesson {
     pub slug: String,
     pub title: String,
+    /// False for the playground and the reference pages.
+    pub is_on_map: bool,
     /// The files that the bench offers. It opens on the first, which is also every scenario's default.
     pub bench: Vec<String>,
     pub setup: Setup,
     /// What the bench sends unprompted.
     pub opening: Vec<Step>,
     pub controls: Vec<Control>,
+    pub hides: Vec<Tool>,
+    /// The layers start open, and not folded to one line.
+    pub shows_layers: bool,
+    pub files: IndexMap<String, Source>,
+    #[serde(skip)]
+    pub buttons: Vec<Button>,
+    #[serde(skip)]
+    pub questions: Vec<Question>,
+    #[serde(skip)]
+    pub tasks: Vec<Task>,
+    #[serde(skip)]
+    pub tables: Vec<Table>,
+}
+
+/// What a lesson puts between its paragraphs, and the further files that those need.
+#[derive(Deserialize, Serialize)]
+pub struct Cards {
     pub buttons: Vec<Button>,
     pub questions: Vec<Question>,
     pub tasks: Vec<Task>,
     pub tables: Vec<Table>,
     pub files: IndexMap<String, Source>,
+    pub contents: Vec<ContentsEntry>,
+}
+
+/// A heading, and the keys of the questions and tasks under it.
+#[derive(Clone, Deserialize, Serialize)]
+pub struct ContentsEntry {
+    pub anchor: String,
+    pub title: String,
+    pub records: Vec<String>,
+}
+
+impl Lesson {
+    pub fn with_cards(mut self, Cards { buttons, questions, tasks, tables, files, .. }: Cards) -> Self {
+        self.files.extend(files);
+        Self { buttons, questions, tasks, tables, ..self }
+    }
+
+    pub fn offers(&self, tool: Tool) -> bool {
+        !self.hides.contains(&tool)
+    }
+}
+
+/// A part of the bench that is there unless a lesson hides it.
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Tool {
+    /// The request's JSON and Raw views, and "Edit and resend".
+    Bytes,
+    /// "Progress, logs".
+    Updates,
+    Filter,
+    Sequence,
+    /// The buttons that copy a request.
+    Copy,
+    /// "Replay on edit".
+    Replay,
 }
 
 /// A switch above the bench.
@@ -78,6 +134,16 @@ pub struct Question {
 
 impl Question {
     pub const OWNERS: [Owner; 2] = [Owner::Sdk, Owner::You];
+
+    /// The indices of the choices, in the order in which they are shown at each try.
+    pub fn order(&self, tries: u64) -> Vec<usize> {
+        let mut order: Vec<usize> = (0..self.choices.len()).collect();
+        let seed = u64::from_str_radix(&progress::fingerprint(&self.prompt), 16).unwrap_or_default();
+        if self.kind != QuestionKind::Who {
+            fastrand::Rng::with_seed(seed + tries).shuffle(&mut order);
+        }
+        order
+    }
 }
 
 #[derive(Clone, Deserialize, Serialize)]
@@ -108,6 +174,10 @@ pub struct Task {
     pub starter: String,
     pub solution: String,
     pub hints: Vec<String>,
+    /// The id of an earlier task, whose draft the learner goes on from.
+    pub continues: Option<String>,
+    /// The learner is to find the fault, so the page does not point to it.
+    pub is_hunt: bool,
     pub checks: Vec<TaskCheck>,
 }
 
@@ -151,14 +221,4 @@ impl Table {
             steps: row.steps.clone(),
         }
     }
-}
-
-/// The text under one heading, as search finds it.
-#[derive(Deserialize, Serialize)]
-pub struct Section {
-    pub url: String,
-    /// The title of its lesson.
-    pub page: String,
-    pub title: String,
-    pub text: String,
 }

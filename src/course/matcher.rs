@@ -53,7 +53,7 @@ fn compare_items<'a>(path: &str, patterns: impl Iterator<Item = &'a Pattern>, it
     Ok(())
 }
 
-fn matches(pattern: &Pattern, actual: Option<&Value>) -> bool {
+pub(super) fn matches(pattern: &Pattern, actual: Option<&Value>) -> bool {
     compare_at("", pattern, actual).is_ok()
 }
 
@@ -105,7 +105,7 @@ fn mentions(actual: Option<&Value>, words: &Pattern) -> bool {
     actual.is_some_and(|value| value.plain().to_ascii_lowercase().contains(&as_text(words).to_ascii_lowercase()))
 }
 
-fn size_of(value: &Value) -> Option<usize> {
+pub(super) fn size_of(value: &Value) -> Option<usize> {
     match value {
         Value::Array(items) => Some(items.len()),
         Value::Object(fields) => Some(fields.len()),

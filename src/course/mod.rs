@@ -4,6 +4,7 @@
 //! [`StepResult`]. The [`Grader`] holds that to the step's [`Pattern`]. `docs/authoring.md` describes the format.
 
 pub mod changes;
+pub mod explanation;
 mod grading;
 mod lesson;
 pub mod matcher;
@@ -14,6 +15,7 @@ pub mod placeholders;
 pub mod progress;
 mod runner;
 mod script;
+pub mod search;
 pub mod spoil;
 mod step;
 pub mod stored;
@@ -21,7 +23,7 @@ mod verdict;
 
 pub use grading::{Grader, PATIENCE_MS, Proof};
 pub use lesson::{Button, Choice, Column, Control, Lesson, Question, QuestionKind, Role, Scenario, Table, TableRow};
-pub use lesson::{Section, Task, TaskCheck};
+pub use lesson::{Cards, ContentsEntry, Task, TaskCheck, Tool};
 pub use observation::StepResult;
 pub use pair::{Observer, Pair};
 pub use pattern::Pattern;

@@ -22,6 +22,10 @@ pub struct StepResult {
     /// What else the server said meanwhile.
     pub unasked: RefCell<Vec<Rc<Exchange>>>,
     pub crash: RefCell<Option<Failure>>,
+    /// The last error that a handler threw.
+    pub thrown: RefCell<Option<Failure>>,
+    /// What the server has written on stdio since its last newline.
+    pub unfinished_line: RefCell<String>,
     /// Present when the step ran the learner's client or test.
     pub script: RefCell<Option<ScriptResult>>,
     console: RefCell<String>,
@@ -87,27 +91,6 @@ impl Observed {
     pub fn is_from_trace(self) -> bool {
         matches!(self, Self::StoppedAt | Self::RefusedBy | Self::Checks | Self::HandlerRuns | Self::FactoryRuns)
     }
-}
-
-/// A path in what a step shows, for someone who has not read the lesson format.
-pub fn in_words(path: &str) -> String {
-    let words = match path.parse() {
-        Ok(Observed::HandlerRuns) => "the number of handler runs",
-        Ok(Observed::FactoryRuns) => "the number of factory runs",
-        Ok(Observed::LeftOpen) => "the number of pairs left open",
-        Ok(Observed::Rounds) => "the number of requests",
-        Ok(Observed::Replies) => "the number of replies",
-        Ok(Observed::Passed) => "“your test passes”",
-        Ok(Observed::TimedOut) => "“it hangs”",
-        Ok(Observed::Silent) => "“nothing comes back”",
-        Ok(Observed::Asked) => "what the server asks",
-        Ok(Observed::Returned) => "what `main` returns",
-        Ok(Observed::Stray) => "the stray lines on stdout",
-        Ok(Observed::StoppedAt) => "the layer that refuses",
-        Err(_) if path.is_empty() => "the outcome",
-        _ => return format!("`{path}`"),
-    };
-    words.into()
 }
 
 impl StepResult {
@@ -219,7 +202,7 @@ impl StepResult {
         asked
     }
 
-    fn stray_lines(&self) -> Vec<String> {
+    pub(super) fn stray_lines(&self) -> Vec<String> {
         let frames: Vec<Frame> =
             self.unasked.borrow().iter().flat_map(|exchange| exchange.received().clone()).collect();
         frames.into_iter().filter(|frame| frame.kind().is_none()).map(|frame| frame.text).collect()

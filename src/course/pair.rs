@@ -119,6 +119,7 @@ impl Collector {
             Notice::Stdout(text) | Notice::Logged(text) if *transport == Transport::Stdio => {
                 if let Some(client) = &client {
                     client.read_stdout(text);
+                    current.unfinished_line.replace(client.unfinished_stdout());
                 }
                 // A line from `console.log` is on the wire, and in the console too.
                 if matches!(notice, Notice::Stdout(_)) {
@@ -133,11 +134,8 @@ impl Collector {
                     client.forget_session();
                 }
             }
-            Notice::Threw(_)
-            | Notice::UsedChance
-            | Notice::UsedClock
-            | Notice::UsedNetwork
-            | Notice::MovedToOfficialSdk(_) => {}
+            Notice::Threw(failure) => _ = current.thrown.replace(Some(failure.clone())),
+            Notice::UsedChance | Notice::UsedClock | Notice::UsedNetwork | Notice::MovedToOfficialSdk(_) => {}
         }
         (self.observer.on_notice)(&notice);
     }

@@ -197,6 +197,23 @@ impl Scope {
     }
 }
 
+/// The names that a text's placeholders look up, apart from those of drawn words and numbers.
+pub fn names_in(text: &str) -> Vec<String> {
+    let mut names = vec![];
+    for (expression, _) in text.split("{{").skip(1).filter_map(|rest| rest.split_once("}}")) {
+        let words: Vec<&str> = expression.split_whitespace().collect();
+        let is_arithmetic = words.get(1).is_none_or(|second| ["+", "-", "*", "/"].contains(second));
+        if !is_expression(expression) || words[0] == "token" {
+            continue;
+        }
+        let operands = words[usize::from(!is_arithmetic)..].iter().filter(|word| json::parse(word).is_err());
+        let roots = operands.filter_map(|path| path.split('.').next()).filter(|root| is_expression(root));
+        let is_drawn = |root: &&str| ["word", "number"].contains(&root.trim_end_matches(char::is_numeric));
+        names.extend(roots.filter(|root| !is_drawn(root)).map(str::to_owned));
+    }
+    names
+}
+
 /// The expression of a string that is one placeholder and nothing else.
 pub fn sole_expression(text: &str) -> Option<&str> {
     text.strip_prefix("{{")?.strip_suffix("}}").filter(|inner| is_expression(inner))

@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_with::skip_serializing_none;
+use strum::IntoStaticStr;
 
 use super::{Step, stored};
 use crate::protocol::json::{self, Loosely, object};
@@ -17,6 +18,8 @@ pub const MAX_EXPORT_BYTES: usize = 20 * 1024 * 1024;
 /// The key of the lesson that was open last.
 pub const PLACE: &str = "place";
 pub const THEME: &str = "theme";
+/// How the key starts of what is only about where the learner was, and how the page was laid out.
+pub const OPEN: &str = "open/";
 /// The key of the playground draft that was open last.
 pub const LAST_OPEN: &str = "open/playground";
 /// The playground keeps its drafts as a lesson of this name would.
@@ -52,9 +55,13 @@ pub struct Answer {
     pub missed: bool,
 }
 
+#[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct TaskState {
+    /// It has passed at some time.
     pub done: bool,
+    /// The [`fingerprint`] of the code that passed last.
+    pub passed: Option<String>,
 }
 
 #[skip_serializing_none]
@@ -106,7 +113,7 @@ impl Record {
     }
 
     pub fn is_done(&self) -> bool {
-        matches!(self, Self::Answer(Answer { done: true, .. }) | Self::Task(TaskState { done: true }))
+        matches!(self, Self::Answer(Answer { done: true, .. }) | Self::Task(TaskState { done: true, .. }))
     }
 
     /// Whether it holds something that the learner has made and not deleted.
@@ -153,6 +160,29 @@ pub enum Unreadable {
     Damaged,
     /// Written by a later release, and to be left alone.
     Newer,
+}
+
+/// Where the learner was in a lesson.
+#[derive(Clone, Copy, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum Place {
+    /// The id of the open task.
+    Task,
+    /// The name of the file in the editor, if that is not the task's.
+    File,
+    /// The id of the heading or card in view.
+    Text,
+}
+
+impl Place {
+    pub fn key(self, lesson: &str) -> String {
+        format!("{OPEN}{lesson}/{}", <&str>::from(self))
+    }
+}
+
+/// The key of a pane's size, or of another choice about the bench's layout.
+pub fn layout_key(name: &str) -> String {
+    format!("{OPEN}layout/{name}")
 }
 
 pub fn answer_key(lesson: &str, question: &str) -> String {

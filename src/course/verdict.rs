@@ -1,9 +1,10 @@
 //! How a scenario went.
 
+use serde_json::Value;
 use std::rc::Rc;
 
-use super::StepResult;
 use super::matcher::Miss;
+use super::{Pattern, StepResult};
 use crate::client::Exchange;
 use crate::protocol::json::Loosely;
 use crate::sandbox::Failure;
@@ -17,6 +18,8 @@ pub struct Verdict {
     pub failure: Option<Failure>,
     /// The index of the first step whose `expect` did not hold, and how.
     pub miss: Option<(usize, Miss)>,
+    /// That step's `expect`, and all that it showed.
+    pub unmet: Option<(Pattern, Value)>,
     /// What the scenario needs and its server lacks. Then it has neither passed nor failed, unless the rest failed.
     pub lacking: Option<Ability>,
     /// The further setup of a check in which this happened.
@@ -53,7 +56,7 @@ impl Verdict {
     }
 
     /// `era = legacy`, for a check that failed only in one of its further setups.
-    pub fn setup_in_words(&self) -> Option<String> {
+    fn setup_in_words(&self) -> Option<String> {
         let setup = serde_json::to_value(self.further_setup.as_ref()?).ok()?;
         Some(setup.fields().map(|(key, value)| format!("{key} = {}", value.plain())).collect::<Vec<_>>().join(", "))
     }

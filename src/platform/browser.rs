@@ -2,6 +2,7 @@
 
 use futures::FutureExt;
 use futures::future::{LocalBoxFuture, Shared};
+use leptos::prelude::{ArcTrigger, Notify, Track};
 use std::cell::RefCell;
 use std::collections::HashMap;
 use wasm_bindgen::prelude::*;
@@ -82,5 +83,19 @@ impl Worker {
 impl Drop for Worker {
     fn drop(&mut self) {
         self.frame.remove();
+    }
+}
+
+/// Has Leptos draw again each view that called `track`, when `notify` is called.
+#[derive(Default)]
+pub struct Tracker(ArcTrigger);
+
+impl Tracker {
+    pub fn track(&self) {
+        self.0.track();
+    }
+
+    pub fn notify(&self) {
+        self.0.notify();
     }
 }

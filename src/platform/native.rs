@@ -112,3 +112,13 @@ fn start_node() -> IoResult<(Child, UnixStream)> {
         .map_err(Error::other)?;
     Ok((child, UnixStream::from_std(ours)?))
 }
+
+/// A terminal has no view to draw again.
+#[derive(Default)]
+pub struct Tracker {}
+
+impl Tracker {
+    pub fn track(&self) {}
+
+    pub fn notify(&self) {}
+}

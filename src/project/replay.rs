@@ -5,7 +5,7 @@ use serde_json::Value;
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use crate::client::Exchange;
+use crate::client::{Exchange, ExchangeSet};
 use crate::course::{Observer, Scope, Step, StepRunner, Surroundings, Variations};
 use crate::protocol::Era;
 use crate::sandbox::protocol::{DescribeShape, Shape};
@@ -125,10 +125,9 @@ pub async fn replay(sandbox: &Sandbox, Replay { file, setup, steps, draw }: Repl
 
 fn observer_for(current: &Rc<RefCell<Seen>>) -> Observer {
     let seen = current.clone();
-    let known = RefCell::new(Vec::<Rc<Exchange>>::new());
+    let known = ExchangeSet::default();
     let on_exchange = move |exchange: &Rc<Exchange>| {
-        if exchange.sent.is_some() && !known.borrow().iter().any(|known| Rc::ptr_eq(known, exchange)) {
-            known.borrow_mut().push(exchange.clone());
+        if exchange.sent.is_some() && known.add(exchange) {
             seen.borrow_mut().sent.push(exchange.clone());
         }
     };

@@ -25,12 +25,14 @@ impl LayerState {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Journey {
     pub steps: Vec<Check>,
+    /// No reply has come, so a layer that has made no check may yet make one.
+    pub is_unanswered: bool,
 }
 
 impl Journey {
     /// The checks as they ran. The SDK's layers interleave, so the message goes back and forth.
     pub fn in_exact_order(checks: Vec<Check>) -> Self {
-        Self { steps: checks }
+        Self { steps: checks, is_unanswered: false }
     }
 
     /// The checks grouped by layer, up to the layer that refused, and then those on the reply.
@@ -44,7 +46,7 @@ impl Journey {
             steps.extend(on_request.iter().filter(|check| check.rule.layer() == layer).cloned());
         }
         steps.extend(on_reply);
-        Self { steps }
+        Self { steps, is_unanswered: false }
     }
 
     pub fn is_inferred(&self) -> bool {
@@ -88,6 +90,8 @@ impl Journey {
             LayerState::Unknown
         } else if here.iter().any(|check| !check.rule.applies_to_reply()) {
             LayerState::Passed
+        } else if self.is_unanswered && self.refusal().is_none() && self.furthest() < Some(layer) {
+            LayerState::Idle
         } else if has_gone_by && !self.steps.is_empty() {
             LayerState::Skipped
         } else {

@@ -4,7 +4,6 @@
 
 use gloo::events::{EventListener, EventListenerOptions};
 use leptos::prelude::*;
-use std::rc::Rc;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Element, Event, EventTarget, HtmlElement};
@@ -20,6 +19,8 @@ extern "C" {
     fn show_fatal(message: &str);
     #[wasm_bindgen(js_name = cacheCourse)]
     pub fn cache_course();
+    #[wasm_bindgen(js_name = observeSize)]
+    fn observe_size(element: &Element, handler: JsValue);
 }
 
 pub fn report_panics() {
@@ -59,14 +60,6 @@ pub fn data(element: &Element, name: &str) -> String {
     element.get_attribute(&format!("data-{name}")).unwrap_or_default()
 }
 
-pub fn set(element: &Element, attribute: &str, value: &str) {
-    element.set_attribute(attribute, value).ok();
-}
-
-pub fn set_hidden(element: &Element, is_hidden: bool) {
-    element.toggle_attribute_with_force("hidden", is_hidden).ok();
-}
-
 pub fn focus(element: Option<Element>) {
     if let Some(element) = element {
         element.unchecked_into::<HtmlElement>().focus().ok();
@@ -83,13 +76,30 @@ pub fn on(target: &EventTarget, event: &'static str, handler: impl FnMut(&Event)
     ));
 }
 
-/// Listens for a click on each element with this selector.
-pub fn on_click(within: &Element, selector: &str, handler: impl Fn(&Element) + 'static) {
-    let handler = Rc::new(handler);
-    for element in find_all(within, selector) {
-        let handler = handler.clone();
-        on(&element.clone(), "click", move |_| handler(&element));
+/// For scrolling and touches, which must not wait for the handler.
+pub fn on_passively(target: &EventTarget, event: &'static str, handler: impl FnMut(&Event) + 'static) {
+    StoredValue::new_local(EventListener::new(target, event, handler));
+}
+
+/// For a button of the page's own HTML.
+pub fn on_click(within: &Element, selector: &str, handler: impl Fn() + 'static) {
+    if let Some(button) = find(within, selector) {
+        on(&button, "click", move |_| handler());
     }
+}
+
+pub fn on_resize(element: &Element, handler: impl Fn() + 'static) {
+    observe_size(element, Closure::<dyn Fn()>::new(handler).into_js_value());
+}
+
+/// Keeps a CSS variable at an element's height.
+pub fn publish_height(element: &Element, variable: &'static str) {
+    let measured = element.clone();
+    on_resize(element, move || {
+        HtmlElement::style(root().unchecked_ref())
+            .set_property(variable, &format!("{}px", measured.client_height()))
+            .ok();
+    });
 }
 
 /// Runs now, and again when what it reads changes, for as long as the current page lasts.
@@ -102,11 +112,16 @@ pub fn watch(effect: impl Fn() + 'static) {
 
 /// Shows a view in the slot with this selector, for as long as the current page lasts.
 pub fn mount(within: &Element, selector: &str, view: impl FnOnce() -> AnyView + 'static) {
-    let view: Box<dyn FnOnce() -> AnyView> = Box::new(view);
     if let Some(slot) = find(within, selector) {
-        slot.set_inner_html("");
-        StoredValue::new_local(leptos::mount::mount_to(slot.unchecked_into(), view));
+        mount_in(slot, view);
     }
+}
+
+/// The view takes the place of what the slot held.
+pub fn mount_in(slot: Element, view: impl FnOnce() -> AnyView + 'static) {
+    let view: Box<dyn FnOnce() -> AnyView> = Box::new(view);
+    slot.set_text_content(None);
+    StoredValue::new_local(leptos::mount::mount_to(slot.unchecked_into(), view));
 }
 
 pub fn mount_for_good(view: impl FnOnce() -> AnyView + 'static) {
@@ -130,67 +145,6 @@ impl Job {
     pub fn stop(self) {
         self.0.set_value(None);
     }
-}
-
-pub fn button(label: impl Into<String>, class: &'static str, action: impl Fn() + 'static) -> AnyView {
-    fn inner(label: String, class: &'static str, action: Box<dyn Fn()>) -> AnyView {
-        view! { <button type="button" class=class on:click=move |_| action()>{label}</button> }.into_any()
-    }
-    inner(label.into(), class, Box::new(action))
-}
-
-/// A button that stays down while `is_on`.
-pub fn toggle(
-    label: impl Into<String>,
-    is_on: impl Fn() -> bool + Send + 'static,
-    action: impl Fn() + 'static,
-) -> AnyView {
-    fn inner(label: String, is_on: Box<dyn Fn() -> bool + Send>, action: Box<dyn Fn()>) -> AnyView {
-        let is_pressed = move || is_on().to_string();
-        view! { <button type="button" aria-pressed=is_pressed on:click=move |_| action()>{label}</button> }.into_any()
-    }
-    inner(label.into(), Box::new(is_on), Box::new(action))
-}
-
-pub fn group(label: &'static str, class: &'static str, members: Vec<AnyView>) -> AnyView {
-    view! { <div role="group" aria-label=label class=class>{members}</div> }.into_any()
-}
-
-pub fn tick_box(label: &'static str, value: RwSignal<bool>) -> AnyView {
-    view! {
-        <label class="tick">
-            <input
-                type="checkbox"
-                prop:checked=move || value.get()
-                on:change=move |event| value.set(event_target_checked(&event))
-            />
-            {label}
-        </label>
-    }
-    .into_any()
-}
-
-/// A part of a view that is built again when what it reads changes.
-pub fn live(build: impl Fn() -> Option<AnyView> + Send + 'static) -> AnyView {
-    let build: Box<dyn Fn() -> Option<AnyView> + Send> = Box::new(build);
-    (move || build()).into_any()
-}
-
-/// `html` must be a lesson's own, or built with [`escape`].
-pub fn markup(class: &'static str, html: String) -> AnyView {
-    view! { <div class=class inner_html=html></div> }.into_any()
-}
-
-pub fn escape(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
-}
-
-/// Escapes text, and sets what stands between backticks as code.
-pub fn with_code(text: &str) -> String {
-    let piece = |(index, piece): (usize, &str)| {
-        if index % 2 == 1 { format!("<code>{}</code>", escape(piece)) } else { escape(piece) }
-    };
-    text.split('`').enumerate().map(piece).collect()
 }
 
 pub async fn copy(text: &str) -> bool {

@@ -6,7 +6,7 @@ use js_sys::{Array, Uint8Array};
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Blob, DragEvent, Event, File, HtmlElement, HtmlInputElement, Url};
+use web_sys::{Blob, DragEvent, Event, File, HtmlAnchorElement, HtmlInputElement, Url};
 
 use super::dom;
 
@@ -17,9 +17,10 @@ pub fn download(name: &str, bytes: &[u8]) {
     let blob = Blob::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(bytes)));
     let Ok(url) = blob.and_then(|blob| Url::create_object_url_with_blob(&blob)) else { return };
     let Ok(link) = document().create_element("a") else { return };
-    dom::set(&link, "href", &url);
-    dom::set(&link, "download", name);
-    link.unchecked_into::<HtmlElement>().click();
+    let link = link.unchecked_into::<HtmlAnchorElement>();
+    link.set_href(&url);
+    link.set_download(name);
+    link.click();
     let release = move || {
         Url::revoke_object_url(&url).ok();
     };

@@ -1,54 +1,87 @@
-//! The page. Lessons arrive as finished HTML, and this brings their slots to life.
-//! No rule of the protocol or of grading lives here.
+//! The page. Lessons arrive as finished HTML, and this mounts components in their slots.
+//! It draws the `model`, and holds no rule of the protocol or of grading.
 
 mod bench;
 mod cards;
+mod controls;
 mod dom;
 mod files;
+mod layout;
 mod notices;
 mod packs;
 mod pages;
 mod router;
-mod store;
+mod scroll;
+mod storage;
+mod tips;
+mod widgets;
 mod wire;
 
 use leptos::prelude::*;
 
 use crate::course::PATIENCE_MS;
+use crate::model::{Bench, Notices, Store, Tracked};
 use crate::sandbox::Sandbox;
-use bench::Bench;
-use notices::Notices;
-use store::Store;
 
 /// What outlives each page.
-#[derive(Clone, Copy)]
 struct App {
-    store: Store,
-    notices: Notices,
-    bench: Bench,
+    store: &'static Store,
+    notices: &'static Notices,
+    bench: &'static Bench,
     /// Grading and demonstrations have sandboxes of their own, so that a loop in one stops nothing else.
-    grader: Local<Sandbox>,
-    demonstrator: Local<Sandbox>,
+    grader: Sandbox,
+    demonstrator: Sandbox,
+    late_views: Tracked<Option<bench::LateViews>>,
+    /// Asks the editor to take the focus, at this line if one is given.
+    editor_focus: Tracked<Option<Option<usize>>>,
+    /// There is work to keep, and the browser has not promised to keep it.
+    needs_backup: Tracked<bool>,
 }
 
-/// A value that views may copy a handle to, though it is not `Send`.
+thread_local! {
+    static APP: &'static App = {
+        let notices = Notices::new();
+        let store = Store::open(storage::lasting(), notices);
+        Box::leak(Box::new(App {
+            store,
+            notices,
+            bench: Bench::new(store, notices, Sandbox::new(PATIENCE_MS)),
+            grader: Sandbox::new(PATIENCE_MS),
+            demonstrator: Sandbox::new(PATIENCE_MS),
+            late_views: Tracked::default(),
+            editor_focus: Tracked::default(),
+            needs_backup: Tracked::default(),
+        }))
+    };
+}
+
+// A view must be `Send`, so it cannot hold the model. It calls these instead.
+fn app() -> &'static App {
+    APP.with(|app| *app)
+}
+
+fn bench() -> &'static Bench {
+    app().bench
+}
+
+fn store() -> &'static Store {
+    app().store
+}
+
+fn notices() -> &'static Notices {
+    app().notices
+}
+
+/// A value of one page that views may copy a handle to, though it is not `Send`.
 type Local<T> = StoredValue<T, LocalStorage>;
 
 pub fn start() {
     dom::report_panics();
     dom::mount_for_good(|| {
-        let notices = Notices::new();
-        let store = Store::open(notices);
-        let sandbox = || StoredValue::new_local(Sandbox::new(PATIENCE_MS));
-        let app = App {
-            store,
-            notices,
-            bench: Bench::new(store, notices, sandbox()),
-            grader: sandbox(),
-            demonstrator: sandbox(),
-        };
-        wire::explain_on_hover();
-        router::start(app);
-        notices.view(store)
+        storage::follow();
+        layout::follow();
+        scroll::follow();
+        router::start();
+        view! { <notices::NoticeBar /> }.into_any()
     });
 }

@@ -72,7 +72,7 @@ fn a_servers_own_validator_judges_an_answer() {
     let mut steps = greeting(json!({ "text": { "HAS": "Never" } }));
     steps[0]["answers"] = json!([{ "action": "accept", "content": {} }]);
     holds_on_both(
-        &file.replace("version: '0.1.0' }", validator),
+        &file.replace("version: '0.1.0',\n  }", validator),
         json!({ "transport": "stdio", "era": "legacy" }),
         steps,
     );

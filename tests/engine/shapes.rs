@@ -82,14 +82,14 @@ fn a_handler_can_send_requests_in_the_legacy_era_only() {
 #[test]
 fn a_fault_in_the_file_is_named_at_its_line() {
     let faults = [
-        (GREETER.replace("import { z } from 'zod';", ""), 11, "Add this line at the top: import { z } from 'zod';"),
-        (GREETER.replace("return server;", "return server +;"), 18, "Syntax error"),
+        (GREETER.replace("import { z } from 'zod';", ""), 14, "Add this line at the top: import { z } from 'zod';"),
+        (GREETER.replace("return server;", "return server +;"), 21, "Syntax error"),
         (
             format!("{GREETER}import {{ Client }} from '@modelcontextprotocol/sdk/client/index.js'; Client;"),
-            20,
+            23,
             "mixes SDK generations",
         ),
-        (format!("{GREETER}import express from 'express'; express();"), 20, "cannot offer 'express'"),
+        (format!("{GREETER}import express from 'express'; express();"), 23, "cannot offer 'express'"),
     ];
     for (file, line, words) in faults {
         let failure =

@@ -46,7 +46,7 @@ pub fn run_on_official_sdk(source: &str, setup: &Value, steps: &Value) -> Verdic
 
 /// Why a verdict does not hold: it failed, or some of it could not be judged.
 pub fn objection(verdict: &Verdict) -> Option<String> {
-    verdict.complaint().or(verdict.why_not_judged().map(String::from))
+    verdict.obstacle()
 }
 
 /// Every `expect` must hold on the engine.

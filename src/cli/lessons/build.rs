@@ -16,6 +16,9 @@ impl AuthoredLesson {
             manifest.bench.iter().map(|name| self.file(name, offset_of(&self.manifest_text, name, 0))).collect();
         self.lesson.setup = manifest.setup;
         self.lesson.controls = manifest.controls;
+        self.lesson.hides = manifest.hides;
+        self.lesson.shows_layers = manifest.layers;
+        self.lesson.is_on_map = super::is_lesson(&self.folder);
         self.lesson.opening = self.steps(manifest.opening);
         for button in manifest.buttons {
             let button = self.button(button.span().start, button.into_inner());
@@ -77,6 +80,11 @@ impl AuthoredLesson {
     }
 
     fn task(&mut self, at: usize, task: format::Task) -> Task {
+        if let Some(earlier) = &task.continues
+            && self.lesson.tasks.iter().all(|known| known.id != *earlier)
+        {
+            self.complain(at, format!("task `{}` continues `{earlier}`, which is no earlier task", task.id));
+        }
         let starter = self.file(&task.starter, at);
         let solution = self.resolve(at, &task.solution, &starter, format!("{} solution", task.id));
         let mut resolve_all = |attempts: &[FileRef], kind: &str| {
@@ -115,6 +123,8 @@ impl AuthoredLesson {
             starter,
             solution,
             hints,
+            continues: task.continues,
+            is_hunt: task.hunt,
             checks,
         }
     }
@@ -157,7 +167,8 @@ impl AuthoredLesson {
 
     fn file(&mut self, name: &str, at: usize) -> String {
         if !self.lesson.files.contains_key(name) {
-            let text = read(&self.folder.join(name)).map_err(|problem| self.complain(at, problem.message));
+            let text =
+                read(&self.folder.join(name)).map_err(|problem| self.complain_of_word(name, at, problem.message));
             self.lesson.files.insert(name.into(), Source::new(text.unwrap_or_default()));
         }
         name.into()

@@ -4,7 +4,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_untagged::UntaggedEnumVisitor;
 use toml::Spanned;
 
-use crate::course::{Control, Pattern, QuestionKind, Role, Step, Variations};
+use crate::course::{Control, Pattern, QuestionKind, Role, Step, Tool, Variations};
 use crate::target::Setup;
 use crate::trace::{Owner, Rule};
 
@@ -13,17 +13,28 @@ pub type Steps = Vec<Spanned<Step>>;
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Manifest {
+    // The lint asks for these, so that a slip in one does not hide the rest of the file.
+    #[serde(default)]
     pub title: String,
+    #[serde(default)]
     pub part: String,
+    #[serde(default)]
     pub minutes: u32,
+    #[serde(default)]
     pub summary: String,
+    #[serde(default)]
     pub aims: Vec<String>,
+    #[serde(default)]
     pub spec: Vec<Reference>,
     pub bench: Vec<String>,
     #[serde(default)]
     pub setup: Setup,
     #[serde(default)]
     pub controls: Vec<Control>,
+    #[serde(default)]
+    pub hides: Vec<Tool>,
+    #[serde(default)]
+    pub layers: bool,
     pub opening: Steps,
     #[serde(default, rename = "try")]
     pub buttons: Vec<Spanned<Button>>,
@@ -138,6 +149,9 @@ pub struct Task {
     #[serde(default)]
     pub wrong: Vec<FileRef>,
     pub hints: Vec<String>,
+    pub continues: Option<String>,
+    #[serde(default)]
+    pub hunt: bool,
     pub server: Option<FileRef>,
     #[serde(default)]
     pub setup: Setup,

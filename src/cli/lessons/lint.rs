@@ -6,13 +6,15 @@ use toml::Spanned;
 use super::format::{Choice, Manifest, Question, Task};
 use super::prose::{self, Part};
 use super::{AuthoredLesson, Problem};
-use crate::course::{QuestionKind, Role, Step};
+use crate::course::{QuestionKind, Role, Step, placeholders};
+use crate::protocol::json;
 
 /// An answer this much longer than every wrong option stands out.
 const TELLING_LENGTH: f64 = 1.25;
 
 pub fn all(authored: &mut AuthoredLesson) {
     let manifest = authored.manifest.clone();
+    placeholders(authored, &manifest);
     // What seems to be missing may only have been misspelt, and that has been reported.
     if !authored.is_whole {
         return;
@@ -20,6 +22,10 @@ pub fn all(authored: &mut AuthoredLesson) {
     for step in steps_of(&manifest).filter(|step| !step.get_ref().has_action()) {
         let actions = "call, method, notify, raw, verb, bytes, yours, cancel, announce, advance, wait or restart";
         authored.complain(step.span().start, format!("a step needs one of {actions}"));
+    }
+    let lacks_place_on_map = authored.lesson.is_on_map && (manifest.part.is_empty() || manifest.minutes == 0);
+    if manifest.title.is_empty() || manifest.summary.is_empty() || lacks_place_on_map {
+        authored.complain(0, "a lesson needs `title`, `part`, `minutes` and `summary`".into());
     }
     if manifest.bench.is_empty() || manifest.opening.is_empty() {
         authored.complain(0, "`bench` needs a file, and `opening` a step".into());
@@ -41,6 +47,23 @@ pub fn all(authored: &mut AuthoredLesson) {
     }
     slots(authored);
     stray_files(authored);
+}
+
+/// Each name in a placeholder must be a kind of drawn value, a key of `vary` or the name of a step.
+fn placeholders(authored: &mut AuthoredLesson, manifest: &Manifest) {
+    let of_buttons = manifest.buttons.iter().map(|it| &it.get_ref().vary);
+    let of_questions = manifest.questions.iter().map(|it| &it.get_ref().vary);
+    let varied = of_buttons.chain(of_questions).chain(manifest.tasks.iter().map(|it| &it.get_ref().vary));
+    let named = steps_of(manifest).filter_map(|step| step.get_ref().name.as_ref());
+    let known: BTreeSet<&String> = varied.flat_map(|vary| vary.keys()).chain(named).collect();
+    for step in steps_of(manifest) {
+        for name in placeholders::names_in(&json::text_of(step.get_ref())) {
+            if !known.contains(&name) {
+                let message = format!("`{name}` is not `word`, `number`, a key of `vary` or the name of a step");
+                authored.complain_of_word(&name, step.span().start, message);
+            }
+        }
+    }
 }
 
 fn steps_of(manifest: &Manifest) -> impl Iterator<Item = &Spanned<Step>> {

@@ -46,6 +46,8 @@ pub struct AuthoredLesson {
     /// The buttons, questions, tasks and tables that have lost a key, by their place in `lesson.toml`.
     /// `None` if something that they all depend on has lost one.
     pub damaged_entries: Option<Vec<Range<usize>>>,
+    /// Where each button, question, task and table stands in `lesson.toml`.
+    entries: Vec<Range<usize>>,
     pub problems: Vec<Problem>,
 }
 
@@ -138,6 +140,7 @@ impl AuthoredLesson {
             manifest_text,
             is_whole,
             damaged_entries,
+            entries,
             problems,
         };
         authored.build(manifest);
@@ -170,6 +173,14 @@ impl AuthoredLesson {
         let named =
             lesson.bench.iter().chain(of_tasks).chain(columns).chain(scenarios.iter().map(|scenario| &scenario.server));
         named.map(String::as_str).chain(steps.filter_map(|step| step.server.as_deref())).collect()
+    }
+
+    /// For a word that names nothing. It is reported at its own line, and its entry is not run.
+    fn complain_of_word(&mut self, word: &str, after: usize, message: String) {
+        let offset = offset_of(&self.manifest_text, word, after);
+        let entry = self.entries.iter().find(|entry| entry.contains(&offset)).cloned();
+        self.damaged_entries.iter_mut().for_each(|damaged| damaged.extend(entry.clone()));
+        self.complain(offset, message);
     }
 
     /// Records a fault at an offset in `lesson.toml`.

@@ -1,6 +1,7 @@
 //! The faults in a lesson that show by running it.
 
 use super::AuthoredLesson;
+use crate::course::explanation::{self, Explanation};
 use crate::course::{Attempt, Grader, Observer, Role, Scenario, Table, Task, Variations, Verdict};
 use crate::protocol::json::{Loosely, clip};
 use crate::sandbox::{FailureKind, Source};
@@ -12,6 +13,8 @@ pub struct Prover<'a> {
     is_official: bool,
     /// The id of the only item to run, whose steps are then printed.
     shown: Option<&'a str>,
+    /// Print what a task's card says of its starter and of each wrong attempt.
+    pub prints_failures: bool,
     /// Each after its offset in `lesson.toml`.
     faults: Vec<(usize, String)>,
 }
@@ -20,7 +23,7 @@ impl<'a> Prover<'a> {
     pub fn new(authored: &'a AuthoredLesson, target: &'a SandboxTarget, seed: u64, shown: Option<&'a str>) -> Self {
         let grader =
             Grader { target, sandbox: &target.sandbox, lesson: &authored.lesson, observer: Observer::default(), seed };
-        Self { authored, grader, is_official: target.is_official, shown, faults: vec![] }
+        Self { authored, grader, is_official: target.is_official, shown, prints_failures: false, faults: vec![] }
     }
 
     pub async fn prove_all(mut self) -> Vec<(usize, String)> {
@@ -142,8 +145,8 @@ impl<'a> Prover<'a> {
         }
         let at = written.span().start;
         for name in &attempts[&task.id].right {
-            let verdict = self.first_failure(task, &lesson.files[name]).await;
-            if let Some(complaint) = verdict.and_then(|verdict| self.complaint_about(&verdict)) {
+            let failure = self.first_failure(task, &lesson.files[name]).await;
+            if let Some(complaint) = failure.and_then(|(_, verdict)| self.complaint_about(&verdict)) {
                 self.fault(at, format!("task `{}`: {name} is right, but fails: {complaint}", task.id));
             }
         }
@@ -165,18 +168,22 @@ impl<'a> Prover<'a> {
     }
 
     async fn demand_failure(&mut self, at: usize, task: &Task, name: &str, source: &Source) -> Option<Verdict> {
-        let verdict = self.first_failure(task, source).await;
-        if verdict.is_none() {
+        let Some((check, verdict)) = self.first_failure(task, source).await else {
             self.fault(at, format!("task `{}`: {name} passes", task.id));
+            return None;
+        };
+        if self.prints_failures {
+            let Explanation { story, difference, .. } = explanation::of(task, check, &verdict, &source.text);
+            eprintln!("{}/{}, {name}: {story} {}", self.authored.lesson.slug, task.id, difference.unwrap_or_default());
         }
-        verdict
+        Some(verdict)
     }
 
-    async fn first_failure(&self, task: &Task, source: &Source) -> Option<Verdict> {
-        for check in &task.checks {
+    async fn first_failure(&self, task: &Task, source: &Source) -> Option<(usize, Verdict)> {
+        for (index, check) in task.checks.iter().enumerate() {
             let verdict = self.grader.grade(check, Attempt { role: task.role, source }).await;
             if self.complaint_about(&verdict).is_some() {
-                return Some(verdict);
+                return Some((index, verdict));
             }
         }
         None

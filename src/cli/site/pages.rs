@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 use super::{SiteFiles, fingerprint};
 use crate::cli::lessons::prose::{self, Part};
 use crate::cli::lessons::{AuthoredLesson, is_lesson};
-use crate::course::{Lesson, QuestionKind, Section, progress};
+use crate::course::search::Section;
+use crate::course::{Cards, ContentsEntry, Lesson, Question, progress};
 
 const TEMPLATES: [(&str, &str); 8] = [
     ("shell.html", include_str!("../../../index.html")),
@@ -37,27 +38,32 @@ pub fn render(course: &[AuthoredLesson], assets: &str, files: &mut SiteFiles) ->
     let mut pages = vec![
         (String::new(), "home.html", context! { kind => "home" }),
         ("doctor/".into(), "doctor.html", context! { kind => "doctor", title => "Log doctor" }),
-        ("review/".into(), "review.html", context! { kind => "review", title => "Review" }),
         ("search/".into(), "search.html", context! { kind => "search", title => "Search", data => index }),
     ];
+    let mut data_files = vec![];
     for authored in course {
         let lesson = &authored.lesson;
         let url = url_of(authored);
-        let data = add_data(&url, serde_json::to_vec(&data_of(authored))?);
+        let (for_bench, cards) = data_of(authored);
+        let bench_data = add_data(&url, serde_json::to_vec(&for_bench)?);
+        let data = add_data(&url, serde_json::to_vec(&cards)?);
+        data_files.push(context! { slug => &lesson.slug, bench_data => &bench_data, data => &data });
         let position = entries.iter().position(|entry| entry["url"] == url.as_str());
         let libraries = lesson.bench.first().map(|name| lesson.files[name].libraries());
         let template = if lesson.slug == progress::PLAYGROUND { "playground.html" } else { "lesson.html" };
         let own = context! {
             kind => "lesson",
             title => &lesson.title,
-            lesson => Serde(lesson),
+            lesson => Serde(&cards),
             data,
+            bench_data,
             position,
             libraries => Serde(libraries),
             ..details(authored)
         };
         pages.push((url, template, own));
     }
+    pages.push(("review/".into(), "review.html", context! { kind => "review", title => "Review", data_files }));
     let sources: Vec<Vec<u8>> = TEMPLATES
         .iter()
         .map(|(_, source)| source.as_bytes().into())
@@ -77,18 +83,38 @@ fn url_of(authored: &AuthoredLesson) -> String {
     format!("{}{}/", if is_lesson(&authored.folder) { "lessons/" } else { "" }, authored.lesson.slug)
 }
 
-/// What the page's Wasm needs of a lesson: not the attempts, nor the text that is in the HTML already.
-fn data_of(authored: &AuthoredLesson) -> Lesson {
+/// What the page needs of a lesson: first for its bench, and then for its cards. The attempts stay behind.
+fn data_of(authored: &AuthoredLesson) -> (Lesson, Cards) {
     let mut lesson = authored.lesson.clone();
     let shown = authored.shown_files();
-    lesson.files.retain(|name, _| shown.contains(name.as_str()));
-    lesson.buttons.iter_mut().for_each(|button| button.label.clear());
-    lesson.questions.iter_mut().for_each(|question| question.prompt.clear());
-    for task in &mut lesson.tasks {
-        task.brief.clear();
-        task.checks.iter_mut().for_each(|check| check.label.clear());
+    let is_on_bench = |name: &String| {
+        authored.lesson.bench.contains(name) || lesson.opening.iter().any(|step| step.server.as_ref() == Some(name))
+    };
+    let files = std::mem::take(&mut lesson.files).into_iter().filter(|(name, _)| shown.contains(name.as_str()));
+    let (on_bench, others) = files.partition(|(name, _)| is_on_bench(name));
+    lesson.files = on_bench;
+    let Lesson { buttons, questions, tasks, tables, .. } = lesson.clone();
+    (lesson, Cards { buttons, questions, tasks, tables, files: others, contents: contents_of(authored) })
+}
+
+fn contents_of(authored: &AuthoredLesson) -> Vec<ContentsEntry> {
+    let slug = &authored.lesson.slug;
+    let mut contents = Vec::<ContentsEntry>::new();
+    for part in prose::parts(&authored.markdown) {
+        match (part, contents.last_mut()) {
+            (Part::Prose { title, anchor, .. }, _) if !title.is_empty() => {
+                contents.push(ContentsEntry { anchor, title, records: vec![] });
+            }
+            (Part::Slot { kind, ids, .. }, Some(entry)) if kind == "task" => {
+                entry.records.extend(ids.iter().map(|id| progress::task_key(slug, id)));
+            }
+            (Part::Slot { kind, ids, .. }, Some(entry)) if kind == "question" => {
+                entry.records.extend(ids.iter().map(|id| progress::answer_key(slug, id)));
+            }
+            _ => {}
+        }
     }
-    lesson
+    contents
 }
 
 /// A lesson as the map shows it.
@@ -106,14 +132,7 @@ fn entry((index, authored): (usize, &AuthoredLesson)) -> Value {
 
 fn details(authored: &AuthoredLesson) -> minijinja::Value {
     let manifest = &authored.manifest;
-    let order = |question: &crate::course::Question| {
-        let mut order: Vec<usize> = (0..question.choices.len()).collect();
-        let seed = u64::from_str_radix(&progress::fingerprint(&question.prompt), 16).unwrap_or_default();
-        if question.kind != QuestionKind::Who {
-            fastrand::Rng::with_seed(seed).shuffle(&mut order);
-        }
-        (question.id.clone(), order.into())
-    };
+    let order = |question: &Question| (question.id.clone(), question.order(0).into());
     context! {
         summary => prose::inline(&manifest.summary),
         description => prose::plain(&manifest.summary),

@@ -49,6 +49,8 @@ pub fn infer(exchange: &Exchange, is_official_sdk: bool) -> Vec<Check> {
         Finding::Served => None,
         Finding::ServedByTransport => Some(Layer::JsonRpc),
         Finding::Refused(check) if check.rule.applies_to_reply() => None,
+        // There is nothing to validate against until the factory has made a server.
+        Finding::Refused(check) if check.rule == Rule::FactoryOutcome => Some(Layer::Validation),
         Finding::Refused(check) => Some(check.rule.layer()),
         Finding::RefusedBetween(first, _) | Finding::UnknownFrom(first, _) => Some(*first),
     };
@@ -73,7 +75,10 @@ pub fn infer(exchange: &Exchange, is_official_sdk: bool) -> Vec<Check> {
         Finding::UnknownFrom(first, text) => checks.extend(unknown(first..=Layer::Handler, sent, text)),
     }
     if exchange.head().is_some() || !exchange.received().is_empty() {
-        checks.push(inferred(Rule::Framing, Outcome::Passed, "The server's answer came back".into()));
+        checks.push(match exchange.flaw_in_result() {
+            Some(flaw) => inferred(Rule::Framing, Outcome::Skipped, format!("No client takes this answer: {flaw}")),
+            None => inferred(Rule::Framing, Outcome::Passed, "The server's answer came back".into()),
+        });
     }
     checks
 }
@@ -88,6 +93,11 @@ fn find(exchange: &Exchange, sent: &Outgoing, faults: &[Check], is_official_sdk:
     }
     if let Some(fault) = faults.iter().find(|fault| suspects.contains(&fault.rule)) {
         return Finding::Refused(fault.clone());
+    }
+
+    if is_official_sdk && exchange.status() == Some(500) && sign == Sign::Code(code::INTERNAL) {
+        let text = "The SDK answers like this when your code fails before the handler, as when the factory throws";
+        return Finding::Refused(inferred(Rule::FactoryOutcome, Outcome::Refused, text.into()));
     }
 
     // The request shows no fault that fits, which clears each rule that can be judged by reading it.
@@ -108,7 +118,9 @@ fn find(exchange: &Exchange, sent: &Outgoing, faults: &[Check], is_official_sdk:
     if may_be_missing_resource {
         suspects.push(Rule::Lookup);
     }
-    if is_own_code || may_be_missing_resource {
+    // Without an SDK, a handler may use this code as freely as the checks before it.
+    let may_be_handlers = !is_official_sdk && runs_a_handler(method) && sign == Sign::Code(code::INVALID_PARAMS);
+    if is_own_code || may_be_missing_resource || may_be_handlers {
         suspects.push(Rule::Outcome);
     }
 

@@ -1,56 +1,25 @@
-//! The editor, with the file's health and console output beneath it.
+//! The editor's panel: its tabs, the code, and beneath that the file's health and its console.
 
 use leptos::html::Textarea;
 use leptos::prelude::*;
-use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::JsFuture;
-use web_sys::HtmlTextAreaElement;
 
-use super::{Bench, Health, Workspace};
-use crate::course::Role;
-use crate::course::progress::{self, Draft, PLAYGROUND, Record};
-use crate::protocol::json::Loosely;
-use crate::sandbox::Failure;
-use crate::trace::Rule;
-use crate::ui::dom::{self, Job, button, group, live, tick_box, toggle};
+use super::code_mirror::{Binding, label};
+use super::{late, offers};
+use crate::course::{Role, Tool};
+use crate::model::bench::Health;
+use crate::protocol::json::clip;
+use crate::ui::layout::Maximise;
 use crate::ui::router::Router;
+use crate::ui::widgets::{Button, TickBox, Toggle, keyed, live, when};
+use crate::ui::{bench, dom};
 
-#[wasm_bindgen]
-extern "C" {
-    type CodeMirror;
-    #[wasm_bindgen(js_namespace = workbookHost, js_name = createEditor)]
-    fn create_editor(plain: &HtmlTextAreaElement, on_change: &JsValue) -> js_sys::Promise;
-    #[wasm_bindgen(method)]
-    fn show(this: &CodeMirror, text: &str, label: &str);
-    #[wasm_bindgen(method)]
-    fn mark(this: &CodeMirror, line: u32, message: &str);
-    #[wasm_bindgen(method, js_name = markSchema)]
-    fn mark_schema(this: &CodeMirror, name: &str, pointer: &str, message: &str);
-    #[wasm_bindgen(method)]
-    fn destroy(this: &CodeMirror);
-}
+const MAX_PROBLEM_CHARACTERS: usize = 600;
 
-struct Upgraded(CodeMirror);
-
-impl Drop for Upgraded {
-    fn drop(&mut self) {
-        self.0.destroy();
-    }
-}
-
-fn label(bench: Bench) -> &'static str {
-    match bench.workspace.read().role {
-        Role::Server => "Server code",
-        Role::Request => "Your request",
-        Role::Client => "Client code",
-        Role::Test => "Test code",
-    }
-}
-
-pub fn view(bench: Bench) -> AnyView {
+#[component]
+pub fn Editor() -> AnyView {
     let plain = NodeRef::<Textarea>::new();
-    upgrade(bench, plain);
-    let health = Memo::new(move |_| bench.health.get());
+    let binding = Binding::new(plain);
+    let health = Memo::new(|_| bench().health.get());
     let state = move || match health.get() {
         Health::Starting => ("quiet", "starting"),
         Health::Failed(_) => ("failure", "error"),
@@ -59,166 +28,123 @@ pub fn view(bench: Bench) -> AnyView {
     view! {
         <section class="panel editor" aria-label="Editor">
             <header>
-                {live(move || Some(tabs(bench)))}
+                <Tabs />
+                <button
+                    type="button"
+                    class="quiet types"
+                    hidden=move || binding.types.read().is_empty()
+                    data-explains="Type errors do not stop your code from running, or from passing. Press to go to the next"
+                    on:click=move |_| binding.show_type_error()
+                >
+                    {move || binding.types.get()}
+                </button>
                 <span class=move || format!("health verdict {}", state().0)>{move || state().1}</span>
+                <Maximise pane="editor" />
             </header>
+            {late(|views| (views.task_bar)())}
             <div class="code">
                 <textarea
                     node_ref=plain
-                    aria-label=move || label(bench)
-                    hidden=move || bench.workspace.read().key.is_empty()
+                    aria-label=label
+                    hidden=|| bench().workspace.read().key.is_empty()
                     spellcheck="false"
                     autocapitalize="off"
-                    prop:value=move || bench.text.get()
-                    on:input=move |event| bench.edit(event_target_value(&event))
+                    prop:value=|| bench().text.get()
+                    on:input=|event| bench().edit(event_target_value(&event))
                 ></textarea>
             </div>
-            {live(move || problem(bench, health.get()))}
-            {outdated(bench)}
-            {live(move || console(bench))}
-            {footer(bench)}
+            {live(move || problem(health.get()))}
+            {when(|| bench().is_draft_outdated(), || view! { <OutdatedDraft /> }.into_any())}
+            <Console class="console" />
+            <Footer />
         </section>
     }
     .into_any()
 }
 
-fn console(bench: Bench) -> Option<AnyView> {
-    let text = bench.console.read().join("\n");
-    if text.is_empty() {
-        return None;
-    }
-    Some(
-        view! { <pre class="console" tabindex="0" role="group" aria-label="Console"><span>{text}</span></pre> }
-            .into_any(),
-    )
-}
-
-/// CodeMirror replaces the text area after the first reply. If it cannot be downloaded, the text area stays.
-fn upgrade(bench: Bench, plain: NodeRef<Textarea>) {
-    let editor = RwSignal::new_local(None::<Upgraded>);
-    let job = Job::new();
-    dom::watch(move || {
-        if !bench.is_warm.get() {
-            return;
-        }
-        let Some(plain) = plain.get() else { return };
-        job.start(async move {
-            let on_change = Closure::<dyn Fn(String)>::new(move |text| bench.edit(text)).into_js_value();
-            editor.set(
-                JsFuture::from(create_editor(&plain, &on_change))
-                    .await
-                    .ok()
-                    .map(|created| Upgraded(created.unchecked_into())),
-            );
-        });
-    });
-    dom::watch(move || {
-        if let Some(Upgraded(editor)) = &*editor.read() {
-            editor.show(&bench.text.read(), label(bench));
-        }
-    });
-    dom::watch(move || {
-        let Some(Upgraded(editor)) = &*editor.read() else { return };
-        match bench.health.get() {
-            Health::Failed(Failure { line: Some(line), message, .. })
-            | Health::Threw(Failure { line: Some(line), message, .. }) => editor.mark(line, &message),
-            _ => mark_refusing_schema(bench, editor).unwrap_or_else(|| editor.mark(0, "")),
-        }
-    });
-}
-
-/// Only for the bench's latest request: an earlier one, or a quiz's, may have gone to another file.
-fn mark_refusing_schema(bench: Bench, editor: &CodeMirror) -> Option<()> {
-    let row = bench.log.current().filter(|row| row.tag.is_empty() && bench.log.row(row.number + 1).is_none())?;
-    let refusal = row.exchange.trace.refusal().filter(|check| check.rule == Rule::Arguments)?;
-    let pointer = refusal.field.as_ref()?.strip_prefix("/params/arguments")?;
-    editor.mark_schema(row.exchange.request()["params"]["name"].text(), pointer, &refusal.text);
-    Some(())
-}
-
-fn tabs(bench: Bench) -> AnyView {
-    let lesson = bench.lesson.get_untracked();
-    let open = bench.workspace.read().name.clone();
-    let mut names = if lesson.slug == PLAYGROUND { vec![] } else { lesson.bench.clone() };
-    if !names.contains(&open) {
-        names.insert(0, open.clone());
-    }
-    let tab = |name: String| {
-        let is_open = name == open;
-        let lesson = lesson.clone();
-        toggle(
-            name.clone(),
-            move || is_open,
-            move || {
-                if !is_open {
-                    bench.open(Workspace::of_file(&lesson, &name))
-                }
-            },
-        )
+#[component]
+fn Tabs() -> AnyView {
+    let tab = |key: String| {
+        let label = bench().tabs().iter().find(|tab| tab.key == key).map(|tab| tab.name.clone()).unwrap_or_default();
+        let chosen = key.clone();
+        let is_on = move || bench().workspace.read().key == key;
+        view! { <Toggle label is_on on_press=move || bench().choose_tab(&chosen) /> }.into_any()
     };
-    group("Files", "tabs", names.into_iter().map(tab).collect())
+    let keys = || bench().tabs().iter().map(|tab| tab.key.clone()).collect();
+    view! { <div role="group" aria-label="Files" class="tabs">{keyed(keys, tab)}</div> }.into_any()
 }
 
-fn problem(bench: Bench, health: Health) -> Option<AnyView> {
+fn problem(health: Health) -> Option<AnyView> {
     let (class, text) = match health {
         Health::Threw(failure) => ("problem mild", format!("Thrown: {failure}")),
         Health::Failed(failure) => {
-            let is_covered = bench.pair().is_some_and(|pair| pair.source != bench.server_source());
-            (
-                "problem",
-                format!("{failure}{}", if is_covered { " — the last working version is still answering." } else { "" }),
-            )
+            let is_covered = bench().pair.read().as_ref().is_some_and(|pair| pair.source != bench().server_source());
+            let cover = if is_covered { " — the last working version is still answering." } else { "" };
+            ("problem", format!("{}{cover}", clip(&failure.to_string(), MAX_PROBLEM_CHARACTERS)))
         }
         _ => return None,
     };
-    Some(view! { <p class=class tabindex="0">{crate::protocol::json::clip(&text, 600)}</p> }.into_any())
+    Some(view! { <p class=class>{clip(&text, MAX_PROBLEM_CHARACTERS + 100)}</p> }.into_any())
 }
 
-fn reset(bench: Bench) {
-    let key = bench.workspace.read_untracked().key.clone();
-    bench.store.reset("The file is back as the lesson has it.", &|other| other == key);
+#[component]
+fn OutdatedDraft() -> AnyView {
+    view! {
+        <p class="problem mild">
+            "The lesson's file has changed since you began this draft. "
+            <Button label="Keep mine" on_press=|| bench().keep_outdated_draft() />
+            <Button label="Take the new one" on_press=|| bench().reset_file() />
+        </p>
+    }
+    .into_any()
 }
 
-fn outdated(bench: Bench) -> AnyView {
-    let base = Memo::new(move |_| progress::fingerprint(&bench.workspace.read().original.text));
-    let is_outdated = Memo::new(move |_| {
-        let key = &bench.workspace.read().key;
-        let records = bench.store.records.read();
-        let draft = records.get(key).and_then(Record::as_draft);
-        !progress::is_of_lesson(key, PLAYGROUND) && draft.is_some_and(|draft| draft.base != *base.read())
-    });
-    let keep = move || {
-        let workspace = bench.workspace.read_untracked();
-        let draft = Draft::new(&bench.text.read_untracked(), &workspace.original.text);
-        bench.store.save(&workspace.key, Record::Draft(draft));
-    };
-    live(move || {
-        let actions = is_outdated
-            .get()
-            .then(|| vec![button("Keep mine", "", keep), button("Take the new one", "", move || reset(bench))])?;
-        Some(
-            view! { <p class="problem mild">"The lesson's file has changed since you began this draft. "{actions}</p> }
-                .into_any(),
-        )
-    })
+#[component]
+pub fn Console(class: &'static str) -> AnyView {
+    when(
+        || !bench().console.read().is_empty(),
+        move || {
+            let text = || bench().console.read().join("\n");
+            view! { <pre class=class tabindex="0" role="group" aria-label="Console"><span>{text}</span></pre> }
+                .into_any()
+        },
+    )
 }
 
-fn footer(bench: Bench) -> AnyView {
+#[component]
+fn Footer() -> AnyView {
     let router = expect_context::<Router>();
     let to_playground = move || {
-        let name = format!("{} {}", bench.lesson.read_untracked().slug, bench.workspace.read_untracked().name);
-        let key = progress::free_draft_key(&name, |key| bench.store.has(key));
-        let text = bench.server_source().text;
-        bench.store.save(&key, Record::Draft(Draft::new(&text, &text)));
+        let key = bench().copy_server_to_playground();
         router.go(dom::site_url(&format!("playground/#draft={}", js_sys::encode_uri_component(&key))));
     };
-    let mut tools = vec![tick_box("Replay on edit", bench.replays_on_edit)];
-    if bench.lesson.read_untracked().slug != PLAYGROUND {
-        tools.extend([
-            button("Reset file", "quiet", move || reset(bench)),
-            button("Open in playground", "quiet", to_playground),
-        ]);
+    let mut tools = vec![];
+    if offers(Tool::Replay) {
+        tools.push(
+            view! {
+                <TickBox
+                    label="Replay on edit"
+                    explains="Sends the last request again after each keystroke"
+                    is_on=|| bench().replays_on_edit.get()
+                    on_press=|| bench().replays_on_edit.update(|is_on| *is_on = !*is_on)
+                />
+            }
+            .into_any(),
+        );
     }
-    tools.push(view! { <b>{move || bench.task_status.get()}</b> }.into_any());
-    group("This file", "tools", tools)
+    if !bench().is_playground() {
+        let explains = "Puts the lesson's own code back. You can undo that";
+        tools.push(
+            view! { <Button label="Reset file" class="quiet" explains on_press=|| bench().reset_file() /> }.into_any(),
+        );
+        // The playground runs servers, and not clients or tests.
+        let explains = "Copies this server to the playground, where you can share or export it";
+        tools.push(when(
+            || bench().workspace.read().role == Role::Server,
+            move || {
+                view! { <Button label="Open in playground" class="quiet" explains on_press=to_playground /> }.into_any()
+            },
+        ));
+    }
+    view! { <div role="group" aria-label="This file" class="tools">{tools}</div> }.into_any()
 }

@@ -1,65 +1,153 @@
-//! A form built from a JSON Schema: for a tool's arguments, and for what a server asks the user.
+//! Draws a form's fields: for a request, and for what a server asks the user.
 
 use leptos::prelude::*;
-use serde_json::Value;
 
-use crate::protocol::json::{self, Loosely, empty};
+use super::offers;
+use crate::course::Tool;
+use crate::model::request::{Edit, Field, Filled, Kind, SentAs};
+use crate::protocol::json;
+use crate::ui::widgets::{Button, keyed, live, when};
 
-const MAX_FIELDS: usize = 60;
+type OnEdit = Callback<(String, Edit)>;
 
-/// Edits the object in `values`. An empty field is left out of it.
-pub fn view(schema: &Value, values: RwSignal<Value>) -> AnyView {
-    let field = |(name, field): (&String, &Value)| {
-        let is_required = schema["required"].items().iter().any(|required| required == name);
-        let title =
-            format!("{}{}", field["title"].as_str().unwrap_or(name), if is_required { "" } else { " (optional)" });
-        let description = field["description"].text().to_owned();
-        view! { <label title=description><span>{title}</span>{control(name, field, values)}</label> }
+/// One field, for as long as the form has it.
+#[derive(Clone, Copy)]
+struct Live {
+    field: Memo<Option<Field>>,
+    on_edit: OnEdit,
+    id: StoredValue<String>,
+}
+
+impl Live {
+    fn read<T: Default>(self, read: impl FnOnce(&Field) -> T) -> T {
+        self.field.read().as_ref().map(read).unwrap_or_default()
+    }
+
+    fn edit(self, edit: Edit) {
+        self.on_edit.run((self.read(|field| field.pointer.clone()), edit));
+    }
+
+    fn id_of(self, part: &str) -> String {
+        format!("{}-{part}", self.id.read_value())
+    }
+}
+
+/// `on_edit` gets a field's pointer, and what was done to it.
+#[component]
+pub fn Fields(filled: Memo<Filled>, on_edit: OnEdit) -> AnyView {
+    thread_local!(static LAST_ID: std::cell::Cell<u32> = const { std::cell::Cell::new(0) });
+    let row = move |pointer: String| {
+        let field = Memo::new(move |_| filled.read().fields.get(&pointer).cloned());
+        let id = StoredValue::new(format!("field-{}", LAST_ID.replace(LAST_ID.get() + 1)));
+        view! { <FieldRow live=Live { field, on_edit, id } /> }.into_any()
     };
-    view! { <div class="fields">{schema["properties"].fields().take(MAX_FIELDS).map(field).collect::<Vec<_>>()}</div> }
+    keyed(move || filled.read().fields.keys().cloned().collect(), row)
+}
+
+#[component]
+fn FieldRow(live: Live) -> AnyView {
+    let it = live;
+    let label = move || {
+        it.read(|field| match (field.is_extra, field.is_required) {
+            (true, _) => format!("{} (not in the schema)", field.name),
+            (_, false) => format!("{} (optional)", field.name),
+            (_, true) => field.name.clone(),
+        })
+    };
+    let kind = Memo::new(move |_| it.read(|field| Some(field.kind().clone())));
+    let control = crate::ui::widgets::live(move || {
+        Some(match kind.get()? {
+            Kind::Text | Kind::Number | Kind::Any => view! { <TextBox it /> }.into_any(),
+            Kind::Choice(options) => view! { <Options it options /> }.into_any(),
+            Kind::List => view! { <Button label="Add an item" on_press=move || it.edit(Edit::AddItem) /> }.into_any(),
+            Kind::Null | Kind::Object => return None,
+        })
+    });
+    let has_choice = move || offers(Tool::Bytes) || it.read(|field| field.variants.len() > 1 || field.shown.is_none());
+    let remove =
+        move || view! { <Button label="Remove" class="quiet" on_press=move || it.edit(Edit::Remove) /> }.into_any();
+    view! {
+        <div class="field" style=move || format!("--depth:{}", it.read(|field| field.depth))>
+            <label id=it.id_of("label") for=it.id_of("control")>{label}</label>
+            <div class="controls">
+                {control}
+                {when(has_choice, move || view! { <SentAsPicker it /> }.into_any())}
+                {when(move || it.read(|field| field.is_item || field.is_extra), remove)}
+            </div>
+            <small id=it.id_of("notes")>{move || it.read(Field::notes)}</small>
+        </div>
+    }
+    .into_any()
+}
+
+#[component]
+fn TextBox(it: Live) -> AnyView {
+    let placeholder = move || it.read(|field| if field.value.is_none() { "left out" } else { "empty" });
+    view! {
+        <input
+            type="text"
+            id=it.id_of("control")
+            aria-describedby=it.id_of("notes")
+            autocomplete="off"
+            autocapitalize="off"
+            spellcheck="false"
+            placeholder=placeholder
+            prop:value=move || it.read(|field| field.text.clone())
+            on:input=move |event| it.edit(Edit::Type(event_target_value(&event)))
+        />
+    }
+    .into_any()
+}
+
+fn option(value: String, label: String, is_chosen: impl Fn() -> bool + Send + Sync + 'static) -> AnyView {
+    view! { <option value=value prop:selected=Signal::derive(is_chosen)>{label}</option> }.into_any()
+}
+
+#[component]
+fn Options(it: Live, options: Vec<(serde_json::Value, String)>) -> AnyView {
+    let choose = move |event| match json::parse(&event_target_value(&event)) {
+        Ok(value) => it.edit(Edit::Choose(value)),
+        Err(_) => it.edit(Edit::SendAs(SentAs::LeftOut)),
+    };
+    let mut all = vec![option(String::new(), "left out".into(), move || it.read(|field| field.value.is_none()))];
+    for (value, label) in options {
+        all.push(option(value.to_string(), label, move || it.read(|field| field.value.as_ref() == Some(&value))));
+    }
+    view! { <select id=it.id_of("control") aria-describedby=it.id_of("notes") on:change=choose>{all}</select> }
         .into_any()
 }
 
-fn control(name: &str, field: &Value, values: RwSignal<Value>) -> AnyView {
-    let kind = field["type"].text().to_owned();
-    let name = name.to_owned();
-    let shown = values.read_untracked().get(&name).cloned();
-    let store = move |value: Option<Value>| {
-        values.update(|values| {
-            if !values.is_object() {
-                *values = empty();
-            }
-            match value {
-                Some(value) => values[&name] = value,
-                None => {
-                    values.remove(&name);
-                }
-            }
-        });
-    };
-    let titled = field["oneOf"].items().iter().filter_map(|option| option.get("const").cloned());
-    let choices: Vec<Value> = if kind == "boolean" {
-        vec![true.into(), false.into()]
-    } else {
-        field["enum"].items().iter().cloned().chain(titled).collect()
-    };
-    if !choices.is_empty() {
-        let option = |choice: &Value| {
-            let is_chosen = shown.as_ref() == Some(choice);
-            view! { <option value=choice.to_string() selected=is_chosen>{choice.plain()}</option> }
+#[component]
+fn SentAsPicker(it: Live) -> AnyView {
+    let ways = Memo::new(move |_| {
+        let of_schema = |field: &Field| {
+            field.variants.iter().enumerate().map(|(index, it)| (SentAs::Variant(index), it.label())).collect()
         };
-        let options: Vec<_> = choices.iter().map(option).collect();
-        let choose = move |event| store(json::parse(&event_target_value(&event)).ok());
-        return view! { <select on:change=choose><option value="">"–"</option>{options}</select> }.into_any();
-    }
-    let hint = if kind == "string" || kind.is_empty() { field["description"].text().to_owned() } else { kind.clone() };
-    // What does not fit the type is sent as text, so that the server's refusal can be seen.
-    let read = move |text: String| match json::parse(&text) {
-        _ if text.is_empty() => None,
-        Ok(value) if kind != "string" => Some(value),
-        _ => Some(text.into()),
+        let mut ways: Vec<_> = it.read(of_schema);
+        ways.extend([(SentAs::Json, "JSON".into()), (SentAs::LeftOut, "left out".into())]);
+        ways
+    });
+    let options = live(move || {
+        let one = |(index, (way, label)): (usize, (SentAs, String))| {
+            option(index.to_string(), label, move || it.read(|field| field.sent_as() == way))
+        };
+        Some(ways.get().into_iter().enumerate().map(one).collect::<Vec<_>>().into_any())
+    });
+    let choose = move |event| {
+        let picked =
+            event_target_value(&event).parse::<usize>().ok().and_then(|at| Some(ways.read_untracked().get(at)?.0));
+        picked.into_iter().for_each(|way| it.edit(Edit::SendAs(way)));
     };
-    let text = shown.as_ref().map(Loosely::plain).unwrap_or_default();
-    let edit = move |event| store(read(event_target_value(&event)));
-    view! { <input type="text" autocomplete="off" placeholder=hint value=text on:input=edit /> }.into_any()
+    view! {
+        <select
+            class="sent-as"
+            aria-label="Sent as"
+            aria-describedby=it.id_of("label")
+            title="How this field is sent. As JSON it can have any type, even a wrong one"
+            on:change=choose
+        >
+            {options}
+        </select>
+    }
+    .into_any()
 }

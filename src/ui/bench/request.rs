@@ -1,264 +1,144 @@
-//! Composes a request: with a form, as JSON, or as raw bytes.
+//! The request panel: one request, as a form, as JSON or as raw bytes.
 
 use leptos::prelude::*;
-use serde_json::Value;
 
-use super::{Bench, Sheet, fields};
-use crate::client::Outgoing;
-use crate::course::{Scope, Step, Variations};
-use crate::protocol::json::{self, Loosely, empty, object};
-use crate::ui::App;
-use crate::ui::dom::{self, group, live, tick_box, toggle};
+use super::fields::Fields;
+use super::offers;
+use crate::client::Exchange;
+use crate::course::Tool;
+use crate::model::request::View;
+use crate::ui::controls::composer;
+use crate::ui::dom;
+use crate::ui::widgets::{Button, TickBox, Toggle, Words, keyed, live, when};
 
-const MAX_FORM_CHARACTERS: usize = 2000;
-const CALL: &str = "tools/call ";
-/// Each method, with the `params` to start from.
-const METHODS: [(&str, &str); 13] = [
-    ("server/discover", ""),
-    ("tools/list", ""),
-    ("resources/list", ""),
-    ("resources/templates/list", ""),
-    ("resources/read", r#"{"uri":""}"#),
-    ("prompts/list", ""),
-    ("prompts/get", r#"{"name":"","arguments":{}}"#),
-    ("completion/complete", r#"{"ref":{"type":"ref/prompt","name":""},"argument":{"name":"","value":""}}"#),
-    ("subscriptions/listen", r#"{"notifications":{"toolsListChanged":true}}"#),
-    ("initialize", ""),
-    ("ping", ""),
-    ("logging/setLevel", r#"{"level":"info"}"#),
-    ("notifications/cancelled", r#"{"requestId":1}"#),
+const TEXT_AREA: &str = "request-text";
+const VIEWS: [(View, &str, &str); 3] = [
+    (View::Form, "Form", "A field for each argument, from the tool's schema"),
+    (View::Json, "JSON", "The same request as a JSON-RPC message"),
+    (View::Raw, "Raw", "The same request as the bytes that travel, with its headers"),
 ];
 
-#[derive(Clone, Copy, PartialEq)]
-enum Mode {
-    Form,
-    Json,
-    Raw,
+pub fn edit_and_resend(exchange: &Exchange) {
+    composer().load(exchange);
+    request_animation_frame(|| dom::focus(document().get_element_by_id(TEXT_AREA)));
 }
 
-#[derive(Clone, Copy)]
-pub struct Composer {
-    bench: Bench,
-    mode: RwSignal<Mode>,
-    /// A method, or `tools/call` and a tool's name.
-    choice: RwSignal<String>,
-    /// A tool's arguments, or another method's `params`.
-    values: RwSignal<Value>,
-    /// What the JSON and Raw views hold.
-    text: RwSignal<String>,
-    wants_updates: RwSignal<bool>,
-    problem: RwSignal<Option<String>>,
-}
-
-pub fn view(app: App) -> AnyView {
-    let composer = Composer::new(app.bench);
-    dom::watch(move || {
-        app.bench.to_resend.track();
-        if let Some(text) = app.bench.to_resend.write_untracked().take() {
-            composer.load(text);
+#[component]
+pub fn RequestPanel() -> AnyView {
+    let shown = Memo::new(|_| composer().view());
+    let tab = move |(view, label, explains)| {
+        view! { <Toggle label explains is_on=move || shown.get() == view on_press=move || composer().show(view) /> }
+            .into_any()
+    };
+    let tabs = if offers(Tool::Bytes) { VIEWS.map(tab).into() } else { vec![] };
+    let updates = offers(Tool::Updates).then(|| {
+        view! {
+            <TickBox
+                label="Progress, logs"
+                explains="Asks the server to report its progress and its log messages while it works"
+                is_on=|| composer().wants_updates.get()
+                on_press=|| composer().wants_updates.update(|wants| *wants = !*wants)
+            />
         }
     });
-    composer.view()
+    let body = live(move || {
+        Some(match shown.get() {
+            View::Form => untrack(|| view! { <FormView /> }.into_any()),
+            View::Json => text_view("Request as JSON", || composer().json(), |text| composer().type_json(text)),
+            View::Raw => text_view("Raw bytes", || composer().raw(), |text| composer().type_raw(text)),
+        })
+    });
+    let exactly = || {
+        view! {
+            <TickBox
+                label="Exactly as typed"
+                explains="Without this, the client adds jsonrpc, id and _meta where you leave them out. It changes nothing else"
+                is_on=|| composer().is_exact()
+                on_press=|| composer().set_exact(!composer().is_exact())
+            />
+        }
+        .into_any()
+    };
+    let problem = live(|| {
+        let text = composer().problem.get()?;
+        Some(view! { <p class="problem" role="alert"><Words text /></p> }.into_any())
+    });
+    let submit = |event: web_sys::SubmitEvent| {
+        event.prevent_default();
+        composer().send();
+    };
+    view! {
+        <form class="panel request" aria-label="Request" on:submit=submit>
+            <header>
+                <h2>"Request"</h2>
+                <div role="group" aria-label="View" class="tabs">{tabs}</div>
+                {updates}
+            </header>
+            <div class="compose">{body}</div>
+            {problem}
+            <footer>
+                {when(move || shown.get() == View::Json, exactly)}
+                <button class="primary">"Send"</button>
+            </footer>
+        </form>
+    }
+    .into_any()
 }
 
-impl Composer {
-    pub fn new(bench: Bench) -> Self {
-        let composer = Self {
-            bench,
-            mode: RwSignal::new(Mode::Form),
-            choice: RwSignal::new("tools/list".into()),
-            values: RwSignal::default(),
-            text: RwSignal::default(),
-            wants_updates: RwSignal::default(),
-            problem: RwSignal::default(),
-        };
-        // The form follows the calls that the lesson makes, so that they can be varied.
-        let followed_call = move || {
-            let is_plain_call = |step: &&Step| step.call.is_some() && step.literal.is_none() && step.raw.is_none();
-            bench.last_steps.read().iter().rfind(is_plain_call).cloned()
-        };
-        // The playground's sample call is for a tool that a draft may not have.
-        let is_on_offer = Memo::new(move |_| {
-            !bench.is_playground() || followed_call().and_then(|step| composer.listed_tool(step.tool()?)).is_some()
-        });
-        dom::watch(move || {
-            let Some(step) = followed_call() else { return };
-            if !is_on_offer.get() {
-                return;
-            }
-            let scope = Scope::new(super::running::SEED, bench.workspace.read_untracked().vary.clone());
-            let arguments = scope.expand(step.args.as_ref().unwrap_or(&Value::Null)).unwrap_or_default();
-            let fits_form = arguments.to_string().len() < MAX_FORM_CHARACTERS;
-            composer.values.set(if fits_form { arguments } else { Value::Null });
-            composer.choice.set(format!("{CALL}{}", step.tool().unwrap_or_default()));
-            composer.mode.set(Mode::Form);
-        });
-        composer
-    }
-
-    pub fn load(self, text: String) {
-        self.text.set(text);
-        self.mode.set(Mode::Raw);
-        self.bench.sheet.set(Sheet::Request);
-        request_animation_frame(|| dom::focus(dom::find(&dom::root(), ".request textarea")));
-    }
-
-    fn listed_tool(self, name: &str) -> Option<Value> {
-        self.bench.tools.read().iter().flatten().find(|tool| tool["name"] == name).cloned()
-    }
-
-    fn form_step(self) -> Step {
-        let choice = self.choice.get_untracked();
-        let values = self.values.get_untracked();
-        let Some(tool) = choice.strip_prefix(CALL) else {
-            return Step { params: unless_null(values), ..Step::request(&choice) };
-        };
-        let params = object([("name", tool.into()), ("arguments", unless_null(values).unwrap_or_else(empty))]);
-        Step { params: Some(params), ..Step::request("tools/call") }
-    }
-
-    fn step(self) -> Result<Step, String> {
-        let text = self.text.get_untracked();
-        let mut step = match self.mode.get_untracked() {
-            Mode::Form => self.form_step(),
-            Mode::Raw => Step { bytes: Some(text), ..Step::default() },
-            Mode::Json => {
-                let typed = json::parse(text.trim_start_matches('\u{feff}'))
-                    .map_err(|reason| format!("This is not JSON: {reason}. To send it anyway, use Raw."))?;
-                let method =
-                    typed["method"].as_str().ok_or("The JSON needs a \"method\". To send it anyway, use Raw.")?;
-                let params = unless_null(typed["params"].clone());
-                Step { params, id: unless_null(typed["id"].clone()), ..Step::request(method) }
-            }
-        };
-        step.literal = Some(true);
-        if step.method.as_deref() == Some("subscriptions/listen") {
-            step.open = Some(true);
-        } else if self.wants_updates.get_untracked() {
-            step.progress = Some(true);
-            step.log = Some("debug".into());
-        }
-        Ok(step)
-    }
-
-    fn show(self, mode: Mode) {
-        let step = self.step().ok().filter(|step| step.method.is_some()).unwrap_or_else(|| self.form_step());
-        self.text.set(if mode == Mode::Raw {
-            self.bytes_of(&step).unwrap_or_default()
-        } else {
-            format!("{:#}", object([("method", step.method.into()), ("params", step.params.into())]))
-        });
-        self.mode.set(mode);
-    }
-
-    /// What the running client would send for a step.
-    fn bytes_of(self, step: &Step) -> Option<String> {
-        let pair = self.bench.pair()?;
-        let mut scope = Scope::new(0, Variations::new());
-        scope.now_ms = self.bench.sandbox.read_value().now_ms();
-        scope.is_literal = true;
-        Some(pair.client.compose(&pair.request_for(step, &scope).ok()?, false).to_text())
-    }
-
-    fn choose(self, choice: String) {
-        let template =
-            METHODS.iter().find(|(method, _)| *method == choice).and_then(|(_, params)| json::parse(params).ok());
-        self.values.set(template.unwrap_or_default());
-        self.choice.set(choice);
-    }
-
-    fn form(self) -> AnyView {
-        let choices = Memo::new(move |_| {
-            let tools = self.bench.tools.read();
-            let mut all: Vec<String> =
-                tools.iter().flatten().map(|tool| format!("{CALL}{}", tool["name"].text())).collect();
-            all.extend(METHODS.map(|(method, _)| method.to_owned()));
-            if !all.contains(&self.choice.read()) {
-                all.push(self.choice.get());
-            }
-            all
-        });
-        let option = move |choice: String| {
-            let is_chosen = choice == *self.choice.read_untracked();
-            view! { <option prop:selected=is_chosen>{choice}</option> }
-        };
-        let schema =
-            Memo::new(move |_| match self.choice.read().strip_prefix(CALL).and_then(|name| self.listed_tool(name)) {
-                Some(tool) => tool["inputSchema"].clone(),
-                None => schema_of(&self.values.read_untracked()),
-            });
-        view! {
-            <select
-                aria-label="Method"
-                prop:value=move || self.choice.get()
-                on:change=move |event| self.choose(event_target_value(&event))
-            >
-                {move || choices.get().into_iter().map(option).collect::<Vec<_>>()}
+#[component]
+fn FormView() -> AnyView {
+    let form = Memo::new(|_| composer().form());
+    let filled = Memo::new(move |_| form.get().unwrap_or_default());
+    let chosen = Memo::new(|_| composer().choice());
+    let option = move |choice: String| {
+        let label = choice.clone();
+        view! { <option prop:selected=move || *chosen.read() == choice>{label}</option> }.into_any()
+    };
+    let also_sent = live(|| {
+        let members = Some(composer().also_sent()).filter(|members| !members.is_empty())?;
+        Some(view! { <p class="remark">"Also sent: "<code>{members.join(", ")}</code></p> }.into_any())
+    });
+    view! {
+        <div class="form-view" hidden=move || form.read().is_err()>
+            <select aria-label="Method" on:change=|event| composer().choose(&event_target_value(&event))>
+                {keyed(|| composer().choices(), option)}
             </select>
-            {live(move || {
-                self.choice.track();
-                Some(fields::view(&schema.read(), self.values))
-            })}
-        }
-        .into_any()
+            <Fields filled on_edit=Callback::new(|(pointer, edit): (String, _)| composer().edit_field(&pointer, edit)) />
+            {also_sent}
+        </div>
+        {live(move || form.read().as_ref().err().map(|reason| cannot_show(reason)))}
     }
-
-    pub fn view(self) -> AnyView {
-        let tab = |label, mode| toggle(label, move || self.mode.get() == mode, move || self.show(mode));
-        let submit = move |event: web_sys::SubmitEvent| {
-            event.prevent_default();
-            let sent = self.step().and_then(|step| {
-                let transport = self.bench.pair().map(|pair| pair.transport()).unwrap_or_default();
-                if let Some(bytes) = &step.bytes {
-                    Outgoing::read_all(bytes, transport)?;
-                }
-                self.bench.send(vec![step]);
-                Ok(())
-            });
-            self.problem.set(sent.err());
-        };
-        let mode = Memo::new(move |_| self.mode.get());
-        let body = live(move || {
-            let label = match mode.get() {
-                Mode::Form => return Some(self.form()),
-                Mode::Json => "Request as JSON",
-                Mode::Raw => "Raw bytes",
-            };
-            let edit = move |event| self.text.set(event_target_value(&event));
-            let text = move || self.text.get();
-            let area =
-                view! { <textarea aria-label=label spellcheck="false" prop:value=text on:input=edit></textarea> };
-            Some(area.into_any())
-        });
-        let problem = live(move || {
-            let problem = self.problem.get()?;
-            Some(view! { <p class="problem" role="alert">{problem}</p> }.into_any())
-        });
-        let tabs = vec![tab("Form", Mode::Form), tab("JSON", Mode::Json), tab("Raw", Mode::Raw)];
-        view! {
-            <form class="panel request" aria-label="Request" on:submit=submit>
-                <header>
-                    <h2>"Request"</h2>
-                    {group("View", "tabs", tabs)}
-                    {tick_box("Progress, logs", self.wants_updates)}
-                </header>
-                <div class="compose">{body}<button class="primary">"Send"</button></div>
-                {problem}
-            </form>
-        }
-        .into_any()
-    }
+    .into_any()
 }
 
-fn unless_null(value: Value) -> Option<Value> {
-    (!value.is_null()).then_some(value)
+fn text_view(label: &'static str, read: fn() -> Result<String, String>, write: fn(String)) -> AnyView {
+    let text = Memo::new(move |_| read());
+    view! {
+        <textarea
+            id=TEXT_AREA
+            aria-label=label
+            spellcheck="false"
+            autocapitalize="off"
+            hidden=move || text.read().is_err()
+            prop:value=move || text.get().unwrap_or_default()
+            on:input=move |event| write(event_target_value(&event))
+        ></textarea>
+        {live(move || text.read().as_ref().err().map(|reason| cannot_show(reason)))}
+    }
+    .into_any()
 }
 
-/// A schema with a field for each key of an example.
-fn schema_of(example: &Value) -> Value {
-    let properties = example
-        .fields()
-        .map(|(key, value)| (key.clone(), object([("type", json::type_name(Some(value)).into())])))
-        .collect();
-    object([("properties", properties), ("required", example.fields().map(|(key, _)| key.as_str()).collect())])
+fn cannot_show(reason: &str) -> AnyView {
+    let typed_in = Some(composer().typed_in()).filter(|view| *view != View::Form).unwrap_or(View::Json);
+    let name = VIEWS.iter().find(|(view, ..)| *view == typed_in).map_or("", |(_, name, _)| name);
+    view! {
+        <p class="remark">
+            <Words text=format!("This view cannot show the request, because {reason}. It is kept, and Send sends it.") />
+        </p>
+        <div class="tools">
+            <Button label=format!("Show it in {name}") on_press=move || composer().show(typed_in) />
+            <Button label="Discard it" class="quiet" on_press=|| composer().start_again() />
+        </div>
+    }
+    .into_any()
 }

@@ -27,6 +27,7 @@ const workbookHost = {
   siteUrl,
   showFatal,
   startSandbox,
+  observeSize: (element: Element, onResize: () => void) => new ResizeObserver(onResize).observe(element),
   random: () => crypto.getRandomValues(new Uint32Array(1))[0],
   async fetchText(url: string) {
     const response = await fetch(url);

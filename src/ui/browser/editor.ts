@@ -1,39 +1,61 @@
 // CodeMirror, bound to the bench. It takes over from a plain text area, with its text, cursor and focus.
-import { autocompletion } from '@codemirror/autocomplete';
-import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
+import { autocompletion, completionStatus } from '@codemirror/autocomplete';
+import { defaultKeymap, history, historyKeymap, isolateHistory } from '@codemirror/commands';
 import { javascript } from '@codemirror/lang-javascript';
 import { bracketMatching, indentOnInput, syntaxHighlighting } from '@codemirror/language';
-import { diagnosticCount, setDiagnostics } from '@codemirror/lint';
-import { EditorState } from '@codemirror/state';
-import { EditorView, highlightActiveLineGutter, keymap, lineNumbers } from '@codemirror/view';
+import { nextDiagnostic } from '@codemirror/lint';
+import { Annotation, EditorState } from '@codemirror/state';
+import { EditorView, highlightActiveLine, highlightActiveLineGutter, keymap, lineNumbers } from '@codemirror/view';
 import { classHighlighter } from '@lezer/highlight';
-import { completeSdkNames } from './completions';
+import { type MarkKind, runMark, setRunMark } from './run-mark';
 import { findSchemaField } from './schema-field';
+import { createTypeChecker } from './types/client';
 
 const MIN_SHARED_CHARACTERS = 300;
+/** A change that the bench made, as by a reset, and so knows of. */
+const fromBench = Annotation.define<boolean>();
 
-export function createEditor(plain: HTMLTextAreaElement, onChange: (text: string) => void) {
-  const stateFor = (doc: string, label: string) => {
-    const language = javascript({ typescript: true });
-    return EditorState.create({
+export function createEditor(
+  plain: HTMLTextAreaElement,
+  onChange: (text: string) => void,
+  onEscape: () => void,
+  onTypes: (words: string) => void,
+) {
+  const types = createTypeChecker(onTypes);
+  const leave = (view: EditorView) => {
+    if (completionStatus(view.state) !== 'active') onEscape();
+    return false;
+  };
+  const stateFor = (doc: string, label: string) =>
+    EditorState.create({
       doc,
       // Tab is left alone, so that it always moves the focus on.
       extensions: [
         lineNumbers(),
+        highlightActiveLine(),
         highlightActiveLineGutter(),
         history(),
         indentOnInput(),
         bracketMatching(),
         syntaxHighlighting(classHighlighter),
-        keymap.of([...defaultKeymap, ...historyKeymap]),
-        label === 'Your request' ? [] : [language, autocompletion({ icons: false })],
-        language.language.data.of({ autocomplete: completeSdkNames }),
+        keymap.of([
+          { key: 'Escape', run: leave },
+          { key: 'F8', run: nextDiagnostic },
+          ...defaultKeymap,
+          ...historyKeymap,
+        ]),
+        label === 'Your request'
+          ? []
+          : [javascript({ typescript: true }), autocompletion({ icons: false }), types.extension],
+        runMark,
         EditorView.lineWrapping,
         EditorView.contentAttributes.of({ 'aria-label': label, tabindex: '0' }),
-        EditorView.updateListener.of((update) => update.docChanged && onChange(update.state.doc.toString())),
+        EditorView.updateListener.of((update) => {
+          const isTyped = update.transactions.some((change) => change.docChanged && !change.annotation(fromBench));
+          if (isTyped) onChange(update.state.doc.toString());
+        }),
       ],
     });
-  };
 
   const view = new EditorView({ state: stateFor(plain.value, plain.getAttribute('aria-label') ?? '') });
   const hadFocus = document.activeElement === plain;
@@ -41,32 +63,67 @@ export function createEditor(plain: HTMLTextAreaElement, onChange: (text: string
   plain.replaceWith(view.dom);
   if (hadFocus) view.focus();
 
+  /** Each file keeps its cursor and its history while another is shown. */
+  const setAside = new Map<string, EditorState>();
+  let shownKey: string | undefined;
+
+  function switchTo(key: string, text: string, label: string) {
+    const before = view.state.doc.toString();
+    if (shownKey !== undefined) setAside.set(shownKey, view.state);
+    const kept = setAside.get(key);
+    view.setState(kept ?? stateFor(text, label));
+    // A variant of the file that was open is shown where it begins to differ.
+    const difference = text.split('').findIndex((letter, at) => letter !== before[at]);
+    const start = difference > MIN_SHARED_CHARACTERS ? difference : 0;
+    moveTo(kept?.selection.main.head ?? start);
+  }
+
+  function moveTo(position: number) {
+    view.dispatch({ selection: { anchor: position }, effects: EditorView.scrollIntoView(position, { y: 'center' }) });
+  }
+
+  function lineAt(number: number) {
+    const line = view.state.doc.line(Math.min(number, view.state.doc.lines));
+    return { from: line.from + line.text.search(/\S|$/), to: line.to };
+  }
+
   return {
-    show(text: string, label: string) {
-      const before = view.state.doc.toString();
-      if (text === before && label === view.contentDOM.getAttribute('aria-label')) return;
-      view.setState(stateFor(text, label));
-      // A variant of the file that was open is shown where it begins to differ.
-      const difference = text.split('').findIndex((letter, at) => letter !== before[at]);
-      const start = difference > MIN_SHARED_CHARACTERS ? Math.min(difference, view.state.doc.length) : 0;
-      view.dispatch({ selection: { anchor: start }, effects: EditorView.scrollIntoView(start, { y: 'center' }) });
+    /** `key` tells files apart. `counterpart` is the server that a test imports. */
+    show(key: string, anyText: string, label: string, fileName: string, counterpart: string) {
+      const text = anyText.replaceAll(/\r\n?/g, '\n');
+      const isNew = key !== shownKey;
+      if (isNew && (shownKey !== undefined || text !== view.state.doc.toString())) switchTo(key, text, label);
+      shownKey = key;
+      if (text !== view.state.doc.toString()) {
+        const changes = { from: 0, to: view.state.doc.length, insert: text };
+        view.dispatch({ changes, annotations: [fromBench.of(true), isolateHistory.of('full')] });
+      }
+      if (isNew) types.open(view, label === 'Your request' ? undefined : { fileName, counterpart });
+    },
+    /** Line 0 leaves the cursor where it is. */
+    focus(line: number) {
+      // On a phone the editor's sheet opens in this frame.
+      requestAnimationFrame(() => {
+        view.focus();
+        moveTo(line > 0 ? lineAt(line).from : view.state.selection.main.head);
+      });
     },
     /** Line 0 clears the mark. */
-    mark(number: number, message: string) {
-      if (number === 0 && diagnosticCount(view.state) === 0) return;
-      const line = number > 0 && number <= view.state.doc.lines ? view.state.doc.line(number) : undefined;
-      const indent = line?.text.search(/\S|$/) ?? 0;
-      const marks = line ? [{ from: line.from + indent, to: line.to, severity: 'error' as const, message }] : [];
-      view.dispatch(setDiagnostics(view.state, marks));
+    mark(line: number, kind: MarkKind, message: string) {
+      setRunMark(view, line > 0 && line <= view.state.doc.lines ? { ...lineAt(line), kind, message } : undefined);
     },
     /** `pointer` leads into the arguments of the tool or prompt called `name`. */
     markSchema(name: string, pointer: string, message: string) {
       const path = pointer.split('/').map((part) => part.replaceAll('~1', '/').replaceAll('~0', '~'));
       const field = findSchemaField(view.state, name, path.slice(1));
-      const marks = field
-        ? [{ from: field.from, to: field.to, severity: 'info' as const, message: message.replaceAll('`', '') }]
-        : [];
-      view.dispatch(setDiagnostics(view.state, marks));
+      setRunMark(
+        view,
+        field && { from: field.from, to: field.to, kind: 'refused', message: message.replaceAll('`', '') },
+      );
+    },
+    showTypeError() {
+      view.focus();
+      nextDiagnostic(view);
     },
     destroy: () => view.destroy(),
   };

@@ -16,17 +16,21 @@ declare const self: {
 
 const PREFIX = `mcp-workbook ${self.registration.scope} `;
 const NETWORK_PATIENCE_MS = 3000;
+/** The type checker is larger than all the rest, so it is kept only once it has been used. */
+const isKeptOnUse = (file: string) => /\/types[^/]*$/.test(file) && file.includes('/assets/');
 
 async function store(): Promise<void> {
   const isPage = (file: string) => file.endsWith('/');
   const responses = await Promise.all(
-    BUILD.files.map(async (file) => {
-      const response = await fetch(file, { cache: isPage(file) ? 'no-cache' : 'default' });
-      const body = await response.blob();
-      const isOfThisBuild = response.ok && (!isPage(file) || (await body.text()).includes(BUILD.id));
-      if (!isOfThisBuild) throw new Error(`${file} is missing, or of another build`);
-      return [file, new Response(body, { headers: { 'Content-Type': body.type } })] as const;
-    }),
+    BUILD.files
+      .filter((file) => !isKeptOnUse(file))
+      .map(async (file) => {
+        const response = await fetch(file, { cache: isPage(file) ? 'no-cache' : 'default' });
+        const body = await response.blob();
+        const isOfThisBuild = response.ok && (!isPage(file) || (await body.text()).includes(BUILD.id));
+        if (!isOfThisBuild) throw new Error(`${file} is missing, or of another build`);
+        return [file, new Response(body, { headers: { 'Content-Type': body.type } })] as const;
+      }),
   );
   const cache = await caches.open(PREFIX + BUILD.id);
   await Promise.all(responses.map(([file, response]) => cache.put(file, response)));
@@ -40,10 +44,28 @@ async function prune(): Promise<void> {
   await self.clients.claim();
 }
 
+async function fetchAsset(request: Request): Promise<Response> {
+  const response = await fetch(request);
+  if (response.ok && isKeptOnUse(request.url)) {
+    const copy = response.clone();
+    // With no room for it, it is downloaded again next time.
+    caches
+      .open(PREFIX + BUILD.id)
+      .then((cache) => cache.put(request.url, copy))
+      .catch(() => {});
+  }
+  return response;
+}
+
 async function respond(request: Request): Promise<Response> {
   const address = request.url.replace(/[?#].*/, '').replace(/index\.html$/, '');
-  if (!address.endsWith('/')) return (await caches.match(address)) ?? fetch(request);
-  const stored = await caches.match(address, { cacheName: PREFIX + BUILD.id });
+  const storedPage = (page: string) => caches.match(page, { cacheName: PREFIX + BUILD.id });
+  if (!address.endsWith('/')) {
+    // A static host would add the missing slash.
+    if (await storedPage(`${address}/`)) return Response.redirect(request.url.replace(address, `${address}/`));
+    return (await caches.match(address)) ?? fetchAsset(request);
+  }
+  const stored = await storedPage(address);
   if (!stored) return fetch(request);
   const slow = new Promise<Response>((resolve) => setTimeout(resolve, NETWORK_PATIENCE_MS, stored));
   const fresh = fetch(request, { cache: 'no-cache' }).then((response) => (response.status < 500 ? response : stored));

@@ -1,215 +1,144 @@
-//! A question: the learner chooses, its scenario runs, and the traffic gives the verdict.
+//! A question's card: its options, and then the reason and the traffic that decided it.
 
+use leptos::html::Div;
 use leptos::prelude::*;
 use std::rc::Rc;
-use web_sys::Element;
 
 use crate::client::Exchange;
-use crate::course::progress::{self, Answer, Record};
-use crate::course::{Grader, Lesson, Observer, Proof};
-use crate::platform;
-use crate::target::SandboxTarget;
+use crate::course::{Proof, QuestionKind};
+use crate::model::bench::Sheet;
+use crate::model::quiz::{Chosen, Quiz, Run, Setting};
 use crate::trace::{Owner, Rule};
-use crate::ui::App;
-use crate::ui::bench::Sheet;
-use crate::ui::dom::{self, Job, button, escape, live, markup, with_code};
-use crate::ui::wire::html;
+use crate::ui::dom::{self, Job};
+use crate::ui::widgets::{Button, Outcome, Words, keyed, live};
+use crate::ui::{Local, app, bench};
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Place {
-    Lesson,
-    /// Here a question is asked afresh, and a right first answer takes it off the list.
-    Review,
+pub fn element_id(quiz: &Quiz) -> String {
+    format!("question-{}-{}", quiz.lesson.slug, quiz.question().id)
 }
 
-#[derive(Clone)]
-enum Run {
-    Idle,
-    Running,
-    Proved(Box<Proof>),
-    Failed(String),
-}
-
-pub fn attach(app: App, lesson: Rc<Lesson>, index: usize, card: Element, place: Place) {
-    let key = StoredValue::new(progress::answer_key(&lesson.slug, &lesson.questions[index].id));
-    let lesson = StoredValue::new_local(lesson);
-    let buttons = dom::find_all(&card, "[data-choice]");
-    let run = RwSignal::new_local(Run::Idle);
+/// `place` says where it stands in its deck.
+#[component]
+pub fn QuestionCard(
+    quiz: Local<Rc<Quiz>>,
+    #[prop(optional)] place: String,
+    #[prop(optional)] is_hidden: Signal<bool>,
+    /// Shown under the prompt.
+    #[prop(optional)]
+    context: Option<AnyView>,
+) -> AnyView {
+    let question = quiz.read_value().question().clone();
+    let id = element_id(&quiz.read_value());
+    let chosen = Memo::new(move |_| quiz.read_value().chosen());
     let job = Job::new();
-    let tries = StoredValue::new(0);
-    let is_open = RwSignal::new(place == Place::Review);
-    // The chosen option, and whether it was right.
-    let answer = Memo::new(move |_| {
-        if is_open.get() {
-            return None;
-        }
-        let stored = app.store.answer(&key.read_value())?;
-        let chosen =
-            lesson.read_value().questions[index].choices.iter().position(|choice| choice.text == stored.choice)?;
-        Some((chosen, stored.done))
-    });
-    let choose = move |chosen: usize| {
-        run.set(Run::Running);
-        job.start(async move {
-            let lesson = lesson.get_value();
-            let proof = match prove(app, &lesson, index, place).await {
-                Ok(proof) => proof,
-                Err(problem) => return run.set(Run::Failed(problem)),
-            };
-            let choice = lesson.questions[index].choices[chosen].text.clone();
-            let is_right = chosen == proof.choice;
-            let is_redeemed = place == Place::Review && tries.get_value() == 0;
-            let was_missed = untrack(|| app.store.answer(&key.read_value())).is_some_and(|stored| stored.missed);
-            let missed = !is_right || (was_missed && !is_redeemed);
-            app.store.save(&key.read_value(), Record::Answer(Answer { choice, done: is_right, missed }));
-            app.notices.announce(if is_right { "Right." } else { "Not quite. The reason follows the options." }.into());
-            tries.update_value(|tries| *tries += 1);
-            is_open.set(false);
-            run.set(Run::Proved(Box::new(proof)));
+    let answer = move |index: usize| {
+        quiz.read_value().run.set(Run::Running);
+        job.start(async move { quiz.get_value().answer(index, &app().demonstrator, super::new_seed()).await });
+    };
+    let options = NodeRef::<Div>::new();
+    let ask_again = move || {
+        quiz.read_value().ask_again();
+        request_animation_frame(move || {
+            dom::focus(options.try_get_untracked().flatten().and_then(|it| it.first_element_child()))
         });
     };
-    dom::on_click(&card, "[data-choice]", move |button| {
-        if answer.get_untracked().is_none() {
-            choose(dom::data(button, "choice").parse().unwrap_or_default());
+    let order =
+        move || quiz.with_value(|it| it.question().order(it.retries.get()).iter().map(usize::to_string).collect());
+    let option = move |index: String| {
+        let index: usize = index.parse().unwrap_or_default();
+        let mine = move || chosen.get().filter(|chosen| chosen.index == index);
+        view! {
+            <button
+                type="button"
+                data-choice=index.to_string()
+                data-state=move || mine().map(|mine| if mine.is_right { "right" } else { "wrong" })
+                aria-disabled=move || (!quiz.read_value().takes_choice()).to_string()
+                on:click=move |_| if quiz.get_value().takes_choice() { answer(index) }
+            >
+                <span inner_html=quiz.read_value().question().choices[index].text.clone()></span>
+            </button>
         }
-    });
-    let shuffled = StoredValue::new_local(buttons.clone());
-    dom::watch(move || {
-        for button in &buttons {
-            let mine = answer.get().filter(|(chosen, _)| dom::data(button, "choice") == chosen.to_string());
-            dom::set(button, "data-state", mine.map_or("", |(_, is_right)| if is_right { "right" } else { "wrong" }));
-            dom::set(button, "aria-disabled", &answer.get().is_some().to_string());
-        }
-    });
-    let retry = move || {
-        let mut buttons = shuffled.get_value();
-        if buttons.len() > 2 {
-            fastrand::Rng::with_seed(platform::random().into()).shuffle(&mut buttons);
-            for button in &buttons {
-                if let Some(list) = button.parent_element() {
-                    list.append_child(button).ok();
-                }
+        .into_any()
+    };
+    let feedback = live(move || {
+        let quiz = quiz.get_value();
+        Some(match (quiz.run.get(), chosen.get()) {
+            (Run::Running, _) => view! { <p class="remark">"Sending it…"</p> }.into_any(),
+            (Run::Failed(problem), _) => {
+                let text = format!("The demonstration did not run, so nothing was recorded. {problem}");
+                view! { <p class="problem">{text}</p> }.into_any()
             }
-        }
-        is_open.set(true);
-        run.set(Run::Idle);
-        dom::focus(buttons.into_iter().next());
-    };
-    let feedback = move || match (run.get(), answer.get()) {
-        (Run::Running, _) => Some(markup("remark", "Sending it…".into())),
-        (Run::Failed(problem), _) => Some(markup(
-            "problem",
-            format!("The demonstration did not run, so nothing was recorded. {}", escape(&problem)),
-        )),
-        (_, None) => None,
-        (run, Some((chosen, is_right))) => {
-            let (tone, word) = if is_right { ("success", "Right.") } else { ("failure", "Not quite.") };
-            let why = markup(
-                "why",
-                format!(
-                    "<b class=\"verdict {tone}\">{word}</b> {}",
-                    lesson.read_value().questions[index].choices[chosen].why
-                ),
-            );
-            let shown = if let Run::Proved(proof) = run {
-                evidence(app, &proof, place)
-            } else {
-                button("Run it again", "", move || choose(chosen))
-            };
-            Some((why, shown, (!is_right).then(|| button("Try again", "", retry))).into_any())
-        }
-    };
-    dom::mount(&card, "[data-mount]", move || live(feedback));
-}
-
-async fn prove(app: App, lesson: &Lesson, index: usize, place: Place) -> Result<Proof, String> {
-    let target = SandboxTarget::engine(&app.demonstrator.get_value());
-    let log = app.bench.log;
-    let on_exchange = Rc::new(move |exchange: &Rc<Exchange>| {
-        if place == Place::Lesson {
-            log.record(exchange, "quiz")
-        }
+            (_, None) => return None,
+            (run, Some(Chosen { index, is_right })) => {
+                let (class, word) =
+                    if is_right { ("verdict success", "Right.") } else { ("verdict failure", "Not quite.") };
+                let evidence = match run {
+                    Run::Proved(proof) => untrack(|| evidence(&proof, quiz.setting)),
+                    _ => view! { <Button label="Run it again" on_press=move || answer(index) /> }.into_any(),
+                };
+                view! {
+                    <div class="why"><b class=class>{word}</b>" "<span inner_html=quiz.question().choices[index].why.clone()></span></div>
+                    {(!is_right).then(|| view! { <Button label="Try again" on_press=ask_again /> })}
+                    {evidence}
+                }
+                .into_any()
+            }
+        })
     });
-    let observer = Observer { on_exchange, ..Observer::default() };
-    let grader = Grader { observer, ..super::grader(&target, lesson) };
-    let proof = grader.prove(&lesson.questions[index]).await?;
-    if let Some(exchange) = proof.duty.as_ref().map(|(_, exchange)| exchange.clone()).or(proof.verdict.evidence()) {
-        app.bench.animate(&exchange);
+    let (kicker, class) = match question.kind {
+        QuestionKind::Check => ("Quick check", "choices"),
+        QuestionKind::Predict => ("Predict", "choices"),
+        QuestionKind::Who => ("SDK or you?", "choices who"),
+    };
+    view! {
+        <div
+            class="question"
+            id=id.clone()
+            role="group"
+            aria-labelledby=format!("{id}-prompt")
+            tabindex="-1"
+            data-question=question.id
+            hidden=is_hidden
+        >
+            <p class="kicker">{format!("{kicker}{place}")}</p>
+            <div class="prompt" id=format!("{id}-prompt") inner_html=question.prompt></div>
+            {context}
+            <div class=class node_ref=options>{keyed(order, option)}</div>
+            <div class="feedback">{feedback}</div>
+        </div>
     }
-    Ok(proof)
+    .into_any()
 }
 
-fn evidence(app: App, proof: &Proof, place: Place) -> AnyView {
-    let line = |exchange: Rc<Exchange>| {
-        let stop = exchange.trace.refusal().map(|check| format!(" · stopped at <b>{}</b>", check.rule.layer().title()));
-        let runs = (exchange.method() == "tools/call" && !exchange.trace.checks().is_empty())
-            .then(|| format!(" · handler runs: <b>{}</b>", exchange.trace.count(Rule::Handler)));
-        let heard = exchange.received().iter().filter(|frame| frame.json["method"].is_string()).count();
-        let outcome = if heard > 0 && exchange.sent.is_some() && exchange.reply().is_null() {
-            format!("messages on the stream: <b>{heard}</b>")
-        } else {
-            html::verdict(&exchange)
-        };
-        let text = format!(
-            "<code>{}</code> {outcome}{}{}",
-            escape(&exchange.label()),
-            stop.unwrap_or_default(),
-            runs.unwrap_or_default()
-        );
-        let number = if place == Place::Lesson { app.bench.log.number_of(&exchange) } else { None };
-        let show = move || {
-            app.bench.animate(&exchange);
-            app.bench.sheet.set(Sheet::Result);
-        };
-        let link = number.map(|number| button(format!("see request {number}"), "link", show));
-        view! { <li>{markup("", text)}{link}</li> }
-    };
+fn evidence(proof: &Proof, setting: Setting) -> AnyView {
     let duty = proof.duty.as_ref().map(|(check, _)| {
-        let id = check.rule.owner().id();
-        let name = if check.rule.owner() == Owner::Sdk { "SDK" } else { "You" };
-        markup("duty", format!("<span class=\"chip {id}\">{name}</span> {}", with_code(&check.text)))
+        let owner = check.rule.owner();
+        let name = if owner == Owner::Sdk { "SDK" } else { "You" };
+        view! { <div class="duty"><span class=format!("chip {}", owner.id())>{name}</span>" "<Words text=check.text.clone() /></div> }
     });
-    let lines: Vec<_> = proof.verdict.traffic().into_iter().map(line).collect();
+    let lines: Vec<_> = proof.verdict.traffic().into_iter().map(|exchange| line(exchange, setting)).collect();
     view! { <div class="evidence"><p class="kicker">"From this run"</p>{duty}<ul>{lines}</ul></div> }.into_any()
 }
 
-/// Shows a run of questions one at a time.
-pub fn attach_deck(app: App, lesson: &str, deck: Element) {
-    let cards = dom::find_all(&deck, "[data-question]");
-    let dots = dom::find_all(&deck, "[data-dot]");
-    let keys = StoredValue::new(
-        cards.iter().map(|card| progress::answer_key(lesson, &dom::data(card, "question"))).collect::<Vec<_>>(),
-    );
-    let shown = RwSignal::new(0);
-    let count = cards.len();
-    let next = Memo::new(move |_| {
-        let mut later = (1..count).map(|step| (shown.get() + step) % count);
-        later.find(|index| !app.store.is_done(&keys.read_value()[*index]))
-    });
-    dom::on_click(&deck, "[data-dot]", move |dot| shown.set(dom::data(dot, "dot").parse().unwrap_or_default()));
-    let onward = dom::find(&deck, "[data-action=next]");
-    let all = cards.clone();
-    dom::on_click(&deck, "[data-action=next]", move |_| {
-        let index = next.get_untracked().unwrap_or((shown.get_untracked() + 1) % count);
-        shown.set(index);
-        dom::set_hidden(&all[index], false);
-        dom::focus(Some(all[index].clone()));
-    });
-    dom::watch(move || {
-        for (index, (card, dot)) in cards.iter().zip(&dots).enumerate() {
-            let state = match app.store.answer(&keys.read_value()[index]).map(|answer| answer.done) {
-                Some(true) => "right",
-                Some(false) => "wrong",
-                None => "unanswered",
-            };
-            dom::set_hidden(card, index != shown.get());
-            dom::set(dot, "aria-current", &(index == shown.get()).to_string());
-            dom::set(dot, "aria-label", &format!("Question {}, {state}", index + 1));
-            dom::set(dot, "data-state", state);
-        }
-        let is_miss = next.get().is_some_and(|index| app.store.answer(&keys.read_value()[index]).is_some());
-        if let Some(onward) = &onward {
-            onward.set_text_content(Some(if is_miss { "Retry a miss" } else { "Next" }));
-        }
-    });
+fn line(exchange: Rc<Exchange>, setting: Setting) -> AnyView {
+    let fact = |name: &str, value: String| view! { {format!(" · {name} ")}<b>{value}</b> }.into_any();
+    let heard = exchange.received().iter().filter(|frame| frame.json["method"].is_string()).count();
+    let mut facts = vec![if heard > 0 && exchange.sent.is_some() && exchange.reply().is_null() {
+        fact("messages on the stream:", heard.to_string())
+    } else {
+        view! { " "<Outcome summary=exchange.summary() /> }.into_any()
+    }];
+    facts.extend(exchange.trace.refusal().map(|check| fact("stopped at", check.rule.layer().title().into())));
+    if exchange.method() == "tools/call" && !exchange.trace.checks().is_empty() {
+        facts.push(fact("handler runs:", exchange.trace.count(Rule::Handler).to_string()));
+    }
+    let label = exchange.label();
+    let number = bench().wire.number_of(&exchange).filter(|_| setting == Setting::Lesson);
+    let show = move || {
+        bench().animate(&exchange);
+        bench().sheet.set(Sheet::Result);
+    };
+    let link =
+        number.map(|number| view! { <Button label=format!("see request {number}") class="link" on_press=show /> });
+    view! { <li><code>{label}</code>{facts}" "{link}</li> }.into_any()
 }

@@ -1,209 +1,235 @@
-//! A task: its checklist follows the learner's draft as they type.
+//! A task's card. Its checklist follows the learner's draft as they type.
 
 use leptos::prelude::*;
 use std::rc::Rc;
-use web_sys::Element;
+use wasm_bindgen::JsCast;
+use web_sys::{Element, HtmlElement};
 
-use crate::course::progress::{self, Draft, Record, TaskState};
-use crate::course::{Lesson, Task, Verdict, observation};
+use crate::course::Role;
+use crate::model::bench::Sheet;
+use crate::model::task::{CheckState, DiffLine, Exercise};
 use crate::platform;
-use crate::protocol::json::{Loosely, clip};
-use crate::sandbox::Source;
-use crate::target::SandboxTarget;
-use crate::ui::bench::{Sheet, Workspace};
-use crate::ui::dom::{self, Job, button, escape, live, markup};
-use crate::ui::wire::html::{self, Painter};
-use crate::ui::{App, Local};
+use crate::ui::controls::open_exercise;
+use crate::ui::dom::{self, Job};
+use crate::ui::widgets::{Button, Words, live, when};
+use crate::ui::{Local, app, bench, notices};
 
 /// Grading waits for a pause in typing, so that the wire has the processor first.
 const PAUSE_MS: u32 = 200;
 
-#[derive(Clone, Copy)]
-struct Card {
-    app: App,
-    lesson: Local<Rc<Lesson>>,
-    index: usize,
-    verdicts: RwSignal<Vec<Verdict>, LocalStorage>,
-    hints_shown: RwSignal<usize>,
-    shows_solution: RwSignal<bool>,
+type Handle = Local<Rc<Exercise>>;
+
+fn element_of(exercise: &Exercise) -> Option<Element> {
+    document().get_element_by_id(&format!("task-{}", exercise.task().id))
 }
 
-pub fn attach(app: App, lesson: Rc<Lesson>, index: usize, element: Element) {
-    let id = lesson.tasks[index].id.clone();
-    let card = Card {
-        app,
-        lesson: StoredValue::new_local(lesson),
-        index,
-        verdicts: RwSignal::new_local(vec![]),
-        hints_shown: RwSignal::new(0),
-        shows_solution: RwSignal::new(false),
+pub fn focus_open_card() {
+    if let Some(exercise) = open_exercise() {
+        bench().sheet.set(Sheet::Closed);
+        dom::focus(element_of(&exercise));
+    }
+}
+
+fn go_to_code(exercise: &Exercise, line: Option<usize>) {
+    exercise.start();
+    app().editor_focus.set(Some(line));
+}
+
+/// Moves on to whatever follows the card, which may be text that the next task needs.
+fn go_past(exercise: &Exercise) {
+    let slot = element_of(exercise).and_then(|card| card.parent_element());
+    let Some(next) = slot.and_then(|slot| slot.next_element_sibling()) else { return };
+    bench().sheet.set(Sheet::Closed);
+    next.unchecked_ref::<HtmlElement>().set_tab_index(-1);
+    next.scroll_into_view();
+    dom::focus(Some(next));
+}
+
+#[component]
+pub fn TaskCard(exercise: Handle) -> AnyView {
+    let task = exercise.read_value().task().clone();
+    let is_open = Memo::new(move |_| exercise.read_value().is_open());
+    let is_done = Memo::new(move |_| exercise.read_value().is_done());
+    let states = Memo::new(move |_| exercise.read_value().check_states());
+    let passes = Memo::new(move |_| states.read().iter().all(|state| *state == CheckState::Passed));
+    grade_while_open(exercise, is_open);
+
+    let check = |(index, label): (usize, String)| {
+        let state = move || <&str>::from(states.read()[index]);
+        view! {
+            <li data-check="" data-state=state>
+                <span class="unseen">{move || format!("{}: ", state())}</span>
+                <span inner_html=label></span>
+            </li>
+        }
     };
-    let is_open = Memo::new(move |_| app.bench.workspace.read().task.as_ref() == Some(&id));
+    let checks: Vec<_> = task.checks.into_iter().map(|check| check.label).enumerate().map(check).collect();
+    let job = match task.role {
+        Role::Server => "edit the server",
+        Role::Request => "write the request",
+        Role::Client => "write the client",
+        Role::Test => "write the test",
+    };
+    let standing = move || match (is_done.get(), passes.get()) {
+        (true, true) => " · ✓ done",
+        (true, false) => " · passed earlier",
+        (false, _) => "",
+    };
+    let next = move || {
+        view! {
+            <p class="passed">
+                <b class="verdict success">"✓ Every check passes."</b>
+                <Button label="Next step" class="primary" on_press=move || go_past(&exercise.get_value()) />
+            </p>
+        }
+        .into_any()
+    };
+    view! {
+        <div
+            class="card task"
+            id=format!("task-{}", task.id)
+            role="group"
+            tabindex="-1"
+            aria-label=task.title.clone()
+            data-task=task.id
+            data-state=move || is_done.get().then_some("done")
+            data-open=move || is_open.get().to_string()
+        >
+            <p class="kicker">{format!("Your turn · {job}")}<span class="verdict success">{standing}</span></p>
+            <h3>{task.title.clone()}</h3>
+            <div inner_html=task.brief></div>
+            <ul class="checklist">{checks}</ul>
+            {when(move || is_open.get() && !passes.get(), move || view! { <Failure exercise /> }.into_any())}
+            {when(move || is_open.get() && passes.get(), next)}
+            <Help exercise />
+        </div>
+    }
+    .into_any()
+}
+
+fn grade_while_open(exercise: Handle, is_open: Memo<bool>) {
+    let text = Memo::new(move |_| is_open.get().then(|| exercise.read_value().text()));
     let job = Job::new();
-    dom::on_click(&element, "[data-action]", move |button| match dom::data(button, "action").as_str() {
-        "start" => card.open(),
-        "hint" => card.hints_shown.update(|shown| *shown = (*shown + 1) % (card.task().hints.len() + 1)),
-        "solution" => card.shows_solution.update(|shows| *shows = !*shows),
-        _ => {
-            app.store
-                .reset("The task is back at its start.", &|key| key == card.state_key() || key == card.draft_key());
-            card.verdicts.set(vec![]);
-        }
-    });
-    dom::watch(move || if is_open.get() { job.start(card.grade(app.bench.text.get())) } else { job.stop() });
-    let items = dom::find_all(&element, "[data-check]");
-    let shell = element.clone();
-    let is_done = Memo::new(move |_| app.store.is_done(&card.state_key()));
+    let announced = StoredValue::new(String::new());
     dom::watch(move || {
-        dom::set(&shell, "data-state", if is_done.get() { "done" } else { "" });
-        dom::set(&shell, "data-open", &is_open.get().to_string());
-        for (index, item) in items.iter().enumerate() {
-            let state = match card.verdicts.read().get(index) {
-                Some(verdict) if verdict.holds() => "passed",
-                Some(verdict) if verdict.has_failed() => "failed",
-                Some(_) => "not judged",
-                None if is_done.get() => "passed",
-                None => "waiting",
-            };
-            dom::set(item, "data-state", state);
-            if let Some(words) = dom::find(item, ".unseen") {
-                words.set_text_content(Some(&format!("{state}: ")));
-            }
+        if text.read().is_none() {
+            return job.stop();
         }
-    });
-    dom::mount(&element, "[data-mount]", move || {
-        let shortfall = live(move || if is_open.get() { card.shortfall() } else { None });
-        vec![shortfall, live(move || Some(card.help()))].into_any()
+        job.start(async move {
+            platform::sleep(PAUSE_MS).await;
+            let exercise = exercise.get_value();
+            exercise.grade(&app().grader, super::new_seed()).await;
+            let status = exercise.status();
+            if status != announced.get_value() {
+                announced.set_value(status.clone());
+                notices().announce(status);
+            }
+        });
     });
 }
 
-impl Card {
-    fn task(self) -> Task {
-        self.lesson.read_value().tasks[self.index].clone()
-    }
-
-    fn state_key(self) -> String {
-        let lesson = self.lesson.read_value();
-        progress::task_key(&lesson.slug, &lesson.tasks[self.index].id)
-    }
-
-    fn draft_key(self) -> String {
-        let lesson = self.lesson.read_value();
-        progress::draft_key(&lesson.slug, &lesson.tasks[self.index].id)
-    }
-
-    fn file(self, name: &str) -> Source {
-        self.lesson.read_value().files.get(name).cloned().unwrap_or_default()
-    }
-
-    fn open(self) {
-        let task = self.task();
-        let Some(first) = task.checks.first().map(|check| &check.scenario) else { return };
-        // Someone who has begun in the lesson's own copy of the starter goes on from there.
-        let begun = self.app.store.draft(&progress::draft_key(&self.lesson.read_value().slug, &task.starter));
-        let is_in_view = self.app.bench.workspace.read_untracked().name == task.starter;
-        if is_in_view
-            && !self.app.store.has(&self.draft_key())
-            && let Some(draft) = begun
-        {
-            self.app.store.save(&self.draft_key(), Record::Draft(draft));
-        }
-        self.app.bench.open(Workspace {
-            key: self.draft_key(),
-            name: format!("Task: {}", task.title),
-            original: self.file(&task.starter),
-            role: task.role,
-            counterpart: self.file(&first.server),
-            server_name: first.server.clone(),
-            setup: first.setup.clone(),
-            vary: first.vary.clone(),
-            opening: first.steps.clone(),
-            is_shared: false,
-            task: Some(task.id.clone()),
+/// Why the first failing check fails. It is dimmed while newer code is being graded.
+#[component]
+pub fn Failure(exercise: Handle) -> AnyView {
+    let is_stale = move || exercise.read_value().check_states().contains(&CheckState::Waiting).to_string();
+    let content = live(move || {
+        let shortfall = exercise.read_value().shortfall()?;
+        let task = exercise.with_value(|it| (it.task().checks[shortfall.check].label.clone(), it.task().is_hunt));
+        let (label, is_hunt) = task;
+        let explanation = shortfall.explanation.clone();
+        let difference = explanation.difference.map(|text| {
+            if is_hunt {
+                view! { <details><summary>"What was expected (a spoiler)"</summary><Words text /></details> }.into_any()
+            } else {
+                view! { <p><Words text /></p> }.into_any()
+            }
         });
-        self.app.bench.sheet.set(Sheet::Code);
-    }
-
-    async fn grade(self, text: String) {
-        platform::sleep(PAUSE_MS).await;
-        let app = self.app;
-        let lesson = self.lesson.get_value();
-        let target = SandboxTarget::engine(&app.grader.get_value());
-        let verdicts = super::grader(&target, &lesson).grade_task(&lesson.tasks[self.index], &Source::new(text)).await;
-        let passed = verdicts.iter().filter(|verdict| verdict.holds()).count();
-        let status = if passed == verdicts.len() {
-            "✓ Task done".into()
-        } else {
-            format!("{passed} of {} checks pass", verdicts.len())
+        let to_line = explanation.line.map(|line| {
+            let go = move || go_to_code(&exercise.get_value(), Some(line as usize));
+            view! { <Button label=format!("Go to line {line}") class="link" on_press=go /> }
+        });
+        let to_wire = shortfall.has_traffic().then(|| {
+            let show = move || exercise.get_value().show_on_wire(&shortfall);
+            view! { <Button label="Show on the wire" class="link" on_press=show /> }
+        });
+        let failure = view! {
+            <div class="evidence">
+                <p class="failing">"✕ "<span inner_html=label></span></p>
+                <p><Words text=explanation.story /></p>
+                {difference}
+                <div class="tools">{to_line}{to_wire}</div>
+            </div>
         };
-        if passed == verdicts.len() {
-            app.store.save(&self.state_key(), Record::Task(TaskState { done: true }));
-        }
-        if status != *app.bench.task_status.read_untracked() {
-            app.notices.announce(status.clone());
-            app.bench.task_status.set(status);
-        }
-        self.verdicts.set(verdicts);
-    }
+        Some(failure.into_any())
+    });
+    view! { <div class="failure-story" data-stale=is_stale>{content}</div> }.into_any()
+}
 
-    /// For the first check that fails: the request, what was expected and what came back.
-    fn shortfall(self) -> Option<AnyView> {
-        let verdicts = self.verdicts.get();
-        let Some(verdict) = verdicts.iter().find(|verdict| verdict.has_failed()) else {
-            let reason = verdicts.iter().find_map(Verdict::why_not_judged)?;
-            return Some(markup("evidence", format!("<p class=\"kicker\">Not judged</p><p>{}</p>", escape(reason))));
+#[component]
+fn Help(exercise: Handle) -> AnyView {
+    let hint_count = exercise.read_value().task().hints.len();
+    let hints_shown = RwSignal::new(0);
+    let shows_solution = RwSignal::new(false);
+    let way_in = move || match exercise.with_value(|it| (it.is_in_editor(), it.is_open() || it.has_draft())) {
+        (true, _) => ("", "Go to the code"),
+        (false, true) => ("primary", "Resume"),
+        (false, false) => ("primary", "Start"),
+    };
+    let start = move |_| {
+        let exercise = exercise.get_value();
+        exercise.start();
+        go_to_code(&exercise, exercise.line_to_change());
+    };
+    let hints = live(move || {
+        let hint = |(index, html): (usize, &String)| {
+            let kicker = format!("Hint {} of {hint_count}", index + 1);
+            view! { <div class="hint"><p class="kicker">{kicker}</p><div inner_html=html.clone()></div></div> }
         };
-        let row = |term: &str, html: String| format!("<dt>{term}</dt><dd>{html}</dd>");
-        let code = |text: &str| format!("<code>{}</code>", escape(&clip(text, 300)));
-        let setup = verdict.setup_in_words().map(|setup| row("With", code(&setup)));
-        let evidence = verdict.evidence();
-        let sent = evidence.iter().map(|exchange| {
-            let arguments = exchange.request()["params"].get("arguments").map(Loosely::plain).unwrap_or_default();
-            row("Sent", code(format!("{} {arguments}", exchange.label()).trim_end()))
-                + &row("Reply", html::verdict(exchange))
-        });
-        let miss = verdict.miss.iter().map(|(_, miss)| {
-            row(
-                "Expected",
-                format!("{} to be {}", dom::with_code(&observation::in_words(&miss.path)), code(&miss.expected)),
-            ) + &row("Got", code(&miss.actual))
-        });
-        let failure = verdict.error().map(|failure| row("Error", escape(&clip(&failure.to_string(), 400))));
-        let mut html = format!(
-            "<p class=\"kicker\">The first check that fails</p><dl>{}</dl>",
-            setup.into_iter().chain(sent).chain(miss).chain(failure).collect::<String>()
-        );
-        if let Some(exchange) = &evidence {
-            let mut painter = Painter::new(html::BUDGET / 2);
-            painter.exchange(exchange, None);
-            html += &format!(
-                "<details><summary>The whole exchange</summary><div class=\"messages\">{}</div></details>",
-                painter.html
-            );
-        }
-        Some(markup("evidence", html))
+        Some(
+            exercise
+                .get_value()
+                .task()
+                .hints
+                .iter()
+                .take(hints_shown.get())
+                .enumerate()
+                .map(hint)
+                .collect::<Vec<_>>()
+                .into_any(),
+        )
+    });
+    view! {
+        <div class="tools">
+            <button type="button" class=move || way_in().0 on:click=start>{move || way_in().1}</button>
+            <Button label="Hint" on_press=move || hints_shown.update(|shown| *shown = (*shown + 1) % (hint_count + 1)) />
+            <Button label="Solution" on_press=move || shows_solution.update(|shows| *shows = !*shows) />
+            <Button label="Reset" on_press=move || exercise.get_value().reset() />
+        </div>
+        <div class="feedback">{hints}{when(move || shows_solution.get(), move || view! { <Solution exercise /> }.into_any())}</div>
     }
+    .into_any()
+}
 
-    fn help(self) -> AnyView {
-        let task = self.task();
-        let hints = task.hints.iter().take(self.hints_shown.get()).enumerate();
-        let hints: Vec<_> = hints
-            .map(|(index, hint)| {
-                markup("hint", format!("<p class=\"kicker\">Hint {} of {}</p>{hint}", index + 1, task.hints.len()))
-            })
-            .collect();
-        let solution = self.shows_solution.get().then(|| {
-            let text = self.file(&task.solution).text;
-            let draft = Record::Draft(Draft::new(&text, &self.file(&task.starter).text));
-            let shown = markup("solution", format!("<pre tabindex=\"0\">{}</pre>", escape(&text)));
-            let adopt = button("Put it in the editor", "", move || {
-                let changes = [(self.draft_key(), Some(draft.clone()))].into_iter().collect();
-                if self.app.store.save_with_undo("The solution has replaced your draft.", changes) {
-                    self.open();
-                }
-            });
-            (shown, adopt)
-        });
-        (hints, solution).into_any()
+#[component]
+fn Solution(exercise: Handle) -> AnyView {
+    let text = Memo::new(move |_| exercise.read_value().text());
+    let lines = live(move || {
+        text.track();
+        let line = |line: DiffLine| match line {
+            DiffLine::Same(text) => view! { <span>{format!("  {text}")}</span> }.into_any(),
+            DiffLine::Removed(text) => view! { <del>{format!("- {text}")}</del> }.into_any(),
+            DiffLine::Added(text) => view! { <ins>{format!("+ {text}")}</ins> }.into_any(),
+            DiffLine::Gap => view! { <span>"  ⋯"</span> }.into_any(),
+        };
+        let lines: Vec<_> = untrack(|| exercise.get_value().changes_to_solution()).into_iter().map(line).collect();
+        Some(if lines.is_empty() { "Your code is the solution.".into_any() } else { lines.into_any() })
+    });
+    view! {
+        <div class="solution">
+            <p class="kicker">"From your code to one solution"</p>
+            <pre tabindex="0">{lines}</pre>
+        </div>
+        <Button label="Put it in the editor" on_press=move || exercise.get_value().adopt_solution() />
     }
+    .into_any()
 }

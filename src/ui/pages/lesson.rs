@@ -5,56 +5,50 @@ use std::rc::Rc;
 use web_sys::Element;
 
 use crate::course::Lesson;
-use crate::course::progress::{self, PLACE, PLAYGROUND, Record};
+use crate::course::progress::{self, Place};
 use crate::platform;
 use crate::protocol::json;
-use crate::ui::bench::{self, Workspace};
+use crate::ui::bench::BenchFrame;
 use crate::ui::dom::{self, Job};
-use crate::ui::{App, packs};
+use crate::ui::{bench, notices, packs, store};
 
-pub async fn fetch(page: &Element) -> Result<Rc<Lesson>, String> {
-    let text = platform::fetch_text(&dom::site_url(&dom::data(page, "data"))).await?;
-    Ok(Rc::new(json::read(&text)?))
-}
-
-pub fn enter(app: App, page: Element) {
+pub fn enter(page: Element) {
     let Some(owner) = Owner::current() else { return };
     Job::new().start(async move {
-        match fetch(&page).await {
-            Ok(lesson) => owner.with(|| attach(app, lesson, &page)),
-            Err(problem) => app.notices.tell(problem),
+        let text = platform::fetch_text(&dom::site_url(&dom::data(&page, "bench-data"))).await;
+        match text.and_then(|text| json::read(&text)) {
+            Ok(lesson) => owner.with(|| attach(lesson, page)),
+            Err(problem) => notices().tell(problem),
         }
     });
 }
 
-fn attach(app: App, lesson: Rc<Lesson>, page: &Element) {
-    let bench = app.bench;
-    bench.enter(lesson.clone());
-    // The playground's own panel chooses its first draft.
-    if lesson.slug != PLAYGROUND
-        && let Some(first) = lesson.bench.first()
-    {
-        bench.open(Workspace::of_file(&lesson, first));
-    }
-    dom::mount(page, "[data-bench]", move || bench::view(app));
-    if lesson.slug == PLAYGROUND {
-        packs::attach(app, page, packs::playground);
-    }
+fn attach(lesson: Lesson, page: Element) {
     let slug = lesson.slug.clone();
-    let lesson_has_no_server = lesson.bench.is_empty();
-    if dom::find(page, "[data-action=reset-lesson]").is_some() {
-        app.store.save(PLACE, Record::preference(&slug));
+    bench().enter(Rc::new(lesson));
+    // A task is among the cards, so their pack opens it.
+    let has_open_task = bench().place(Place::Task).is_some();
+    if bench().is_playground() {
+        packs::attach(&page, packs::playground);
+    } else if !has_open_task {
+        bench().open_usual_file();
     }
-    dom::on_click(page, "[data-action=reset-lesson]", move |_| {
-        app.store.reset("This lesson is back at its start.", &|key| progress::is_of_lesson(key, &slug))
+    dom::mount(&page, "[data-bench]", || view! { <BenchFrame /> }.into_any());
+    dom::on_click(&page, "[data-action=reset-lesson]", move || {
+        let is_work = |key: &str| progress::is_of_lesson(key, &slug) && !key.starts_with(progress::OPEN);
+        store().reset("This lesson is back at its start.", &is_work);
     });
-    let page = page.clone();
-    let has_first_reply = Memo::new(move |_| bench.is_warm.get() || lesson_has_no_server);
+    let is_warm = Memo::new(|_| bench().is_warm.get());
+    let wants_controls = Memo::new(move |_| has_open_task || is_warm.get());
     dom::watch(move || {
-        if has_first_reply.get() {
-            packs::attach(app, &page, packs::controls);
+        if wants_controls.get() {
+            packs::attach(&page, packs::controls);
+        }
+    });
+    dom::watch(move || {
+        if is_warm.get() {
             dom::cache_course();
-            bench.prepare_for_edits();
+            bench().prepare_for_edits();
         }
     });
 }

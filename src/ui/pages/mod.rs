@@ -11,51 +11,62 @@ use leptos::prelude::*;
 use web_sys::Element;
 
 use super::router::Router;
-use super::{App, dom, packs};
-use crate::course::progress::{Record, THEME};
+use super::widgets::{Button, when};
+use super::{app, bench, dom, layout, packs, storage, store};
 
-pub fn enter(app: App, router: Router, page: Element) {
+pub fn enter(router: Router, page: Element) {
     provide_context(router);
-    app.bench.enter(Default::default());
-    match dom::data(&page, "kind").as_str() {
-        "lesson" => lesson::enter(app, page.clone()),
-        kind => {
-            match kind {
-                "home" => packs::attach(app, &page, packs::home),
-                "review" => packs::attach(app, &page, packs::review),
-                "search" => packs::attach(app, &page, packs::search),
-                _ => packs::attach(app, &page, packs::doctor),
-            }
-            dom::cache_course();
-        }
+    bench().enter(Default::default());
+    let kind = dom::data(&page, "kind");
+    match kind.as_str() {
+        "lesson" => lesson::enter(page.clone()),
+        "home" => packs::attach(&page, packs::home),
+        "review" => packs::attach(&page, packs::review),
+        "search" => packs::attach(&page, packs::search),
+        _ => packs::attach(&page, packs::doctor),
     }
-    dom::find_all(&page, "[data-items]").into_iter().for_each(|meter| count_progress(app, meter));
-    dom::on_click(&page, "[data-action=theme]", move |_| {
-        let prefers_dark = dom::matches_media("(prefers-color-scheme: dark)");
-        let is_dark = untrack(|| app.store.preference(THEME)).map_or(prefers_dark, |theme| theme == "dark");
-        app.store.save(THEME, Record::preference(if is_dark { "light" } else { "dark" }));
-    });
-    dom::on_click(&page, "[data-action=backup]", move |_| app.store.export());
-    if let Some(offer) = dom::find(&page, ".backup") {
-        dom::watch(move || dom::set_hidden(&offer, !app.store.needs_backup.get()));
+    // A lesson waits for its first reply.
+    if kind != "lesson" {
+        dom::cache_course();
     }
-    let theme = Memo::new(move |_| app.store.preference(THEME).unwrap_or_default());
-    dom::watch(move || dom::set(&dom::root(), "data-theme", &theme.read()));
+    for slot in dom::find_all(&page, "[data-items]") {
+        let records = records_of(&slot);
+        dom::mount_in(slot, move || view! { <Meter records /> }.into_any());
+    }
+    dom::on_click(&page, "[data-action=theme]", layout::switch_theme);
+    dom::mount(&page, "[data-backup]", || when(|| app().needs_backup.get(), || view! { <BackupOffer /> }.into_any()));
 }
 
-/// How many of the records that an element names are done, and how many it names.
-fn tally(app: App, meter: &Element) -> (usize, usize) {
-    let items = dom::data(meter, "items");
-    (items.split_whitespace().filter(|key| app.store.is_done(key)).count(), items.split_whitespace().count())
+/// The keys of the questions and tasks that a meter's slot counts.
+fn records_of(slot: &Element) -> Vec<String> {
+    dom::data(slot, "items").split_whitespace().map(str::to_owned).collect()
 }
 
-fn count_progress(app: App, meter: Element) {
-    dom::watch(move || {
-        let (done, total) = tally(app, &meter);
-        dom::set(&meter, "style", &format!("--done:{}%", done * 100 / total.max(1)));
-        dom::set(&meter, "data-state", if done == total { "done" } else { "" });
-        if let Some(words) = dom::find(&meter, "span") {
-            words.set_text_content(Some(&format!("{done} of {total} done")));
-        }
-    });
+#[component]
+fn Meter(records: Vec<String>) -> AnyView {
+    let total = records.len();
+    let done = Memo::new(move |_| records.iter().filter(|key| store().is_done(key)).count());
+    view! {
+        <span
+            class="meter"
+            style=move || format!("--done:{}%", done.get() * 100 / total.max(1))
+            data-state=move || if done.get() == total { "done" } else { "" }
+        >
+            <span>{move || format!("{} of {total} exercises", done.get())}</span>
+            <i></i>
+        </span>
+    }
+    .into_any()
+}
+
+#[component]
+fn BackupOffer() -> AnyView {
+    let explains = "This browser may clear your work. This saves it as a file";
+    view! {
+        <p class="backup">
+            <span>"This browser may clear your work. "</span>
+            <Button label="Back up" explains on_press=storage::export_progress />
+        </p>
+    }
+    .into_any()
 }

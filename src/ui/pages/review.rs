@@ -1,57 +1,74 @@
 //! Asks again the questions that were missed.
 
 use leptos::prelude::*;
+use std::rc::Rc;
 use web_sys::Element;
 
-use super::lesson;
+use crate::course::Lesson;
 use crate::course::progress::{self, Record};
-use crate::ui::cards::question::{self, Place};
-use crate::ui::dom::{self, Job, escape};
-use crate::ui::{App, router};
+use crate::model::quiz::{Quiz, Setting};
+use crate::platform;
+use crate::protocol::json;
+use crate::ui::cards::question::QuestionCard;
+use crate::ui::dom::{self, Job};
+use crate::ui::{bench, notices, store};
 
-pub fn enter(app: App, page: &Element) {
-    let (Some(owner), Some(list)) = (Owner::current(), dom::find(page, "[data-missed]")) else { return };
-    let missed: Vec<String> = app
-        .store
-        .records
-        .read_untracked()
-        .iter()
-        .filter(|(_, record)| matches!(record, Record::Answer(answer) if answer.missed))
-        .map(|(key, _)| key.clone())
-        .collect();
-    let slugs: Vec<String> = dom::data(&list, "missed")
-        .split(' ')
-        .filter(|slug| missed.iter().any(|key| progress::is_of_lesson(key, slug)))
-        .map(str::to_owned)
-        .collect();
-    if let Some(none) = dom::find(page, "[data-none]") {
-        dom::set_hidden(&none, !slugs.is_empty());
-    }
-    Job::new().start(async move {
-        for slug in slugs {
-            if let Err(problem) = add_lesson(app, &owner, &list, &slug, &missed).await {
-                app.notices.tell(problem);
-            }
-        }
-    });
+fn missed_keys() -> Vec<String> {
+    let records = store().records.read();
+    let missed = records.iter().filter(|(_, record)| matches!(record, Record::Answer(answer) if answer.missed));
+    missed.map(|(key, _)| key.clone()).collect()
 }
 
-async fn add_lesson(app: App, owner: &Owner, list: &Element, slug: &str, missed: &[String]) -> Result<(), String> {
-    let url = dom::site_url(&format!("lessons/{slug}/"));
-    let source = router::fetch_page(&url).await?;
-    let lesson = lesson::fetch(&source).await?;
-    list.insert_adjacent_html(
-        "beforeend",
-        &format!("<h2><a href=\"{}\">{}</a></h2>", escape(&url), escape(&lesson.title)),
-    )
-    .ok();
-    for (index, asked) in
-        lesson.questions.iter().enumerate().filter(|(_, asked)| missed.contains(&progress::answer_key(slug, &asked.id)))
-    {
-        let Some(card) = dom::find(&source, &format!("[data-question=\"{}\"]", asked.id)) else { continue };
-        dom::set_hidden(&card, false);
-        list.append_child(&card).ok();
-        owner.with(|| question::attach(app, lesson.clone(), index, card, Place::Review));
-    }
+pub fn attach(page: &Element, _: &str) -> Result<(), String> {
+    let Some(owner) = Owner::current() else { return Ok(()) };
+    let missed = missed_keys();
+    let mut slots = dom::find_all(page, "[data-missed]");
+    slots.retain(|slot| missed.iter().any(|key| progress::is_of_lesson(key, &dom::data(slot, "missed"))));
+    let page = page.clone();
+    Job::new().start(async move {
+        let mut shown = vec![];
+        for slot in slots {
+            match fetch_lesson(&slot).await {
+                Ok(lesson) => {
+                    let keys = lesson.questions.iter().map(|it| progress::answer_key(&lesson.slug, &it.id));
+                    let (indices, keys): (Vec<_>, Vec<_>) =
+                        keys.enumerate().filter(|(_, key)| missed.contains(key)).unzip();
+                    shown.extend(keys);
+                    owner.with(|| dom::mount_in(slot, move || missed_in(lesson, indices)));
+                }
+                Err(problem) => return notices().tell(problem),
+            }
+        }
+        owner.with(|| dom::mount(&page, "[data-count]", move || view! { <Count shown /> }.into_any()));
+    });
     Ok(())
+}
+
+async fn fetch_lesson(slot: &Element) -> Result<Rc<Lesson>, String> {
+    let fetch = async |name: &str| platform::fetch_text(&dom::site_url(&dom::data(slot, name))).await;
+    let lesson: Lesson = json::read(&fetch("bench-data").await?)?;
+    Ok(Rc::new(lesson.with_cards(json::read(&fetch("data").await?)?)))
+}
+
+#[component]
+fn Count(shown: Vec<String>) -> AnyView {
+    let words = move || match missed_keys().iter().filter(|key| shown.contains(key)).count() {
+        0 => "Nothing to review. Questions that you miss in a lesson will wait here.".into(),
+        1 => "1 question is waiting.".into(),
+        count => format!("{count} questions are waiting."),
+    };
+    view! { <p class="card" role="status">{words}</p> }.into_any()
+}
+
+fn missed_in(lesson: Rc<Lesson>, indices: Vec<usize>) -> AnyView {
+    let card = |index: usize| {
+        let name = &lesson.questions[index].scenario.server;
+        let code = lesson.files.get(name).map(|file| file.text.clone()).unwrap_or_default();
+        let context = view! { <details><summary>"The server's code"</summary><pre tabindex="0">{code}</pre></details> };
+        let quiz = StoredValue::new_local(Rc::new(Quiz::new(bench(), lesson.clone(), index, Setting::Review)));
+        view! { <QuestionCard quiz context=context.into_any() /> }
+    };
+    let cards: Vec<_> = indices.into_iter().map(card).collect();
+    view! { <h2><a href=dom::site_url(&format!("lessons/{}/", lesson.slug))>{lesson.title.clone()}</a></h2>{cards} }
+        .into_any()
 }

@@ -1,73 +1,78 @@
-//! Searches the text of the course.
+//! The search page. Its address holds the query, so that Back and reload keep it.
 
 use leptos::prelude::*;
-use std::cmp::Reverse;
 use wasm_bindgen::JsCast;
-use web_sys::{Element, HtmlInputElement};
+use web_sys::{Element, HtmlInputElement, UrlSearchParams};
 
-use crate::course::Section;
-use crate::platform;
+use crate::course::search::{Query, Section};
 use crate::protocol::json::{self, clip};
-use crate::ui::App;
-use crate::ui::dom::{self, Job, escape};
+use crate::ui::dom;
+use crate::ui::widgets::{Button, live, when};
 
-const MAX_RESULTS: usize = 30;
-const WORDS_BEFORE_MATCH: usize = 8;
-const WORDS_IN_EXCERPT: usize = 32;
-const POINTS_IN_TITLE: usize = 10;
-const MAX_POINTS_IN_TEXT: usize = 5;
+const RESULTS_AT_A_TIME: usize = 30;
 
-pub fn enter(_: App, page: &Element) {
-    let Some(input) = dom::find(page, "input") else { return };
-    let Some(results) = dom::find(page, "[data-results]") else { return };
-    let query = RwSignal::new(input.unchecked_ref::<HtmlInputElement>().value());
-    let sections = RwSignal::new(Ok(Vec::<Section>::new()));
-    dom::on(&input, "input", move |event| query.set(event_target_value(event)));
-    let url = dom::site_url(&dom::data(page, "data"));
-    Job::new().start(async move { sections.set(platform::fetch_text(&url).await.and_then(|text| json::read(&text))) });
-    dom::watch(move || {
-        results.set_inner_html(&match &*sections.read() {
-            Ok(sections) => search(sections, &query.read().to_ascii_lowercase()),
-            Err(problem) => escape(problem),
-        });
-    });
-}
-
-fn search(sections: &[Section], query: &str) -> String {
-    let words: Vec<&str> = query.split_whitespace().collect();
-    if words.is_empty() || sections.is_empty() {
-        return String::new();
+pub fn attach(page: &Element, data: &str) -> Result<(), String> {
+    let sections: Vec<Section> = json::read(data)?;
+    let Some(input) = dom::find(page, "input").map(JsCast::unchecked_into::<HtmlInputElement>) else { return Ok(()) };
+    let parameters = location().search().and_then(|search| UrlSearchParams::new_with_str(&search));
+    if let Some(asked) = parameters.ok().and_then(|it| it.get("q")).filter(|_| input.value().is_empty()) {
+        input.set_value(&asked);
     }
-    let mut found: Vec<_> = sections.iter().filter_map(|section| Some((score(section, &words)?, section))).collect();
-    found.sort_by_key(|(score, _)| Reverse(*score));
-    let items: String = found.iter().take(MAX_RESULTS).map(|(_, section)| result(section, &words)).collect();
-    format!("<p role=\"status\">Sections found: {}</p><ol>{items}</ol>", found.len())
+    let text = RwSignal::new(input.value());
+    dom::on(&input, "input", move |event| text.set(event_target_value(event)));
+    dom::watch(move || {
+        let address = format!("?q={}", js_sys::encode_uri_component(&text.read()));
+        let address = if text.read().is_empty() { "./" } else { &address };
+        window().history().and_then(|it| it.replace_state_with_url(&it.state()?, "", Some(address))).ok();
+    });
+    dom::mount(page, "[data-results]", move || view! { <Results sections text /> }.into_any());
+    Ok(())
 }
 
-/// `None` unless the section has every word.
-fn score(section: &Section, words: &[&str]) -> Option<usize> {
-    let title = format!("{} {}", section.page, section.title).to_ascii_lowercase();
-    let text = section.text.to_ascii_lowercase();
-    let points = |word: &&str| {
-        let points = POINTS_IN_TITLE * title.matches(word).count() + text.matches(word).count().min(MAX_POINTS_IN_TEXT);
-        (points > 0).then_some(points)
+#[component]
+fn Results(sections: Vec<Section>, text: RwSignal<String>) -> AnyView {
+    let query = Memo::new(move |_| Query::new(&text.read()));
+    let results = Memo::new(move |_| query.read().run(&sections));
+    let limit = RwSignal::new(RESULTS_AT_A_TIME);
+    let status = move || match (results.read().sections.len(), results.read().is_partial) {
+        _ if query.read().is_empty() => String::new(),
+        (0, _) => "No section has that. Try fewer words.".into(),
+        (count, true) => format!("No section has every word. Sections with most of them: {count}"),
+        (count, false) => format!("Sections found: {count}"),
     };
-    words.iter().map(points).sum()
+    let items = live(move || {
+        let results = results.read();
+        Some(
+            results
+                .sections
+                .iter()
+                .take(limit.get())
+                .map(|it| result(it, &query.read()))
+                .collect::<Vec<_>>()
+                .into_any(),
+        )
+    });
+    let more =
+        move || view! { <Button label="Show more" on_press=move || *limit.write() += RESULTS_AT_A_TIME /> }.into_any();
+    view! {
+        <p role="status">{status}</p>
+        <ol>{items}</ol>
+        {when(move || results.read().sections.len() > limit.get(), more)}
+    }
+    .into_any()
 }
 
-fn result(section: &Section, wanted: &[&str]) -> String {
-    let is_hit = |word: &str| wanted.iter().any(|wanted| word.to_ascii_lowercase().contains(wanted));
-    let words: Vec<&str> = section.text.split_whitespace().collect();
-    let start = words.iter().position(|word| is_hit(word)).unwrap_or_default().saturating_sub(WORDS_BEFORE_MATCH);
-    let shown = |word: &&str| {
-        if is_hit(word) { format!("<mark>{}</mark> ", escape(word)) } else { escape(&clip(word, 60)) + " " }
+fn result(section: &Section, query: &Query) -> AnyView {
+    let word = |(word, is_match): (String, bool)| match (clip(&word, 60), is_match) {
+        (word, true) => view! { <mark>{word}</mark>" " }.into_any(),
+        (word, false) => format!("{word} ").into_any(),
     };
-    let excerpt: String = words.iter().skip(start).take(WORDS_IN_EXCERPT).map(shown).collect();
-    format!(
-        "<li><p class=\"kicker\">{}</p><a href=\"{}\">{}</a><p>{}{excerpt}…</p></li>",
-        escape(&section.page),
-        escape(&dom::site_url(&section.url)),
-        escape(&section.title),
-        if start > 0 { "… " } else { "" }
-    )
+    view! {
+        <li>
+            <p class="kicker">{section.page.clone()}</p>
+            <a href=dom::site_url(&section.url)>{section.title.clone()}</a>
+            <p>{query.excerpt(section).into_iter().map(word).collect::<Vec<_>>()}"…"</p>
+        </li>
+    }
+    .into_any()
 }

@@ -2,11 +2,10 @@
 
 use serde_json::Value;
 
-use super::html::{Painter, tip};
+use super::painter::{Painter, escape, tip};
 use crate::client::Frame;
 use crate::protocol::envelope;
 use crate::protocol::json::{Loosely, clip, pointer_step};
-use crate::ui::dom::escape;
 
 const CHARACTERS_PER_VALUE: usize = 8;
 /// An object or a list of about this size stays on one line.

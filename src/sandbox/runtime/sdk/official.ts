@@ -1,4 +1,5 @@
 // Runs a file on the official SDK itself, behind the same wire.
+import { explain } from '../failure';
 import { library } from '../libraries';
 import type { Program } from '../program';
 import type { Generation } from '../protocol';
@@ -57,9 +58,19 @@ export function officialParts(program: Program, generation: Generation) {
 type Parts = ReturnType<typeof officialParts>;
 
 /** Does for the official SDK what the engine does for a file that does not mount itself. */
-export async function mountOfficially(program: Program, parts: Parts, { factory, connected }: Entry): Promise<void> {
+export async function mountOfficially(program: Program, parts: Parts, entry: Entry): Promise<void> {
   const { mounts } = program;
-  if (!factory) return;
+  const { factory: own, connected } = entry;
+  if (!own) return;
+  // The SDK answers a failing factory with a bare error, and the learner needs the cause.
+  const factory: typeof own = async (context) => {
+    try {
+      return await own(context);
+    } catch (thrown) {
+      program.notify({ threw: explain(thrown) });
+      throw thrown;
+    }
+  };
   const needsSessions = connected || program.generation === 'v1';
   if (program.options.transport === 'http') {
     mounts.http ??= needsSessions ? withSessions(program, parts, factory) : stateless(program, factory);

@@ -10,12 +10,13 @@ use web_sys::Element;
 use crate::course::Step;
 use crate::course::changes::Changes;
 use crate::course::progress::{self, Draft, LAST_OPEN, PLAYGROUND, Record};
+use crate::model::bench::Workspace;
 use crate::project::share::{self, Shared};
 use crate::protocol::json::object;
 use crate::sandbox::{MAX_SOURCE_BYTES, Source};
-use crate::ui::bench::Workspace;
-use crate::ui::dom::{self, Job, button, group, live, markup, toggle};
-use crate::ui::{App, files};
+use crate::ui::dom::{self, Job};
+use crate::ui::widgets::{Button, Toggle, keyed};
+use crate::ui::{bench, files, notices, store};
 use sharing::Sharing;
 
 /// Each button's label, and the playground's file that it starts from.
@@ -23,7 +24,6 @@ const STARTERS: [(&str, &str); 3] = [("SDK v2", "v2.ts"), ("SDK v1", "v1.ts"), (
 
 #[derive(Clone, Copy)]
 struct Panel {
-    app: App,
     /// Of all drafts, sorted.
     names: Memo<Vec<String>>,
     /// The name of the draft on the bench.
@@ -44,19 +44,21 @@ fn sample_call() -> Step {
     Step { call: Some("greet".into()), args: Some(object([("name", "Ada".into())])), ..Step::default() }
 }
 
-pub fn attach(app: App, page: &Element) {
-    dom::mount(page, "[data-playground]", move || view(app));
+pub fn attach(page: &Element, _: &str) -> Result<(), String> {
+    dom::mount(page, "[data-playground]", || view! { <Playground /> }.into_any());
+    Ok(())
 }
 
-fn view(app: App) -> AnyView {
-    let names = Memo::new(move |_| {
-        let mut names: Vec<String> = app.store.records.read().keys().filter_map(|key| name_of(key)).collect();
+#[component]
+fn Playground() -> AnyView {
+    let names = Memo::new(|_| {
+        let mut names: Vec<String> = store().records.read().keys().filter_map(|key| name_of(key)).collect();
         names.sort();
         names
     });
-    let panel = Panel { app, names, open: RwSignal::default(), reading: Job::new() };
-    let sharing = Sharing::new(app);
-    panel.open_from_address();
+    let panel = Panel { names, open: RwSignal::default(), reading: Job::new() };
+    let sharing = Sharing::new();
+    untrack(|| panel.open_from_address());
     dom::on(&window(), "hashchange", move |_| panel.open_from_address());
     dom::watch(move || {
         if !names.read().contains(&panel.open.read_untracked()) {
@@ -64,19 +66,14 @@ fn view(app: App) -> AnyView {
         }
     });
     let draft_button = move |name: String| {
-        let chosen = name.clone();
-        toggle(name.clone(), move || *panel.open.read() == name, move || panel.show(&chosen))
+        let (label, chosen) = (name.clone(), name.clone());
+        view! { <Toggle label is_on=move || *panel.open.read() == name on_press=move || panel.show(&chosen) /> }
+            .into_any()
     };
-    let actions = vec![
-        button("Share", "", move || sharing.share()),
-        button("Export project", "", move || sharing.export()),
-        button("Delete", "quiet", move || panel.delete()),
-    ];
-    let mut ways_in = Vec::from(STARTERS.map(|(label, file)| button(label, "", move || panel.start_from(file))));
-    ways_in.push(files::picker("Open a file", move |file| panel.open_file(file)));
+    let starter = |(label, file)| view! { <Button label on_press=move || panel.start_from(file) /> }.into_any();
     view! {
         <h2>"Drafts"</h2>
-        {live(move || Some(group("Drafts", "drafts", names.get().into_iter().map(draft_button).collect())))}
+        <div role="group" aria-label="Drafts" class="drafts">{keyed(move || names.get(), draft_button)}</div>
         <div class="fields">
             <label>
                 <span>"Name of this draft"</span>
@@ -88,12 +85,19 @@ fn view(app: App) -> AnyView {
                 />
             </label>
         </div>
-        {group("This draft", "tools", actions)}
+        <div role="group" aria-label="This draft" class="tools">
+            <Button label="Share" on_press=move || sharing.share() />
+            <Button label="Export project" on_press=move || sharing.export() />
+            <Button label="Delete" class="quiet" on_press=move || panel.delete() />
+        </div>
         {sharing.view()}
         <h2>"New draft"</h2>
-        {group("New draft", "tools", ways_in)}
-        {markup("remark", "Or drop a server file on this page, or paste one into the editor.".into())}
-        {deleted::view(panel)}
+        <div role="group" aria-label="New draft" class="tools">
+            {Vec::from(STARTERS.map(starter))}
+            {files::picker("Open a file", move |file| panel.open_file(file))}
+        </div>
+        <p class="remark">"Or drop a server file on this page, or paste one into the editor."</p>
+        <deleted::DeletedDrafts panel />
     }
     .into_any()
 }
@@ -112,12 +116,11 @@ impl Panel {
         if is_link {
             match Shared::from_fragment(&fragment) {
                 Ok(shared) => return self.open_shared(shared),
-                Err(problem) => self.app.notices.tell(problem),
+                Err(problem) => notices().tell(problem),
             }
         }
-        let store = self.app.store;
-        let wanted = named.or_else(|| untrack(|| store.preference(LAST_OPEN))).filter(|key| store.has(key));
-        let name = wanted.iter().chain(store.records.read_untracked().keys()).find_map(|key| name_of(key));
+        let wanted = named.or_else(|| store().preference(LAST_OPEN)).filter(|key| store().has(key));
+        let name = wanted.iter().chain(store().records.peek().keys()).find_map(|key| name_of(key));
         match name {
             Some(name) => self.show(&name),
             None => self.start_from(STARTERS[0].1),
@@ -125,18 +128,17 @@ impl Panel {
     }
 
     fn open_shared(self, Shared { name, text, setup, steps }: Shared) {
-        self.app.notices.tell("The shared code is in a draft of its own. Your other drafts are untouched.");
+        notices().tell("The shared code is in a draft of its own. Your other drafts are untouched.");
         let draft = Draft { setup: Some(Box::new(setup)), steps: Some(steps), ..Draft::untouched(&text) };
         self.create(&format!("{name} (shared)"), draft);
     }
 
     fn open_file(self, file: web_sys::File) {
-        let notices = self.app.notices;
         self.reading.start(async move {
             match files::read_text(&file, MAX_SOURCE_BYTES).await.map(|text| text.replace("\r\n", "\n")) {
-                Ok(text) if text.contains('\0') => notices.tell(format!("{} is not a text file.", file.name())),
+                Ok(text) if text.contains('\0') => notices().tell(format!("{} is not a text file.", file.name())),
                 Ok(text) => self.create(&file.name(), Draft::new(&text, &text)),
-                Err(problem) => notices.tell(problem),
+                Err(problem) => notices().tell(problem),
             }
         });
     }
@@ -144,18 +146,20 @@ impl Panel {
     /// The open draft has been renamed or deleted in another tab, or by an undo.
     fn replace_lost_draft(self) {
         let old_name = self.open.get_untracked();
-        let text = self.app.bench.text.get_untracked();
+        let text = bench().text.get();
         let is_renamed = |draft: &Draft| draft.was == Some(key_of(&old_name)) && draft.text == text;
-        let new_name = self.app.store.records.with_untracked(|records| {
-            let (key, _) = records.iter().find(|(_, record)| record.as_draft().is_some_and(is_renamed))?;
-            name_of(key)
-        });
+        let new_name = store()
+            .records
+            .peek()
+            .iter()
+            .find(|(_, it)| it.as_draft().is_some_and(is_renamed))
+            .and_then(|(key, _)| name_of(key));
         if let Some(name) = new_name {
             return self.follow_renaming(&name);
         }
         self.show_another();
         let now_open = self.open.get_untracked();
-        self.app.notices.tell(format!("{old_name} is no longer among your drafts, so {now_open} is open now."));
+        notices().tell(format!("{old_name} is no longer among your drafts, so {now_open} is open now."));
     }
 
     fn show_another(self) {
@@ -166,23 +170,23 @@ impl Panel {
     }
 
     fn follow_renaming(self, name: &str) {
-        self.app.bench.rename(key_of(name), name.into());
+        bench().rename(key_of(name), name.into());
         self.remember_open(name);
     }
 
     fn remember_open(self, name: &str) {
-        self.app.store.save(LAST_OPEN, Record::preference(&key_of(name)));
+        store().prefer(LAST_OPEN, &key_of(name));
         self.open.set(name.into());
     }
 
     fn show(self, name: &str) {
-        let bench = self.app.bench;
-        let draft = self.app.store.draft(&key_of(name)).unwrap_or_default();
+        let draft = store().draft(&key_of(name)).unwrap_or_default();
         // A starter was compiled with the site, so a first visit needs no compiler.
-        let starter = bench.lesson.read_untracked().files.values().find(|file| file.text == draft.text).cloned();
-        bench.open(Workspace {
+        let starter = bench().lesson.peek().files.values().find(|file| file.text == draft.text).cloned();
+        bench().open(Workspace {
             key: key_of(name),
             name: name.into(),
+            file_name: name.into(),
             original: starter.unwrap_or_else(|| Source::new(draft.text)),
             setup: *draft.setup.unwrap_or_default(),
             is_shared: draft.steps.is_some(),
@@ -193,32 +197,30 @@ impl Panel {
     }
 
     fn start_from(self, starter: &str) {
-        let source = self.app.bench.lesson.read_untracked().files.get(starter).cloned().unwrap_or_default();
+        let source = bench().lesson.peek().files.get(starter).cloned().unwrap_or_default();
         self.create(starter, Draft::untouched(&source.text));
     }
 
     fn create(self, name: &str, draft: Draft) {
-        let store = self.app.store;
-        let key = progress::free_draft_key(name, |key| store.has(key));
-        store.save(&key, Record::Draft(draft));
+        let key = progress::free_draft_key(name, |key| store().has(key));
+        store().save(&key, Record::Draft(draft));
         if let Some(name) = name_of(&key) {
             self.show(&name);
         }
     }
 
     fn rename(self, name: &str) {
-        let App { store, notices, .. } = self.app;
         let old_name = self.open.get_untracked();
         let old_key = key_of(&old_name);
-        if name.is_empty() || (name != old_name && store.has(&key_of(name))) {
-            notices.tell("A draft needs a name that no other draft has.");
+        if name.is_empty() || (name != old_name && store().has(&key_of(name))) {
+            notices().tell("A draft needs a name that no other draft has.");
         } else if name != old_name
-            && let Some(draft) = store.draft(&old_key)
+            && let Some(draft) = store().draft(&old_key)
         {
             let renamed = Record::Draft(Draft { was: Some(old_key.clone()), ..draft });
-            match store.save_all(&Changes::from([(key_of(name), Some(renamed)), (old_key, None)])) {
+            match store().save_all(&Changes::from([(key_of(name), Some(renamed)), (old_key, None)])) {
                 Ok(()) => return self.follow_renaming(name),
-                Err(reason) => notices.tell(reason),
+                Err(reason) => notices().tell(reason),
             }
         }
         // Puts the name back into its field.
@@ -227,7 +229,7 @@ impl Panel {
 
     fn delete(self) {
         let name = self.open.get_untracked();
-        if self.app.store.save_with_undo(&format!("Deleted {name}."), Changes::from([(key_of(&name), None)])) {
+        if store().save_with_undo(&format!("Deleted {name}."), Changes::from([(key_of(&name), None)])) {
             self.show_another();
         }
     }

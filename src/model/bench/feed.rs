@@ -1,12 +1,11 @@
 //! Takes what a server and its client say to the wire, the console and the health line.
 
-use leptos::prelude::*;
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::rc::Rc;
 
 use super::resend_list::ObsoleteSteps;
-use super::{Bench, Health};
-use crate::client::Exchange;
+use super::{Bench, Event, Health, Listing};
+use crate::client::{Exchange, ExchangeSet};
 use crate::course::{Observer, Role};
 use crate::protocol::json::{Loosely, clip};
 use crate::protocol::message;
@@ -26,7 +25,7 @@ pub enum FeedMode {
 /// How the exchanges of one server reach the wire.
 pub struct Feed {
     pub mode: Cell<FeedMode>,
-    pub held: RefCell<Vec<Rc<Exchange>>>,
+    pub held: ExchangeSet,
     /// The next `tools/list` only fills the form, and stays off the wire.
     pub hides_listing: Cell<bool>,
     pub obsolete_steps: Cell<ObsoleteSteps>,
@@ -36,7 +35,7 @@ impl Feed {
     pub fn new(mode: FeedMode) -> Rc<Self> {
         Rc::new(Self {
             mode: mode.into(),
-            held: RefCell::default(),
+            held: ExchangeSet::default(),
             hides_listing: Cell::default(),
             obsolete_steps: Cell::default(),
         })
@@ -44,7 +43,7 @@ impl Feed {
 }
 
 impl Bench {
-    pub(super) fn observer(self, feed: &Rc<Feed>) -> Observer {
+    pub(super) fn observer(&'static self, feed: &Rc<Feed>) -> Observer {
         let feed = feed.clone();
         Observer {
             on_exchange: Rc::new(move |exchange| self.on_exchange(&feed, exchange)),
@@ -54,34 +53,31 @@ impl Bench {
     }
 
     /// Called each time that an exchange changes.
-    fn on_exchange(self, feed: &Feed, exchange: &Rc<Exchange>) {
+    fn on_exchange(&self, feed: &Feed, exchange: &Rc<Exchange>) {
         let is_listing = exchange.method() == "tools/list";
         let has_ended = exchange.ending().is_some();
         let is_sent = exchange.sent.is_some();
-        if is_listing && has_ended && exchange.reply()["result"].has("tools") {
-            self.tools.set(exchange.reply()["result"]["tools"].as_array().cloned());
+        if Listing::is_answered_by(exchange) {
+            let before = self.listing.get();
+            self.listing.update(|listing| listing.take(exchange));
+            self.emit(&Event::Listed { before: &before });
         }
         if is_sent && !has_ended && exchange.head().is_none() && exchange.received().is_empty() {
-            self.history.write_value().note(exchange);
+            self.history.borrow_mut().note(exchange);
         }
         if is_listing && feed.hides_listing.get() {
             return feed.hides_listing.set(!has_ended);
         }
         match feed.mode.get() {
-            FeedMode::Holding => {
-                let mut held = feed.held.borrow_mut();
-                if !held.iter().any(|known| Rc::ptr_eq(known, exchange)) {
-                    held.push(exchange.clone());
-                }
-            }
-            FeedMode::Replaying => self.log.continue_replay(exchange),
+            FeedMode::Holding => _ = feed.held.add(exchange),
+            FeedMode::Replaying => self.wire.continue_replay(exchange),
             FeedMode::Live => {
-                let has_row = self.log.refresh(exchange);
+                let has_row = self.wire.refresh(exchange);
                 // A request that ends with no row was cleared from the wire while it was open.
                 if has_row || (is_sent && has_ended) {
                     return;
                 }
-                self.log.record(exchange, "");
+                self.wire.record(exchange, "");
                 // Notifications and answers on the way are not what the learner is following.
                 if is_sent && exchange.request().has("id") == exchange.request().has("method") {
                     self.animate(exchange);
@@ -90,13 +86,13 @@ impl Bench {
         }
     }
 
-    fn on_notice(self, notice: &Notice) {
+    fn on_notice(&self, notice: &Notice) {
         match notice {
             // A raw server may send its replies this way, and they are on the wire.
             Notice::Logged(text) if message::holds_message(text) => {}
             Notice::Stdout(text) | Notice::Logged(text) | Notice::Stderr(text) => self.print(text),
             // Its line is not one of the file in the editor.
-            Notice::Threw(failure) if self.workspace.read_untracked().role != Role::Server => {
+            Notice::Threw(failure) if self.workspace.peek().role != Role::Server => {
                 self.print(&format!("The server threw: {}", failure.message));
             }
             Notice::Threw(failure) => self.health.set(Health::Threw(failure.clone())),
@@ -106,7 +102,7 @@ impl Bench {
         }
     }
 
-    fn print(self, text: &str) {
+    pub(super) fn print(&self, text: &str) {
         self.console.update(|lines| {
             lines.push(clip(text.trim_end(), 1000));
             lines.drain(..lines.len().saturating_sub(MAX_CONSOLE_LINES));

@@ -1,54 +1,11 @@
 //! Exchanges as HTML. A message can hold thousands of nodes, so they are written as text, and all of it passes `escape`.
 
-use serde_json::Value;
-
-use super::Row;
 use crate::client::{Ending, Exchange};
 use crate::protocol::json::clip;
 use crate::protocol::{Headers, meanings};
-use crate::ui::dom::escape;
 
 /// How many values are drawn before the rest is left for "Show more". A string costs one for each few characters.
 pub const BUDGET: usize = 600;
-
-pub fn row(row: &Row, is_selected: bool) -> String {
-    let chip = |class: &str, text: &str| {
-        if text.is_empty() { String::new() } else { format!("<span class=\"chip {class}\">{}</span>", escape(text)) }
-    };
-    let replica = row.exchange.trace.replica().map(|number| format!("Replica {number}"));
-    let chips = chip("", &row.tag)
-        + &chip("", &replica.unwrap_or_default())
-        + &chip("changed", if row.changes.is_empty() { "" } else { "changed" });
-    let verdict = row.verdict.as_ref().map(|(tone, text)| outcome(*tone, text)).unwrap_or_default();
-    let number = row.number;
-    let label = escape(&row.label);
-    format!(
-        "<button type=\"button\" class=\"row\" tabindex=\"-1\" data-number=\"{number}\" aria-current=\"{is_selected}\">\
-         <span class=\"number\">{number}</span> <span class=\"label\">{label}</span> {chips} {verdict}</button>"
-    )
-}
-
-fn outcome(tone: crate::client::Tone, text: &str) -> String {
-    format!("<span class=\"verdict {}\">{} {}</span>", tone.id(), tone.mark(), escape(text))
-}
-
-pub fn verdict(exchange: &Exchange) -> String {
-    let (tone, text) = exchange.summary();
-    outcome(tone, &text)
-}
-
-/// The messages of an exchange, as a list.
-pub fn as_json(exchange: &Exchange) -> String {
-    let received = exchange.received();
-    let frames =
-        exchange.sent.iter().map(|sent| &sent.body).chain(received.iter()).filter(|frame| !frame.text.is_empty());
-    format!(
-        "{:#}",
-        frames
-            .map(|frame| if frame.json.is_null() { frame.text.as_str().into() } else { frame.json.clone() })
-            .collect::<Value>()
-    )
-}
 
 pub struct Painter {
     pub html: String,
@@ -61,14 +18,6 @@ pub struct Painter {
 impl Painter {
     pub fn new(budget: usize) -> Self {
         Self { html: String::new(), is_cut: false, budget, fault: None }
-    }
-
-    pub fn changes(&mut self, others: &[(String, Vec<String>)]) {
-        for (label, changes) in others {
-            let items: String =
-                changes.iter().map(|change| format!("<div><mark>{}</mark></div>", escape(change))).collect();
-            self.html += &format!("<div class=\"also\">Changed in {}:{items}</div>", escape(label));
-        }
     }
 
     pub fn exchange(&mut self, exchange: &Exchange, baseline: Option<&Exchange>) {
@@ -152,4 +101,8 @@ impl Painter {
 
 pub(super) fn tip(text: &str, kind: &str, name: &str) -> String {
     format!("<span tabindex=\"0\" data-tip=\"{kind} {}\">{}</span>", escape(&clip(name, 60)), escape(text))
+}
+
+pub(super) fn escape(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }

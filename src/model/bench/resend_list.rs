@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use crate::client::Outgoing;
 use crate::course::Step;
+use crate::protocol::headers;
 use crate::transport::Transport;
 
 #[derive(Default)]
@@ -51,17 +52,29 @@ pub enum ObsoleteSteps {
 }
 
 impl ObsoleteSteps {
-    /// A step is obsolete if it calls a tool that is not listed, or holds bytes written for the other transport.
-    pub fn skips(self, step: &Step, is_last: bool, tools: Option<&[Value]>, transport: Transport) -> bool {
+    /// A step is obsolete if it calls a tool that is not listed.
+    pub fn skips(self, step: &Step, is_last: bool, tools: Option<&[Value]>) -> bool {
         let tools = match self {
             Self::Send => return false,
             Self::SkipAllButLast if is_last => return false,
             Self::SkipAllButLast => tools,
             Self::Skip => Some(tools.unwrap_or_default()),
         };
-        if let Some(bytes) = &step.bytes {
-            return Outgoing::read_all(bytes, Transport::Http).is_ok() != (transport == Transport::Http);
-        }
         step.tool().zip(tools).is_some_and(|(name, tools)| tools.iter().all(|tool| tool["name"] != name))
+    }
+}
+
+/// Bytes that the learner wrote for an earlier server may fail on a new one through no fault of the code.
+pub fn why_bytes_are_stale(step: &Step, transport: Transport) -> Option<&'static str> {
+    let bytes = step.bytes.as_ref().filter(|_| step.literal == Some(true))?;
+    let names_session =
+        |sent: &Outgoing| sent.http.as_ref().is_some_and(|it| it.headers.get(headers::SESSION).is_some());
+    match (Outgoing::read_all(bytes, Transport::Http), transport) {
+        (Ok(_), Transport::Stdio) => Some("it was written for HTTP"),
+        (Err(_), Transport::Http) => Some("it was written for stdio"),
+        (Ok(requests), Transport::Http) if requests.iter().any(names_session) => {
+            Some("it names a session of the server that has gone")
+        }
+        _ => None,
     }
 }

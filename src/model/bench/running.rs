@@ -1,17 +1,16 @@
 //! Starts the bench's server, and replaces it after each edit.
 
 use futures::channel::oneshot;
-use leptos::prelude::*;
 use std::rc::Rc;
 
 use super::feed::{Feed, FeedMode};
-use super::resend_list::ObsoleteSteps;
-use super::{Bench, Health};
+use super::resend_list::{self, ObsoleteSteps};
+use super::{Bench, Health, Listing};
 use crate::client::Exchange;
 use crate::course::{Pair, Role, Step, Varied, progress};
-use crate::platform;
+use crate::platform::{self, BackgroundTask};
 use crate::sandbox::{Failure, Source};
-use crate::target::{Ability, SandboxTarget};
+use crate::target::{Ability, SandboxTarget, Setup};
 use crate::transport::Transport;
 
 /// The bench's varied values stay the same, so that only an edit changes the wire.
@@ -31,45 +30,49 @@ pub enum Loading {
 }
 
 impl Bench {
-    pub(super) fn stop(self) {
-        self.job.stop();
-        self.sending.set_value(vec![]);
+    pub(super) fn stop(&self) {
+        self.starting.take();
+        self.sending.take();
         self.end_loading();
         self.set_pair(None);
         self.console.set(vec![]);
         self.health.set(Health::Starting);
     }
 
-    pub(super) fn set_pair(self, pair: Option<Rc<Pair>>) {
-        // Dropping a pair ends its exchanges, which reads the signal. So it is dropped after the update.
-        let _previous = self.pair.try_update(|current| std::mem::replace(current, pair));
+    /// One server starts at a time.
+    pub(super) fn start(&self, work: impl Future<Output = ()> + 'static) {
+        self.starting.replace(Some(BackgroundTask::start(work)));
+    }
+
+    pub(super) fn set_pair(&self, pair: Option<Rc<Pair>>) {
+        self.pair.set(pair);
         self.input_requests.set(vec![]);
     }
 
-    fn end_loading(self) {
-        self.loading.set_value(Loading::Idle);
-        for waiter in self.waiting_for_load.write_value().drain(..) {
+    fn end_loading(&self) {
+        self.loading.set(Loading::Idle);
+        for waiter in self.waiting_for_load.borrow_mut().drain(..) {
             waiter.send(()).ok();
         }
     }
 
-    pub(super) async fn wait_until_loaded(self) {
-        while self.loading.get_value() != Loading::Idle {
+    pub async fn wait_until_loaded(&self) {
+        while self.loading.get() != Loading::Idle {
             let (waiter, loaded) = oneshot::channel();
-            self.waiting_for_load.write_value().push(waiter);
+            self.waiting_for_load.borrow_mut().push(waiter);
             loaded.await.ok();
         }
     }
 
     /// The file as the sandbox wants it. An untouched one was compiled with the site.
-    pub(super) fn source(self) -> Source {
-        let text = self.text.get_untracked();
-        let original = &self.workspace.read_untracked().original;
+    pub fn source(&self) -> Source {
+        let text = self.text.get();
+        let original = &self.workspace.peek().original;
         if text == original.text { original.clone() } else { Source::new(text) }
     }
 
-    pub(super) fn server_source(self) -> Source {
-        let workspace = self.workspace.read_untracked();
+    pub fn server_source(&self) -> Source {
+        let workspace = self.workspace.peek();
         match workspace.role {
             Role::Server => self.source(),
             Role::Test => self.edited_server().unwrap_or_else(|| workspace.counterpart.clone()),
@@ -78,58 +81,63 @@ impl Bench {
     }
 
     /// The lesson's first file, if the learner has changed it. On the bench their test runs against that.
-    pub(super) fn edited_server(self) -> Option<Source> {
-        let lesson = self.lesson.read_untracked();
+    pub fn edited_server(&self) -> Option<Source> {
+        let lesson = self.lesson.peek();
         let name = lesson.bench.first()?;
         let draft = self.store.draft(&progress::draft_key(&lesson.slug, name))?;
         (draft.text != lesson.files[name].text).then(|| Source::new(draft.text))
     }
 
-    pub(super) fn target(self) -> SandboxTarget {
-        SandboxTarget::engine(&self.sandbox.read_value())
+    pub(super) fn target(&self) -> SandboxTarget {
+        SandboxTarget::engine(&self.sandbox)
     }
 
-    pub(super) async fn start_pair(self, feed: &Rc<Feed>) -> Result<Rc<Pair>, Failure> {
-        Pair::start(&self.target(), self.server_source(), &self.setup.get_untracked(), self.observer(feed)).await
+    pub(super) async fn start_pair(&'static self, feed: &Rc<Feed>) -> Result<Rc<Pair>, Failure> {
+        Pair::start(&self.target(), self.server_source(), &self.setup.get(), self.observer(feed)).await
     }
 
-    pub(super) fn fail(self, failure: Failure) {
+    pub(super) fn fail(&self, failure: Failure) {
         self.notices.announce(failure.to_string());
         self.health.set(Health::Failed(failure));
     }
 
+    pub fn change_setup(&'static self, change: impl FnOnce(&mut Setup)) {
+        self.setup.update(change);
+        self.restart();
+    }
+
     /// Starts afresh, with an animation: for a new file or a new setup.
-    pub(super) fn restart(self) {
+    pub(super) fn restart(&'static self) {
         self.stop();
         self.load(true);
     }
 
     /// Follows an edit. The last working server stays until the new one has answered.
-    pub(super) fn reload(self) {
-        if self.workspace.read_untracked().key.is_empty() {
+    pub(super) fn reload(&'static self) {
+        if self.workspace.peek().key.is_empty() {
             return;
         }
-        match self.loading.get_value() {
+        match self.loading.get() {
             Loading::Idle | Loading::Replaying => self.load(false),
-            Loading::Busy | Loading::Outdated => self.loading.set_value(Loading::Outdated),
+            Loading::Busy | Loading::Outdated => self.loading.set(Loading::Outdated),
         }
     }
 
-    fn load(self, is_first: bool) {
+    fn load(&'static self, is_first: bool) {
         if self.is_playground() {
             let on_wire = self.steps_on_wire();
-            self.resend_list.write_value().remember(on_wire);
+            self.resend_list.borrow_mut().remember(on_wire);
         }
-        self.loading.set_value(Loading::Busy);
-        self.job.start(async move {
+        self.loading.set(Loading::Busy);
+        self.start(async move {
             let feed = Feed::new(FeedMode::Holding);
             let started = loop {
                 self.console.set(vec![]);
                 let started = self.start_pair(&feed).await;
-                if self.loading.get_value() != Loading::Outdated {
+                if self.loading.get() != Loading::Outdated {
                     break started;
                 }
-                self.loading.set_value(Loading::Busy);
+                self.loading.set(Loading::Busy);
             };
             match started {
                 Ok(pair) => self.replay(pair, &feed, is_first).await,
@@ -138,39 +146,39 @@ impl Bench {
                     self.fail(failure);
                 }
             }
-            if !self.is_warm.get_untracked() {
+            if !self.is_warm.get() {
                 self.is_warm.set(true);
             }
         });
     }
 
     /// Sends the last steps to a new server, which then takes the place of the running one.
-    async fn replay(self, pair: Rc<Pair>, feed: &Rc<Feed>, is_first: bool) {
-        self.loading.set_value(Loading::Replaying);
+    async fn replay(&'static self, pair: Rc<Pair>, feed: &Rc<Feed>, is_first: bool) {
+        self.loading.set(Loading::Replaying);
         self.health.set(Health::Running);
         let steps = self.plan_replay(&pair, feed, is_first);
         let mut performing = std::pin::pin!(self.perform(pair.clone(), &steps, feed));
         let finished_in_time = platform::within(HOLD_MS, performing.as_mut()).await;
         self.end_loading();
-        if pair.breakage().is_some() && self.pair().is_some() {
+        if pair.breakage().is_some() && self.pair.get().is_some() {
             return;
         }
         self.set_pair(Some(pair));
 
-        let selected = untrack(|| self.log.current());
+        let selected = self.wire.current();
         let was_reading_tools = !is_first && selected.is_some_and(|row| row.is_replay && row.label == "tools/list");
         let held = feed.held.take();
         if !held.is_empty() || self.is_playground() {
             // The playground's wire can be shared, so it holds only what this code and these switches gave.
-            self.log.replace_replay(&held, !self.is_playground());
+            self.wire.replace_replay(&held, !self.is_playground());
         }
         feed.mode.set(FeedMode::Replaying);
-        self.is_animated.set_value(is_first);
+        self.is_animated.set(is_first);
         let is_listing = |exchange: &&Rc<Exchange>| exchange.method() == "tools/list";
         if let Some(latest) = held.iter().rfind(|exchange| exchange.sent.is_some())
             && !is_listing(&latest)
         {
-            self.log.select_exchange(latest);
+            self.wire.select_exchange(latest);
         }
 
         let last = match finished_in_time {
@@ -178,28 +186,39 @@ impl Bench {
             None => performing.await,
         };
         feed.mode.set(FeedMode::Live);
-        self.log.end_replay();
-        self.resend_list.write_value().end_replay();
+        self.wire.end_replay();
+        self.resend_list.borrow_mut().end_replay();
         // Someone who is reading the list of tools goes on reading it.
         let listing = if was_reading_tools { held.iter().find(is_listing) } else { None };
         if let Some(exchange) = listing.or(last.as_ref()) {
-            self.log.select_exchange(exchange);
+            self.wire.select_exchange(exchange);
         }
     }
 
     /// The steps to replay. The feed is told how to treat them.
-    fn plan_replay(self, pair: &Pair, feed: &Feed, is_first: bool) -> Vec<Step> {
-        if !is_first && !self.replays_on_edit.get_untracked() {
+    fn plan_replay(&self, pair: &Pair, feed: &Feed, is_first: bool) -> Vec<Step> {
+        if !is_first && !self.replays_on_edit.get() {
             return vec![];
         }
-        let from_wire = self.resend_list.read_value().steps().to_vec();
+        let from_wire = self.resend_list.borrow().steps().to_vec();
         let is_opening = from_wire.is_empty();
-        let mut steps = if is_opening { self.last_steps.get_untracked() } else { from_wire };
-        let shows_link = is_first && is_opening && self.workspace.read_untracked().is_shared;
+        let mut steps = if is_opening { self.last_steps.borrow().clone() } else { from_wire };
+        let shows_link = is_first && is_opening && self.workspace.peek().is_shared;
         if self.is_playground() {
-            self.resend_list.write_value().begin_replay(&steps);
+            self.resend_list.borrow_mut().begin_replay(&steps);
             if !shows_link {
                 feed.obsolete_steps.set(if is_opening { ObsoleteSteps::Skip } else { ObsoleteSteps::SkipAllButLast });
+            }
+        }
+        steps.retain(|step| {
+            let reason = resend_list::why_bytes_are_stale(step, pair.transport());
+            reason.inspect(|reason| self.print(&format!("(A raw request was not sent again: {reason}.)"))).is_none()
+        });
+        // The form's prompts and resources follow the code too, while the learner is sending for them.
+        let typed = steps.last().filter(|last| last.literal == Some(true)).and_then(|last| last.method.clone());
+        for method in Listing::methods_behind(&typed.unwrap_or_default()) {
+            if steps.iter().all(|step| step.method.as_deref() != Some(method)) {
+                steps.insert(0, Step::request(method));
             }
         }
         if self.wants_tools_listed(pair, &steps) {
@@ -212,14 +231,14 @@ impl Bench {
         }
         // Steps that move the clock start from the present each time.
         if steps.iter().any(|step| step.advance.is_some()) {
-            self.sandbox.read_value().set_clock_ahead_ms(0.0);
+            self.sandbox.set_clock_ahead_ms(0.0);
         }
         steps
     }
 
     /// Whether a replay starts with a `tools/list` of its own, which fills the form.
-    fn wants_tools_listed(self, pair: &Pair, steps: &[Step]) -> bool {
-        let workspace = self.workspace.read_untracked();
+    fn wants_tools_listed(&self, pair: &Pair, steps: &[Step]) -> bool {
+        let workspace = self.workspace.peek();
         let lists_already = steps.iter().any(|step| step.method.as_deref() == Some("tools/list"));
         // On stdio an extra request would fix the era, and a raw lab may not list tools yet.
         let would_disturb = pair.transport() == Transport::Stdio && steps.iter().any(departs_from_usual);
@@ -228,15 +247,15 @@ impl Bench {
         }
         // In a task it would only be noise, unless the task is about a plain call.
         let server = pair.server.info();
-        let setup = self.setup.read_untracked();
+        let setup = self.setup.peek();
         let is_plain_server =
             server.can(Ability::Trace) && !server.has_own_http && setup.gate().is_none() && !setup.has_replicas();
         workspace.task.is_none() || (is_plain_server && steps.first().is_some_and(|first| first.call.is_some()))
     }
 
     /// Fetches the compiler, so that the first keystroke does not wait for it.
-    pub fn prepare_for_edits(self) {
-        let sandbox = self.sandbox.get_value();
+    pub fn prepare_for_edits(&self) {
+        let sandbox = self.sandbox.clone();
         platform::spawn(async move {
             // If the download fails, the first edit tries again and says so.
             Source::new("").precompile(&sandbox).await.ok();

@@ -1,0 +1,133 @@
+//! What came of a step, and the likely cause.
+
+use super::{code, counted};
+use crate::client::{Ending, Exchange, Tone};
+use crate::course::{Role, StepResult};
+use crate::protocol::Kind;
+use crate::protocol::json::{self, Loosely, clip};
+use crate::sandbox::Failure;
+
+pub struct Outcome {
+    pub words: String,
+    /// Of the learner's file.
+    pub line: Option<u32>,
+    /// No reply was read, so there is nothing to hold against the right one.
+    pub says_it_all: bool,
+}
+
+impl Outcome {
+    fn plain(words: String) -> Self {
+        Self { words, line: None, says_it_all: false }
+    }
+
+    fn of_failure(what: &str, failure: &Failure) -> Self {
+        let words = format!("{what}{}: {}", at_line(failure.line), clip(&failure.message, 300));
+        Self { words, line: failure.line, says_it_all: false }
+    }
+}
+
+pub fn at_line(line: Option<u32>) -> String {
+    line.map(|line| format!(" at line {line}")).unwrap_or_default()
+}
+
+/// `text` is the learner's file.
+pub fn of(role: Role, result: &StepResult, text: &str) -> Outcome {
+    if let Some(script) = &*result.script.borrow() {
+        return match (&script.failure, role) {
+            (Some(failure), Role::Test) => Outcome::of_failure("it failed", failure),
+            (Some(failure), _) => Outcome::of_failure("it threw", failure),
+            _ if script.has_timed_out => Outcome::plain("it never finished. Is it waiting for something?".into()),
+            (None, Role::Test) if script.has_passed => Outcome::plain("it passed".into()),
+            (None, Role::Test) => Outcome::plain("no test in it ran".into()),
+            (None, _) => Outcome::plain(format!("it sent {}", counted(result.rounds.borrow().len(), "request"))),
+        };
+    }
+    let last = result.last_request();
+    if role == Role::Server {
+        if let Some(crash) = &*result.crash.borrow() {
+            return Outcome { says_it_all: true, ..Outcome::of_failure("your server stopped", crash) };
+        }
+        if let Some(thrown) = &*result.thrown.borrow() {
+            return Outcome::of_failure("your code threw", thrown);
+        }
+        if let Some(words) = last.as_ref().and_then(|last| why_reply_went_astray(result, last)) {
+            return Outcome { says_it_all: true, ..Outcome::plain(words) };
+        }
+    }
+    match last {
+        Some(last) if role == Role::Request => broken_json(&last, text).unwrap_or_else(|| of_reply(&last)),
+        Some(last) => of_reply(&last),
+        None => Outcome::plain(format!("the server sent {}", counted(result.unasked.borrow().len(), "message"))),
+    }
+}
+
+/// The slips by which a server on stdio writes a reply that no client can take.
+fn why_reply_went_astray(result: &StepResult, request: &Exchange) -> Option<String> {
+    let id = request.request().get("id")?;
+    if !request.reply().is_null() {
+        return None;
+    }
+    let unfinished = result.unfinished_line.borrow();
+    if !unfinished.trim().is_empty() {
+        return Some(format!(
+            "your server wrote {} with no newline after it. A client waits for the newline that ends a message",
+            code(&unfinished)
+        ));
+    }
+    let stray = result.stray_lines();
+    if let Some(first) = stray.first() {
+        let whole = stray.join("\n");
+        return Some(match json::parse(&whole) {
+            Ok(value) if value.is_object() && stray.len() > 1 => format!(
+                "your server spread its JSON over {} lines. On stdio a message is one line, so do not indent it",
+                stray.len()
+            ),
+            Ok(_) => format!("your server wrote {}, which is JSON but not a JSON-RPC message", code(&whole)),
+            Err(_) if first.starts_with('{') || first.starts_with("[object") => format!(
+                "your server wrote {}, which is not JSON. An object must go through `JSON.stringify` first",
+                code(&whole.split_whitespace().collect::<Vec<_>>().join(" "))
+            ),
+            Err(_) => format!("your server wrote {} on standard output, and no reply", code(first)),
+        });
+    }
+    let unasked = result.unasked.borrow();
+    let frames = unasked.iter().flat_map(|exchange| exchange.received().clone());
+    let reply = frames.into_iter().find(|frame| frame.kind().is_some_and(Kind::is_reply))?;
+    let its_id = reply.json.get("id").map_or("no `id`".into(), |id| format!("the id {}", code(&id.to_string())));
+    Some(format!(
+        "your reply has {its_id}. A client knows its reply by the request's id, here {}",
+        code(&id.to_string())
+    ))
+}
+
+/// The line is counted in the editor, where the headers stand above the body.
+fn broken_json(request: &Exchange, text: &str) -> Option<Outcome> {
+    let body = &request.sent.as_ref()?.body.text;
+    let error = serde_json::from_str::<serde_json::Value>(body).err().filter(|_| !body.is_empty())?;
+    let lines_above = text.lines().position(|line| line.trim() == body.lines().next().unwrap_or_default().trim());
+    let line = lines_above.map(|above| (above + error.line()) as u32);
+    let reason = error.to_string();
+    let reason = reason.rsplit_once(" at line").map_or(reason.as_str(), |(reason, _)| reason);
+    Some(Outcome { words: format!("that is not JSON{}: {reason}", at_line(line)), line, says_it_all: true })
+}
+
+fn of_reply(exchange: &Exchange) -> Outcome {
+    if let Some(flaw) = exchange.flaw_in_result() {
+        return Outcome::plain(format!("the reply was malformed: {flaw}"));
+    }
+    let reply = exchange.reply();
+    let text = crate::client::text_of(&reply["result"]);
+    let (tone, summary) = exchange.summary();
+    Outcome::plain(match (tone, exchange.ending()) {
+        (_, Some(Ending::TimedOut)) => "no reply came in time. Is your code waiting for something?".into(),
+        (Tone::Success, _) if !text.is_empty() => format!("the answer was {}", code(&text)),
+        (Tone::Success, _) if reply.has("result") => "the server answered".into(),
+        (Tone::ToolError, _) => format!("the result was an error: {}", code(&text)),
+        (Tone::Asking, _) => "the server asked for input".into(),
+        (Tone::Open, _) => format!("it stayed open, after {}", counted(exchange.received().len(), "message")),
+        (Tone::Failure, _) if reply.has("result") => "the server replied, though a notification gets no reply".into(),
+        _ if reply.is_null() && exchange.status().is_none() => "nothing came back".into(),
+        (Tone::Failure, _) => format!("the server refused it: {}", code(&summary)),
+        _ => format!("the response was {}", code(&summary)),
+    })
+}

@@ -1,0 +1,92 @@
+//! What a step sent, in words.
+
+use super::code;
+use crate::client::Exchange;
+use crate::course::{Role, Step, StepResult, Varied};
+use crate::protocol::Era;
+use crate::protocol::json::{Loosely, empty};
+use crate::target::{Setup, TokenChoice, TokenKind};
+use crate::transport::Transport;
+
+/// `further_setup` is how the failing run differed from the usual one.
+pub fn in_words(role: Role, step: &Step, result: &StepResult, further_setup: Option<&Setup>) -> String {
+    let first = result.rounds.borrow().first().cloned();
+    let action = match (role, &first) {
+        (Role::Test, _) if step.is_yours() => "we ran your test".into(),
+        (Role::Client, _) if step.is_yours() => "we ran your client".into(),
+        (Role::Request, Some(_)) if step.is_yours() => {
+            format!("you sent {}", result.last_request().map(|last| name_of(&last)).unwrap_or_default())
+        }
+        _ if step.cancel.is_some() && !step.sends() => "we cancelled the call".into(),
+        (_, Some(exchange)) => what_was_sent(step, exchange) + &particulars(step, exchange),
+        (_, None) if step.announce.is_some() => "we announced a change".into(),
+        (_, None) => "we waited".into(),
+    };
+    let mut circumstances = further_setup.map(circumstances_of).unwrap_or_default();
+    circumstances.extend(step.restarts().then_some("on a new server"));
+    circumstances.extend(step.advance.is_some().then_some("after moving the clock on"));
+    circumstances.extend((step.era == Some(Varied::Fixed(Era::Legacy))).then_some("as a legacy client"));
+    circumstances.into_iter().chain([action.as_str()]).collect::<Vec<_>>().join(", ")
+}
+
+fn circumstances_of(setup: &Setup) -> Vec<&'static str> {
+    let transport = setup.transport.map(|it| if it == Transport::Stdio { "over stdio" } else { "over HTTP" });
+    let era = setup.era.map(|it| if it == Era::Legacy { "as a legacy client" } else { "as a modern client" });
+    [transport, era, setup.has_replicas().then_some("with several replicas")].into_iter().flatten().collect()
+}
+
+fn name_of(exchange: &Exchange) -> String {
+    match &exchange.sent {
+        Some(sent) if sent.body.kind().is_none() && !sent.body.text.is_empty() => code(&sent.body.text),
+        _ => code(&exchange.label()),
+    }
+}
+
+fn what_was_sent(step: &Step, exchange: &Exchange) -> String {
+    let params = &exchange.request()["params"];
+    let arguments = match params.get("arguments") {
+        Some(arguments) if *arguments != empty() => format!(" with {}", code(&arguments.to_string())),
+        _ => String::new(),
+    };
+    match (&exchange.sent, params["name"].as_str()) {
+        (Some(sent), _) if step.raw.is_some() => format!("we sent {}", code(&sent.body.text)),
+        (_, Some(tool)) if exchange.method() == "tools/call" => format!("we called {}{arguments}", code(tool)),
+        _ => format!("we sent {}{arguments}", name_of(exchange)),
+    }
+}
+
+/// How the request departs from a usual one.
+fn particulars(step: &Step, exchange: &Exchange) -> String {
+    let mut all = vec![];
+    let headers = exchange.sent.as_ref().and_then(|sent| sent.http.as_ref()).map(|http| &http.headers);
+    for (name, _) in step.headers.iter().flatten() {
+        all.push(match headers.and_then(|headers| headers.get(name)) {
+            Some(value) => code(&format!("{name}: {value}")),
+            None => format!("no {} header", code(name)),
+        });
+    }
+    let last_step = |pointer: &str| pointer.rsplit('/').next().unwrap_or_default().replace("~1", "/");
+    for (pointer, _) in step.patch.iter().flatten() {
+        let value = exchange.request().pointer(pointer).map(ToString::to_string).unwrap_or_default();
+        all.push(code(&format!("{}: {value}", last_step(pointer))));
+    }
+    all.extend(step.remove.iter().flatten().map(|pointer| format!("no {}", code(&last_step(pointer)))));
+    all.extend(step.version.iter().map(|version| format!("version {}", code(version))));
+    all.extend(step.id.iter().map(|_| format!("id {}", code(&exchange.request()["id"].to_string()))));
+    all.extend(step.capabilities.iter().map(|declared| format!("capabilities {}", code(&declared.to_string()))));
+    all.extend(exchange.request()["params"].has("requestState").then(|| "a `requestState`".into()));
+    if let Some(Varied::Fixed(token)) = &step.token {
+        all.push(token_in_words(token));
+    }
+    if all.is_empty() { String::new() } else { format!(" ({})", all.join(", ")) }
+}
+
+fn token_in_words(token: &TokenChoice) -> String {
+    let TokenChoice::Token(token) = token else { return "no token".into() };
+    match token.kind {
+        TokenKind::Valid => format!("a token with the scope {}", code(&format!("{:?}", token.scope))),
+        TokenKind::Expired => "an expired token".into(),
+        TokenKind::WrongAudience => "a token for another server".into(),
+        TokenKind::Forged => "a forged token".into(),
+    }
+}

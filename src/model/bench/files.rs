@@ -1,0 +1,150 @@
+//! Which file is in the editor, and its text.
+
+use std::rc::Rc;
+
+use super::{Bench, Event, Listing, Sheet, Workspace};
+use crate::course::Lesson;
+use crate::course::progress::{self, Draft, PLACE, Place, Record};
+
+impl Bench {
+    /// Empties the bench for another page.
+    pub fn enter(&self, lesson: Rc<Lesson>) {
+        self.open_task.set(None);
+        self.switch_to(Rc::default());
+        self.sandbox.set_clock_ahead_ms(0.0);
+        self.lesson.set(lesson);
+        self.sheet.set(Sheet::Closed);
+        self.wire.clear();
+    }
+
+    pub fn place(&self, place: Place) -> Option<String> {
+        self.store.preference(&place.key(&self.lesson.peek().slug)).filter(|value| !value.is_empty())
+    }
+
+    pub fn keep_place(&self, place: Place, value: &str) {
+        let key = place.key(&self.lesson.peek().slug);
+        self.store.prefer(&key, value);
+    }
+
+    /// "Continue" leads to the lesson in which the learner last did something, and not one that they only looked at.
+    pub fn note_work(&self) {
+        let lesson = self.lesson.get();
+        if lesson.is_on_map {
+            self.store.prefer(PLACE, &lesson.slug);
+        }
+    }
+
+    /// Opens the file whose tab was chosen last, or else the lesson's first.
+    pub fn open_usual_file(&'static self) {
+        let lesson = self.lesson.get();
+        let chosen = self.place(Place::File).filter(|name| lesson.bench.contains(name));
+        if let Some(name) = chosen.as_ref().or(lesson.bench.first()) {
+            self.open(Workspace::of_file(&lesson, name));
+        }
+    }
+
+    /// The open task, the lesson's files, and a file that a button has opened.
+    pub fn tabs(&self) -> Vec<Rc<Workspace>> {
+        let lesson = self.lesson.get();
+        let mut tabs = Vec::from_iter(self.open_task.get());
+        if !self.is_playground() {
+            tabs.extend(lesson.bench.iter().map(|name| Rc::new(Workspace::of_file(&lesson, name))));
+        }
+        let shown = self.workspace.get();
+        if !shown.key.is_empty() && tabs.iter().all(|tab| tab.key != shown.key) {
+            tabs.push(shown);
+        }
+        tabs
+    }
+
+    pub fn choose_tab(&'static self, key: &str) {
+        let Some(tab) = self.tabs().into_iter().find(|tab| tab.key == key) else { return };
+        if self.workspace.peek().key != key {
+            self.keep_place(Place::File, if tab.task.is_some() { "" } else { &tab.name });
+            self.open(Rc::unwrap_or_clone(tab));
+        }
+    }
+
+    pub fn open(&'static self, workspace: Workspace) {
+        self.switch_to(Rc::new(workspace));
+        self.sandbox.set_clock_ahead_ms(0.0);
+        self.wire.clear();
+        self.restart();
+    }
+
+    pub(super) fn switch_to(&self, workspace: Rc<Workspace>) {
+        self.stop();
+        self.setup.set(workspace.setup.clone());
+        self.last_steps.replace(workspace.opening.clone());
+        self.workspace.set(workspace);
+        self.text.set(self.saved_text());
+        self.history.take();
+        self.resend_list.take();
+        self.listing.set(Listing::default());
+        self.emit(&Event::Opened);
+    }
+
+    /// Gives the open draft another key and name, and leaves its server and wire as they are.
+    pub fn rename(&self, key: String, name: String) {
+        let renamed = Workspace { key, file_name: name.clone(), name, ..Workspace::clone(&self.workspace.peek()) };
+        self.workspace.set(Rc::new(renamed));
+        self.emit(&Event::Renamed);
+    }
+
+    fn saved_text(&self) -> String {
+        let workspace = self.workspace.peek();
+        self.store.draft(&workspace.key).map_or_else(|| workspace.original.text.clone(), |draft| draft.text)
+    }
+
+    /// The editor shows the stored draft, whoever changes that.
+    pub(super) fn follow_store(&'static self) {
+        // A playground draft has no original to go back to. Its panel follows it, or opens another.
+        if self.is_playground() && !self.store.has(&self.workspace.peek().key) {
+            return;
+        }
+        let saved = self.saved_text();
+        if saved != *self.text.peek() {
+            self.text.set(saved);
+            self.reload();
+        }
+    }
+
+    /// Takes a keystroke.
+    pub fn edit(&self, text: String) {
+        let workspace = self.workspace.get();
+        let mut draft = self.store.draft(&workspace.key).unwrap_or_default();
+        if draft.is_untouched() {
+            draft.base = progress::fingerprint(&workspace.original.text);
+        }
+        self.store.save(&workspace.key, Record::Draft(Draft { text, ..draft }));
+        self.note_work();
+    }
+
+    pub fn reset_file(&self) {
+        let workspace = self.workspace.get();
+        self.store.reset("The file is back as the lesson has it.", &|key| key == workspace.key);
+    }
+
+    /// The lesson's file has changed since the learner began their draft of it.
+    pub fn is_draft_outdated(&self) -> bool {
+        let workspace = self.workspace.read();
+        let records = self.store.records.read();
+        let draft = records.get(&workspace.key).and_then(Record::as_draft);
+        !self.is_playground()
+            && draft.is_some_and(|draft| draft.base != progress::fingerprint(&workspace.original.text))
+    }
+
+    pub fn keep_outdated_draft(&self) {
+        let workspace = self.workspace.get();
+        self.store.save(&workspace.key, Record::Draft(Draft::new(&self.text.get(), &workspace.original.text)));
+    }
+
+    /// Returns the key of the new draft.
+    pub fn copy_server_to_playground(&self) -> String {
+        let name = format!("{} {}", self.lesson.peek().slug, self.workspace.peek().name);
+        let key = progress::free_draft_key(&name, |key| self.store.has(key));
+        let text = self.server_source().text;
+        self.store.save(&key, Record::Draft(Draft::new(&text, &text)));
+        key
+    }
+}

@@ -1,0 +1,50 @@
+//! What the server has said that it offers.
+
+use serde_json::Value;
+
+use crate::client::Exchange;
+use crate::protocol::json::Loosely;
+
+/// Each is `None` until it has been listed.
+#[derive(Clone, Default, PartialEq)]
+pub struct Listing {
+    pub tools: Option<Vec<Value>>,
+    pub prompts: Option<Vec<Value>>,
+    pub resources: Option<Vec<Value>>,
+    pub templates: Option<Vec<Value>>,
+}
+
+impl Listing {
+    /// The lists that name what a request for a prompt or a resource can ask for.
+    pub fn methods_behind(method: &str) -> &'static [&'static str] {
+        match method {
+            "prompts/get" => &["prompts/list"],
+            "resources/read" => &["resources/templates/list", "resources/list"],
+            _ => &[],
+        }
+    }
+
+    pub fn is_answered_by(exchange: &Exchange) -> bool {
+        exchange.method().ends_with("/list") && exchange.ending().is_some() && exchange.reply().has("result")
+    }
+
+    /// A first page replaces its list, and a later one adds to it.
+    pub fn take(&mut self, exchange: &Exchange) {
+        let (list, member) = match exchange.method() {
+            "tools/list" => (&mut self.tools, "tools"),
+            "prompts/list" => (&mut self.prompts, "prompts"),
+            "resources/list" => (&mut self.resources, "resources"),
+            "resources/templates/list" => (&mut self.templates, "resourceTemplates"),
+            _ => return,
+        };
+        let reply = exchange.reply();
+        let Some(page) = reply["result"][member].as_array() else { return };
+        match list {
+            Some(list) if exchange.request()["params"].has("cursor") => {
+                let unseen: Vec<Value> = page.iter().filter(|item| !list.contains(item)).cloned().collect();
+                list.extend(unseen);
+            }
+            _ => *list = Some(page.clone()),
+        }
+    }
+}

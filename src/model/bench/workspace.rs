@@ -1,0 +1,46 @@
+//! A file in the editor, and what it is run with.
+
+use crate::course::{Lesson, Role, Step, Variations, progress};
+use crate::sandbox::Source;
+use crate::target::Setup;
+
+#[derive(Clone, Default)]
+pub struct Workspace {
+    /// Where its draft is kept.
+    pub key: String,
+    /// What its tab says.
+    pub name: String,
+    /// The file that it began as, whose ending tells JavaScript from TypeScript.
+    pub file_name: String,
+    pub original: Source,
+    pub role: Role,
+    /// The server, where the learner writes something else.
+    pub counterpart: Source,
+    /// The name by which steps know the server.
+    pub server_name: String,
+    pub setup: Setup,
+    pub vary: Variations,
+    /// What is sent when it opens.
+    pub opening: Vec<Step>,
+    /// The opening came in a share link, so the wire shows that and nothing more.
+    pub is_shared: bool,
+    /// The id of the task that it belongs to.
+    pub task: Option<String>,
+}
+
+impl Workspace {
+    /// One of a lesson's own files.
+    pub fn of_file(lesson: &Lesson, name: &str) -> Self {
+        let is_first = lesson.bench.first().is_some_and(|first| first == name);
+        Self {
+            key: progress::draft_key(&lesson.slug, name),
+            name: name.into(),
+            file_name: name.into(),
+            server_name: name.into(),
+            original: lesson.files.get(name).cloned().unwrap_or_default(),
+            setup: lesson.setup.clone(),
+            opening: if is_first { lesson.opening.clone() } else { vec![] },
+            ..Self::default()
+        }
+    }
+}

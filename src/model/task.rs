@@ -1,0 +1,263 @@
+//! One task of a lesson: the learner's code for it, and what the checks say of that code.
+
+use similar::{ChangeTag, TextDiff};
+use std::rc::Rc;
+use strum::IntoStaticStr;
+
+use super::bench::{Sheet, Workspace};
+use super::{Bench, Tracked};
+use crate::course::explanation::{self, Explanation};
+use crate::course::progress::{self, Draft, Place, Record, TaskState};
+use crate::course::{Grader, Lesson, Observer, Task, Verdict};
+use crate::sandbox::{Sandbox, Source};
+use crate::target::SandboxTarget;
+
+const DIFF_CONTEXT_LINES: usize = 2;
+/// A diff takes time that grows with the square of what differs.
+const MAX_DIFFED_LINES: usize = 2000;
+
+/// What is known of one check, for the code as it is now.
+#[derive(Clone, Copy, Debug, PartialEq, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum CheckState {
+    Waiting,
+    Passed,
+    Failed,
+    #[strum(serialize = "not judged")]
+    NotJudged,
+}
+
+struct Grade {
+    text: String,
+    verdicts: Vec<Verdict>,
+}
+
+/// The first check that does not hold.
+#[derive(Clone)]
+pub struct Shortfall {
+    pub check: usize,
+    pub explanation: Explanation,
+    verdict: Verdict,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum DiffLine {
+    Same(String),
+    Removed(String),
+    Added(String),
+    /// Lines that are the same, and not shown.
+    Gap,
+}
+
+pub struct Exercise {
+    bench: &'static Bench,
+    lesson: Rc<Lesson>,
+    index: usize,
+    grade: Tracked<Option<Grade>>,
+}
+
+impl Exercise {
+    pub fn new(bench: &'static Bench, lesson: Rc<Lesson>, index: usize) -> Self {
+        Self { bench, lesson, index, grade: Tracked::default() }
+    }
+
+    pub fn task(&self) -> &Task {
+        &self.lesson.tasks[self.index]
+    }
+
+    fn state_key(&self) -> String {
+        progress::task_key(&self.lesson.slug, &self.task().id)
+    }
+
+    fn draft_key(&self) -> String {
+        progress::draft_key(&self.lesson.slug, &self.task().id)
+    }
+
+    fn file(&self, name: &str) -> Source {
+        self.lesson.files.get(name).cloned().unwrap_or_default()
+    }
+
+    /// The learner's draft, or else the starter.
+    pub fn text(&self) -> String {
+        let draft = self.bench.store.draft(&self.draft_key());
+        draft.map_or_else(|| self.file(&self.task().starter).text, |draft| draft.text)
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.bench.open_task.read().as_ref().is_some_and(|open| open.key == self.draft_key())
+    }
+
+    pub fn is_in_editor(&self) -> bool {
+        self.bench.workspace.read().key == self.draft_key()
+    }
+
+    /// It has passed at some time, perhaps with other code.
+    pub fn is_done(&self) -> bool {
+        self.bench.store.is_done(&self.state_key())
+    }
+
+    pub fn has_draft(&self) -> bool {
+        self.bench.store.has(&self.draft_key())
+    }
+
+    pub fn start(&self) {
+        if !self.has_draft()
+            && let Some(text) = self.earlier_work()
+        {
+            self.bench.store.save(&self.draft_key(), self.draft_of(&text));
+        }
+        let was_in_editor = self.is_in_editor();
+        self.bench.open_task.set(Some(Rc::new(self.workspace())));
+        self.bench.keep_place(Place::Task, &self.task().id);
+        self.bench.keep_place(Place::File, "");
+        self.bench.note_work();
+        if !was_in_editor {
+            self.bench.open(self.workspace());
+        }
+        self.bench.sheet.set(Sheet::Code);
+    }
+
+    /// For the task that was open when the lesson was left.
+    pub fn reopen(&self) {
+        self.bench.open_task.set(Some(Rc::new(self.workspace())));
+        match self.bench.place(Place::File) {
+            Some(_) => self.bench.open_usual_file(),
+            None => self.bench.open(self.workspace()),
+        }
+    }
+
+    /// The learner's answer to the task that this continues, or their edits to its starter, if that is in the editor.
+    fn earlier_work(&self) -> Option<String> {
+        let task = self.task();
+        let is_starter_in_editor = self.bench.workspace.peek().name == task.starter;
+        let name = task.continues.as_ref().or(is_starter_in_editor.then_some(&task.starter))?;
+        Some(self.bench.store.draft(&progress::draft_key(&self.lesson.slug, name))?.text)
+    }
+
+    fn draft_of(&self, text: &str) -> Record {
+        Record::Draft(Draft::new(text, &self.file(&self.task().starter).text))
+    }
+
+    fn workspace(&self) -> Workspace {
+        let task = self.task();
+        let first = task.checks.first().map(|check| check.scenario.clone()).unwrap_or_default();
+        Workspace {
+            key: self.draft_key(),
+            name: format!("Task: {}", task.title),
+            file_name: task.starter.clone(),
+            original: self.file(&task.starter),
+            role: task.role,
+            counterpart: self.file(&first.server),
+            server_name: first.server,
+            setup: first.setup,
+            vary: first.vary,
+            opening: first.steps,
+            is_shared: false,
+            task: Some(task.id.clone()),
+        }
+    }
+
+    /// Counted from 1. It is known only while the code is the starter, and a hunt does not give it away.
+    pub fn line_to_change(&self) -> Option<usize> {
+        let task = self.task();
+        let (starter, solution) = (self.file(&task.starter).text, self.file(&task.solution).text);
+        if task.is_hunt || self.text() != starter {
+            return None;
+        }
+        let diff = TextDiff::from_lines(&starter, &solution);
+        let changes = diff.ops().iter().filter(|change| change.tag() != similar::DiffTag::Equal);
+        // The solution may also add an import or a helper. The largest change is the point of the task.
+        let largest = changes.rev().max_by_key(|change| change.old_range().len() + change.new_range().len())?;
+        Some(largest.old_range().start + 1)
+    }
+
+    pub fn reset(&self) {
+        let keys = [self.state_key(), self.draft_key()];
+        self.bench.store.reset("The task is back at its start.", &|key| keys.iter().any(|own| own == key));
+    }
+
+    /// What turns the learner's code into the solution.
+    pub fn changes_to_solution(&self) -> Vec<DiffLine> {
+        let own: String = self.text().replace("\r\n", "\n").split_inclusive('\n').take(MAX_DIFFED_LINES).collect();
+        let solution = self.file(&self.task().solution).text;
+        let diff = TextDiff::from_lines(&own, &solution);
+        let line = |change: similar::Change<&str>| {
+            let text = change.value().trim_end().to_owned();
+            match change.tag() {
+                ChangeTag::Equal => DiffLine::Same(text),
+                ChangeTag::Delete => DiffLine::Removed(text),
+                ChangeTag::Insert => DiffLine::Added(text),
+            }
+        };
+        let lines_of = |group: &Vec<_>| group.iter().flat_map(|it| diff.iter_changes(it)).map(line).collect();
+        diff.grouped_ops(DIFF_CONTEXT_LINES).iter().map(lines_of).collect::<Vec<Vec<_>>>().join(&DiffLine::Gap)
+    }
+
+    pub fn adopt_solution(&self) {
+        let changes = [(self.draft_key(), Some(self.draft_of(&self.file(&self.task().solution).text)))].into();
+        if self.bench.store.save_with_undo("The solution has replaced your draft.", changes) {
+            self.start();
+        }
+    }
+
+    pub async fn grade(&self, sandbox: &Sandbox, seed: u64) {
+        let text = self.text();
+        let target = SandboxTarget::engine(sandbox);
+        let grader = Grader { target: &target, sandbox, lesson: &self.lesson, observer: Observer::default(), seed };
+        let verdicts = grader.grade_task(self.task(), &Source::new(&text)).await;
+        let state = TaskState { done: true, passed: Some(progress::fingerprint(&text)) };
+        if verdicts.iter().all(Verdict::holds) && self.bench.store.task(&self.state_key()).as_ref() != Some(&state) {
+            self.bench.store.save(&self.state_key(), Record::Task(state));
+        }
+        self.grade.set(Some(Grade { text, verdicts }));
+    }
+
+    /// A check has passed or failed only if this very code was graded.
+    pub fn check_states(&self) -> Vec<CheckState> {
+        let text = self.text();
+        let state_of = |verdict: &Verdict| match (verdict.holds(), verdict.has_failed()) {
+            (true, _) => CheckState::Passed,
+            (false, true) => CheckState::Failed,
+            (false, false) => CheckState::NotJudged,
+        };
+        if let Some(grade) = self.grade.read().as_ref().filter(|grade| grade.text == text) {
+            return grade.verdicts.iter().map(state_of).collect();
+        }
+        let passed = self.bench.store.task(&self.state_key()).and_then(|state| state.passed);
+        let has_passed = passed.is_some_and(|passed| passed == progress::fingerprint(&text));
+        vec![if has_passed { CheckState::Passed } else { CheckState::Waiting }; self.task().checks.len()]
+    }
+
+    pub fn status(&self) -> String {
+        let states = self.check_states();
+        match states.iter().filter(|state| **state == CheckState::Passed).count() {
+            _ if states.contains(&CheckState::Waiting) => "Checking…".into(),
+            passed if passed == states.len() => "✓ Task done".into(),
+            passed => format!("{passed} of {} checks pass", states.len()),
+        }
+    }
+
+    /// From the latest grade, which is behind the code while the checks are waiting.
+    pub fn shortfall(&self) -> Option<Shortfall> {
+        let grade = self.grade.read();
+        let Grade { text, verdicts } = grade.as_ref()?;
+        let failed = verdicts.iter().position(Verdict::has_failed);
+        let check = failed.or_else(|| verdicts.iter().position(|verdict| !verdict.holds()))?;
+        let explanation = explanation::of(self.task(), check, &verdicts[check], text);
+        Some(Shortfall { check, explanation, verdict: verdicts[check].clone() })
+    }
+
+    pub fn show_on_wire(&self, shortfall: &Shortfall) {
+        shortfall.verdict.traffic().iter().for_each(|exchange| self.bench.wire.record(exchange, "check"));
+        if let Some(exchange) = shortfall.verdict.evidence() {
+            self.bench.animate(&exchange);
+        }
+        self.bench.sheet.set(Sheet::Result);
+    }
+}
+
+impl Shortfall {
+    pub fn has_traffic(&self) -> bool {
+        !self.verdict.traffic().is_empty()
+    }
+}

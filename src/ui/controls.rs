@@ -1,0 +1,59 @@
+//! What a page with a bench gets after its first reply.
+
+use std::rc::Rc;
+use web_sys::Element;
+
+use super::bench::LateViews;
+use super::{app, bench, cards, storage, tips};
+use crate::course::Cards;
+use crate::course::progress::Place;
+use crate::model::Tracked;
+use crate::model::request::Composer;
+use crate::model::task::Exercise;
+use crate::protocol::json;
+
+struct Controls {
+    composer: &'static Composer,
+    /// Of the current lesson.
+    exercises: Tracked<Vec<Rc<Exercise>>>,
+}
+
+thread_local! {
+    static CONTROLS: &'static Controls = Box::leak(Box::new(Controls {
+        composer: Composer::new(bench(), Rc::new(storage::of_this_tab())),
+        exercises: Tracked::default(),
+    }));
+}
+
+pub fn composer() -> &'static Composer {
+    CONTROLS.with(|controls| controls.composer)
+}
+
+pub fn exercises() -> &'static Tracked<Vec<Rc<Exercise>>> {
+    &CONTROLS.with(|controls| *controls).exercises
+}
+
+pub fn open_exercise() -> Option<Rc<Exercise>> {
+    exercises().read().iter().find(|exercise| exercise.is_open()).cloned()
+}
+
+pub fn attach(page: &Element, data: &str) -> Result<(), String> {
+    let cards: Cards = json::read(data)?;
+    let contents = cards.contents.clone();
+    let lesson = Rc::new(Rc::unwrap_or_clone(bench().lesson.get()).with_cards(cards));
+    bench().lesson.set(lesson.clone());
+    exercises()
+        .set((0..lesson.tasks.len()).map(|index| Rc::new(Exercise::new(bench(), lesson.clone(), index))).collect());
+    if let Some(id) = bench().place(Place::Task) {
+        match exercises().get().iter().find(|exercise| exercise.task().id == id) {
+            Some(exercise) => exercise.reopen(),
+            None => bench().open_usual_file(),
+        }
+    }
+    app().late_views.set(Some(LateViews::new()));
+    cards::attach(page, &lesson, contents);
+    tips::attach(page);
+    // For tests, which wait for it.
+    page.set_attribute("data-ready", "").ok();
+    Ok(())
+}
