@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::observation::Observed;
+use super::verdict::Unmet;
 use super::{Attempt, Column, Lesson, Observer, Question, QuestionKind, Role, Scenario, Scope, Step, StepRunner};
 use super::{Surroundings, Table, TableRow, Task, TaskCheck, Verdict, matcher};
 use crate::client::Exchange;
@@ -212,7 +213,8 @@ fn judge(steps: &[Step], servers: &[ServerInfo], scope: &Scope, verdict: &mut Ve
         let result = verdict.results[index].clone();
         let seen = result.observe();
         if let Err(miss) = matcher::compare(&expect, &seen) {
-            verdict.unmet = Some((expect, seen));
+            let step = scope.expand_step(step).unwrap_or_else(|| step.clone());
+            verdict.unmet = Some(Rc::new(Unmet { step, expected: expect, seen }));
             verdict.failure = result.crash.borrow().clone();
             verdict.miss = Some((index, miss));
             return;

@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use super::matcher::child;
 use super::observation::StepResult;
-use super::spoil;
+use super::{Step, spoil};
 use crate::protocol::json::{self, Loosely};
 use crate::target::TokenSpec;
 
@@ -100,6 +100,10 @@ impl Scope {
         })
     }
 
+    pub(super) fn expand_step(&self, step: &Step) -> Option<Step> {
+        serde_json::from_value(self.expand(&serde_json::to_value(step).ok()?).ok()?).ok()
+    }
+
     pub fn expand_text(&self, mut text: &str) -> Result<String, String> {
         if self.is_literal {
             return Ok(text.into());
@@ -178,7 +182,9 @@ impl Scope {
             }
             _ => return Err(format!("no step or list is named `{name}`")),
         };
-        keys.try_fold(&root, child).cloned().ok_or_else(|| format!("the earlier reply has no `{path}`"))
+        keys.try_fold(&root, child)
+            .cloned()
+            .ok_or_else(|| format!("an earlier message has no `{}`", path.rsplit('.').next().unwrap_or(path)))
     }
 
     pub fn issue_token(&self, template: &TokenSpec) -> Result<String, String> {

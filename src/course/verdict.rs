@@ -4,11 +4,19 @@ use serde_json::Value;
 use std::rc::Rc;
 
 use super::matcher::Miss;
-use super::{Pattern, StepResult};
+use super::{Pattern, Step, StepResult};
 use crate::client::Exchange;
 use crate::protocol::json::Loosely;
 use crate::sandbox::Failure;
 use crate::target::{Ability, Setup};
+
+/// The step that missed, with a value for each placeholder.
+pub struct Unmet {
+    pub step: Step,
+    pub expected: Pattern,
+    /// All that it showed.
+    pub seen: Value,
+}
 
 #[derive(Clone, Default)]
 pub struct Verdict {
@@ -18,8 +26,7 @@ pub struct Verdict {
     pub failure: Option<Failure>,
     /// The index of the first step whose `expect` did not hold, and how.
     pub miss: Option<(usize, Miss)>,
-    /// That step's `expect`, and all that it showed.
-    pub unmet: Option<(Pattern, Value)>,
+    pub unmet: Option<Rc<Unmet>>,
     /// What the scenario needs and its server lacks. Then it has neither passed nor failed, unless the rest failed.
     pub lacking: Option<Ability>,
     /// The further setup of a check in which this happened.

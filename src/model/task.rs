@@ -1,6 +1,7 @@
 //! One task of a lesson: the learner's code for it, and what the checks say of that code.
 
-use similar::{ChangeTag, TextDiff};
+use similar::algorithms::{Capture, Replace, myers};
+use similar::{DiffOp, DiffTag, group_diff_ops};
 use std::rc::Rc;
 use strum::IntoStaticStr;
 
@@ -164,8 +165,8 @@ impl Exercise {
         if task.is_hunt || self.text() != starter {
             return None;
         }
-        let diff = TextDiff::from_lines(&starter, &solution);
-        let changes = diff.ops().iter().filter(|change| change.tag() != similar::DiffTag::Equal);
+        let changes = diff(&lines_of(&starter), &lines_of(&solution)).into_iter();
+        let changes = changes.filter(|change| change.tag() != DiffTag::Equal);
         // The solution may also add an import or a helper. The largest change is the point of the task.
         let largest = changes.rev().max_by_key(|change| change.old_range().len() + change.new_range().len())?;
         Some(largest.old_range().start + 1)
@@ -178,19 +179,18 @@ impl Exercise {
 
     /// What turns the learner's code into the solution.
     pub fn changes_to_solution(&self) -> Vec<DiffLine> {
-        let own: String = self.text().replace("\r\n", "\n").split_inclusive('\n').take(MAX_DIFFED_LINES).collect();
-        let solution = self.file(&self.task().solution).text;
-        let diff = TextDiff::from_lines(&own, &solution);
-        let line = |change: similar::Change<&str>| {
-            let text = change.value().trim_end().to_owned();
+        let (own, solution) = (self.text(), self.file(&self.task().solution).text);
+        let (own, solution) = (lines_of(&own), lines_of(&solution));
+        let shown = |change: &DiffOp| -> Vec<DiffLine> {
+            let old = own[change.old_range()].iter().map(|line| (*line).to_owned());
+            let new = solution[change.new_range()].iter().map(|line| (*line).to_owned());
             match change.tag() {
-                ChangeTag::Equal => DiffLine::Same(text),
-                ChangeTag::Delete => DiffLine::Removed(text),
-                ChangeTag::Insert => DiffLine::Added(text),
+                DiffTag::Equal => old.map(DiffLine::Same).collect(),
+                _ => old.map(DiffLine::Removed).chain(new.map(DiffLine::Added)).collect(),
             }
         };
-        let lines_of = |group: &Vec<_>| group.iter().flat_map(|it| diff.iter_changes(it)).map(line).collect();
-        diff.grouped_ops(DIFF_CONTEXT_LINES).iter().map(lines_of).collect::<Vec<Vec<_>>>().join(&DiffLine::Gap)
+        let groups = group_diff_ops(diff(&own, &solution), DIFF_CONTEXT_LINES);
+        groups.iter().map(|group| group.iter().flat_map(shown).collect()).collect::<Vec<Vec<_>>>().join(&DiffLine::Gap)
     }
 
     pub fn adopt_solution(&self) {
@@ -260,4 +260,14 @@ impl Shortfall {
     pub fn has_traffic(&self) -> bool {
         !self.verdict.traffic().is_empty()
     }
+}
+
+fn lines_of(text: &str) -> Vec<&str> {
+    text.lines().take(MAX_DIFFED_LINES).collect()
+}
+
+fn diff(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
+    let mut changes = Replace::new(Capture::new());
+    let Ok(()) = myers::diff(&mut changes, old, 0..old.len(), new, 0..new.len());
+    changes.into_inner().into_ops()
 }

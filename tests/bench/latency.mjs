@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { ENGINE, MODERN_META, OFFICIAL } from '../node/support.mjs';
-import { beside, median, openDraft, withTools } from './support.mjs';
+import { beside, median, ms, openDraft, untilTypesAreChecked, withTools } from './support.mjs';
 
 const FILE = 'target/bench-server.ts';
 const CALL = { call: 'greet', args: { name: 'Ada' } };
@@ -41,6 +41,7 @@ export async function keystroke(page) {
     await openDraft(page, `${source}const TYPED = String(1)`, [CALL]);
     await page.getByRole('textbox', { name: 'Server code' }).press('ControlOrMeta+End');
     await page.keyboard.press('ArrowLeft');
+    await untilTypesAreChecked(page);
     const times = [];
     for (let typed = '1'; typed.length < 15;) {
       await page.waitForTimeout(200);
@@ -71,6 +72,35 @@ export async function keystroke(page) {
     );
   }
   return rows;
+}
+
+export async function typeError(page) {
+  await openDraft(page, `${withTools(1)}const text: string = 'a'`, [CALL]);
+  await page.getByRole('textbox', { name: 'Server code' }).press('ControlOrMeta+End');
+  const start = performance.now();
+  await untilTypesAreChecked(page);
+  const first = performance.now() - start;
+  const times = [];
+  for (let round = 0; round < 9; round++) {
+    await page.keyboard.type('.lengt', { delay: 100 });
+    await page.evaluate(() => {
+      window.timing = new Promise((done) => {
+        let pressed;
+        addEventListener('keydown', (event) => (pressed = event.timeStamp), { once: true, capture: true });
+        const isMarked = () => document.querySelector('.cm-lintRange-error')?.textContent === 'text';
+        const look = () => pressed && isMarked() && done(performance.now() - pressed);
+        new MutationObserver(look).observe(document.querySelector('.cm-content'), { subtree: true, childList: true });
+      });
+    });
+    await page.keyboard.press('h');
+    times.push(await page.evaluate(() => window.timing));
+    for (const _ of '.length') await page.keyboard.press('Backspace');
+    await page.locator('.cm-lintRange-error').waitFor({ state: 'detached' });
+  }
+  return [
+    ['First turn to the editor to the first type check, on loopback', ms(first)],
+    ['Last key to a marked type error', ms(median(times))],
+  ];
 }
 
 /** "Compare" sends the same calls through one client to the engine and to the official SDK, in one sandbox. */

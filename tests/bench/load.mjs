@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { answering, benchOf } from '../browser/support.mjs';
 import { PROGRAM, run } from '../node/support.mjs';
-import { hostLog, ms, openDraft, withTools } from './support.mjs';
+import { hostLog, ms, openDraft, untilTypesAreChecked, withTools } from './support.mjs';
 
 const LOG = 'target/bench.log';
 const CALL = { call: 'greet', args: { name: 'Ada' } };
@@ -80,6 +80,19 @@ export async function frames(page) {
     ['Longest frame, scrolling and filtering a 4 MiB message', ms(huge)],
     ['Longest frame, scrolling and filtering 500 tools', ms(await browse(page))],
   ];
+}
+
+export async function typing(page) {
+  const rows = [];
+  for (const tools of [1, 500]) {
+    await openDraft(page, `${withTools(tools)}const typed = 1`, [CALL]);
+    await benchOf(page).editor.press('ControlOrMeta+End');
+    await untilTypesAreChecked(page);
+    const text = ';\nconst Order = z.object({ item: z.string().min(1), count: z.number().int() });';
+    const frame = await longestFrame(page, () => page.keyboard.type(text, { delay: 120 }));
+    rows.push([`Longest frame while typing, ${tools} tools`, ms(frame)]);
+  }
+  return rows;
 }
 
 export async function memory(page) {

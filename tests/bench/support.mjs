@@ -20,7 +20,7 @@ export async function openDraft(page, text, steps) {
   const record = JSON.stringify({ v: 1, text, base: '', steps });
   await page.evaluate((value) => localStorage.setItem('mcp-workbook/draft/playground/bench', value), record);
   await page.goto('/playground/');
-  await page.locator('.cm-editor').waitFor();
+  await page.locator('[data-ready] .cm-editor').waitFor();
 }
 
 /** A host's log of calls and replies, with about this many bytes. */
@@ -41,4 +41,13 @@ export function hostLog(bytes) {
     size += lines.at(-1).length + lines.at(-2).length;
   }
   return { buffer: Buffer.from(lines.join('')), messages: lines.length };
+}
+
+/** Types a slip at the cursor, waits for its mark, and takes it out again. */
+export async function untilTypesAreChecked(page) {
+  await page.keyboard.insertText('+slip');
+  await page.locator('.cm-lintRange-error').waitFor();
+  for (const _ of '+slip') await page.keyboard.press('Backspace');
+  await page.locator('.cm-lintRange-error').waitFor({ state: 'detached' });
+  await page.waitForTimeout(1000);
 }

@@ -23,7 +23,7 @@ test('each layer can be made to refuse @main', async ({ page, bench }) => {
 });
 
 test('the field of the schema that refuses a call is marked in the editor', async ({ page, bench }) => {
-  const marked = async () => (await page.locator('.cm-lintRange-info').allTextContents()).join('');
+  const marked = async () => (await page.locator('.cm-refused').allTextContents()).join('');
   const withSchema = (schema, above = '') =>
     GREETER.replace(/inputSchema: .*/, `${schema},`).replace('export function', `${above}\nexport function`);
   await bench.press('A number for a name');
@@ -69,12 +69,12 @@ test('an edit changes the wire, marks the change, and replaces the last replay @
 
 test('an error shows at its line while the last working server answers', async ({ page, bench }) => {
   for (const [broken, message] of [
-    [GREETER.replace('return server;', 'return server +;'), 'line 18: Syntax error'],
-    [GREETER.replace('z.string()', 'z.strin()'), 'line 11: '],
+    [GREETER.replace('return server;', 'return server +;'), 'line 21: Syntax error'],
+    [GREETER.replace('z.string()', 'z.strin()'), 'line 14: '],
   ]) {
     await bench.write(broken);
     await expect(bench.problem).toContainText(message);
-    await expect(page.locator('.cm-lintRange-error').first()).toBeVisible();
+    await expect(page.locator('.cm-broken').first()).toBeVisible();
   }
   await page.getByRole('form', { name: 'Request' }).getByLabel('name').fill('Grace');
   await bench.press('Send');
@@ -121,6 +121,7 @@ test('the learner answers a form, and sees the exchange as a sequence @main', as
 
 test('a handler that never returns can be cancelled, or times out', async ({ bench }) => {
   await bench.write(answering('await new Promise(() => {})'));
+  await expect(bench.layer('handler')).toContainText('running');
   await bench.press('Cancel');
   await expect(bench.rows.last()).toContainText('cancelled');
   await bench.press('Send');
@@ -130,19 +131,21 @@ test('a handler that never returns can be cancelled, or times out', async ({ ben
 test('the official SDK gives the same wire @main', async ({ page, bench }) => {
   await bench.press('Unknown version');
   await bench.press('Compare with the real SDK');
-  await expect(page.getByRole('dialog')).toContainText('same 3 messages. Differences: 0');
+  await expect(page.getByRole('dialog')).toContainText('Compared: 3 of 3 exchanges. Differences: 0');
   await bench.press('Close');
   await bench.write(answering('String(Math.random())'));
   await bench.press('A good call');
   await expect(bench.rows.last()).toContainText('✓ 0.');
   await bench.press('Compare with the real SDK');
-  await expect(page.getByRole('dialog').locator('mark')).toHaveCount(2);
+  await expect(page.getByRole('dialog')).toContainText(/Differences: 0.*changes from run to run/);
 });
 
 test('a task shows what fails, takes hints, and resets with undo @main', async ({ page, bench }) => {
   const task = page.locator('[data-task=language]');
   await task.getByRole('button', { name: 'Start' }).click();
-  await expect(task.locator('.evidence')).toContainText(/Sent.*"language":"fr".*Expected.*Bonjour.*Got.*Hello/);
+  await expect(task.locator('.evidence')).toContainText(/We called.*"language":"fr".*Hello.*should be.*Bonjour/);
+  await task.getByRole('button', { name: 'Show on the wire' }).click();
+  await expect(bench.rows.last()).toContainText('check');
   await task.getByRole('button', { name: 'Hint' }).click();
   await expect(task).toContainText('Hint 1 of 2');
   const schema = "{ name: z.string(), language: z.union([z.literal('en'), z.literal('fr')]).default('en') }";
@@ -192,7 +195,7 @@ test("a learner's test meets their own edits to the server", async ({ page, benc
   await expect(task).toHaveAttribute('data-state', 'done');
   await bench.press('server.ts');
   await bench.write(readFileSync('lessons/11-test-through-a-client/server.ts', 'utf8').replace("'shipped'", "'lost'"));
-  await task.getByRole('button', { name: 'Start' }).click();
+  await task.getByRole('button', { name: 'Resume' }).click();
   await expect(page.getByRole('group', { name: 'Console' })).toContainText(/✕[^]*lost/);
   await expect(page.locator('.answering')).toContainText('with your edits');
 });

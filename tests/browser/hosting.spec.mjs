@@ -38,7 +38,7 @@ test('under a sub-path, one visit makes the whole course work offline', async ({
   await bench.press('Compare with the real SDK');
   await expect(page.getByRole('dialog')).toContainText('Differences: 0');
   await bench.press('Close');
-  await page.getByRole('link', { name: 'Log doctor' }).click();
+  await page.goto(`${origin}/deep/course/doctor`);
   await expect(page.getByRole('button', { name: 'Diagnose' })).toBeVisible();
   expect(strangers).toEqual([]);
 });

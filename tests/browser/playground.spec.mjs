@@ -35,13 +35,6 @@ test('drafts come from starters, files and lessons, and are kept by name', async
   await expect(drafts(page)).toHaveText(['mine', 'raw.mjs', 'v1.ts', 'why-use-an-sdk server.ts']);
 });
 
-test("the editor completes the SDK's and zod's names", async ({ page, bench }) => {
-  await bench.open('/playground/');
-  await bench.editor.press('ControlOrMeta+End');
-  await page.keyboard.type('z.stric');
-  await expect(page.getByRole('option', { name: 'strictObject' })).toBeVisible();
-});
-
 test('a share link carries code and requests, and overwrites nothing @main', async ({
   page,
   browser,

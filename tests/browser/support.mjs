@@ -41,9 +41,15 @@ function seedDraws(seed) {
   });
 }
 
+/** Runs in the page, and not in the sandbox's frames. The type checker takes seconds to start, so it is left waiting. */
+function holdTypeChecker() {
+  if (window === top) window.Worker = EventTarget;
+}
+
 export const test = base.extend({
+  checksTypes: [false, { option: true }],
   expectsErrors: [false, { option: true }],
-  bench: async ({ page, expectsErrors }, use) => {
+  bench: async ({ page, checksTypes, expectsErrors }, use) => {
     const errors = [];
     page.on('pageerror', (error) => errors.push(error.message));
     page.on('console', (message) => {
@@ -51,6 +57,7 @@ export const test = base.extend({
       if (message.type() === 'error' && message.args().length > 0) errors.push(message.text());
     });
     await page.addInitScript(seedDraws, Number(process.env.SEED));
+    if (!checksTypes) await page.context().addInitScript(holdTypeChecker);
     await use(benchOf(page));
     expect(expectsErrors ? [] : errors).toEqual([]);
   },

@@ -31,7 +31,7 @@ test('grade works from any folder, on a file as Windows saves it, and says what 
   assert.equal((await grade('why-use-an-sdk/language', 'mine.ts', { cwd })).code, 0);
   const broken = await grade('why-use-an-sdk/language', 'broken.ts', { cwd });
   assert.equal(broken.code, 1);
-  assert.match(broken.stdout, /✕ .*\n +Error +line 1: Syntax error/);
+  assert.match(broken.stdout, /✕ .*\n +Your file did not run at line 1: Syntax error/);
 });
 
 test('grade exits with 2 for what it cannot use, and names the choices', async (t) => {

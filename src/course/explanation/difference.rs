@@ -6,11 +6,14 @@ use super::subject::{Subject, wish};
 use super::{code, counted};
 use crate::course::Pattern;
 use crate::course::matcher::{child, matches, size_of};
+use crate::course::observation::Observed;
 use crate::course::pattern::{Key, Operator};
 use crate::protocol::json::{self, Loosely};
 
 /// The members by which the items of MCP's lists are known.
 const NAMES: [&str; 4] = ["name", "uri", "uriTemplate", "method"];
+/// Beyond this, a demand is a list of alternatives that no one could follow.
+const MAX_DEMAND_CHARACTERS: usize = 180;
 const CHARACTERS_BEFORE_DIFFERENCE: usize = 30;
 
 /// `actual` must not match `expected`.
@@ -20,6 +23,10 @@ pub fn in_words(expected: &Pattern, actual: &Value) -> String {
 
 fn locate(subject: &Subject, pattern: &Pattern, actual: Option<&Value>) -> String {
     match (pattern, actual) {
+        (_, Some(Value::Array(lines))) if subject.key == Some(Observed::Stray) && !lines.is_empty() => format!(
+            "standard output should carry only messages, but it has {}. Log with `console.error`",
+            code(lines[0].text())
+        ),
         (Pattern::Table(conditions), _) => {
             let is_unmet = |condition: &&(Key, Pattern)| !matches(&Pattern::Table(vec![(*condition).clone()]), actual);
             match conditions.iter().find(is_unmet) {
@@ -35,6 +42,9 @@ fn locate(subject: &Subject, pattern: &Pattern, actual: Option<&Value>) -> Strin
             first_unmet_item(subject, patterns.iter(), items).unwrap_or_default()
         }
         (Pattern::List(patterns), _) if patterns.is_empty() => should(subject, "be empty", &it_has(actual)),
+        (Pattern::List(patterns), Some(Value::Array(_))) if !is_literal(pattern) => {
+            should(subject, &format!("have {}", counted(patterns.len(), subject.item_noun())), &it_has(actual))
+        }
         (Pattern::List(_), _) => should(subject, &format!("be {}", describe(subject, pattern)), &it_has(actual)),
         (Pattern::Literal(wanted), _) => of_literal(subject, wanted, actual),
     }
@@ -56,16 +66,20 @@ fn locate_within(subject: &Subject, operator: Operator, operand: &Pattern, actua
         Operator::Every => first_unmet_item(subject, std::iter::repeat(operand), actual?.as_array()?),
         Operator::Json => Some(locate(subject, operand, Some(&json::parse(actual?.as_str()?).ok()?))),
         Operator::Is => Some(of_literal(subject, operand.literal(), actual)),
-        // The item is there, and something in it is wrong.
         Operator::Has => {
             let wanted = Value::from(operand.clone());
-            let key = NAMES.into_iter().find(|key| wanted[key].is_string())?;
-            let item = actual?.items().iter().find(|item| item[key] == wanted[key])?;
-            Some(locate(&subject.named_item(item[key].text()), operand, Some(item)))
+            let Some(key) = NAMES.into_iter().find(|key| wanted[key].is_string()) else {
+                let [only] = actual?.items() else { return None };
+                return has_fields(operand).then(|| locate(&subject.member("0"), operand, Some(only)));
+            };
+            Some(match actual.unwrap_or(&Value::Null).items().iter().find(|item| item[key] == wanted[key]) {
+                Some(item) => locate(&subject.named_item(item[key].text()), operand, Some(item)),
+                None => should(subject, &format!("include {}", code(wanted[key].text())), &it_has(actual)),
+            })
         }
         // Alternatives about different things do not fit one sentence, so the first stands for them.
         Operator::Any if subject.key.is_none() || operand.items().iter().any(has_fields) => {
-            Some(locate(subject, operand.items().first()?, actual) + ". (That is one of several ways to pass.)")
+            Some(locate(subject, operand.items().first()?, actual) + ". That is one of several ways to pass")
         }
         _ => None,
     }
@@ -75,7 +89,12 @@ fn has_fields(pattern: &Pattern) -> bool {
     matches!(pattern, Pattern::Table(conditions) if conditions.iter().any(|(key, _)| matches!(key, Key::Field(_))))
 }
 
+fn is_literal(pattern: &Pattern) -> bool {
+    pattern.items().iter().all(|item| matches!(item, Pattern::Literal(_)))
+}
+
 fn should(subject: &Subject, demand: &str, found: &str) -> String {
+    let demand = if demand.len() > MAX_DEMAND_CHARACTERS { "be as the brief describes it" } else { demand };
     format!("{}{} should {demand}, but {found}", subject.lead(), subject.in_words())
 }
 
@@ -87,12 +106,16 @@ fn of_literal(subject: &Subject, wanted: &Value, actual: Option<&Value>) -> Stri
     }
     let Some(actual) = actual else { return should(subject, &format!("be {}", show(wanted)), &it_is(None)) };
     // Long values are shown from just before the place where they part.
-    let [wanted, actual] = [wanted, actual].map(Value::to_string);
+    let [wanted, actual] = [wanted, actual].map(quoted);
     let shared = wanted.chars().zip(actual.chars()).take_while(|(one, other)| one == other).count();
-    let skipped = if shared > 2 * CHARACTERS_BEFORE_DIFFERENCE { shared - CHARACTERS_BEFORE_DIFFERENCE } else { 0 };
-    let rest = |text: &str| {
-        code(&format!("{}{}", if skipped > 0 { "…" } else { "" }, String::from_iter(text.chars().skip(skipped))))
-    };
+    if shared <= 2 * CHARACTERS_BEFORE_DIFFERENCE {
+        let expectation = format!("{}{} should be {}", subject.lead(), subject.in_words(), code(&wanted));
+        // The story has just quoted the answer.
+        let is_told = subject.key == Some(Observed::Text) && subject.is_whole() && subject.lead().is_empty();
+        return if is_told { expectation } else { format!("{expectation}, but it is {}", code(&actual)) };
+    }
+    let rest =
+        |text: &str| code(&format!("…{}", String::from_iter(text.chars().skip(shared - CHARACTERS_BEFORE_DIFFERENCE))));
     should(subject, &format!("be {}", rest(&wanted)), &format!("it is {}", rest(&actual)))
 }
 
@@ -103,16 +126,27 @@ fn of_operator(subject: &Subject, operator: Operator, operand: &Pattern, actual:
         Operator::Exists if is_there => ("not be there".into(), it_is(actual)),
         Operator::Exists => return format!("{}{} is missing", subject.lead(), subject.in_words()),
         Operator::Has => (format!("contain {}", describe_item(subject, operand)), it_has(actual)),
+        Operator::Mentions if is_there => (format!("mention {described}"), "it does not".into()),
         Operator::Mentions => (format!("mention {described}"), it_is(actual)),
         Operator::Lacks => (format!("not contain {}", describe_item(subject, operand)), "it does".into()),
         Operator::Omits => (format!("not mention {described}"), "it does".into()),
         Operator::Not => (format!("not be {described}"), "it is".into()),
         Operator::Count => {
-            let noun = if actual.is_some_and(Value::is_string) { "character" } else { "item" };
-            let size = actual
-                .and_then(size_of)
-                .map_or_else(|| it_is(actual), |size| format!("it has {}", counted(size, noun)));
-            (format!("have {} {noun}s", described.replace('`', "")).replace(" 1 items", " 1 item"), size)
+            let noun = if actual.is_some_and(Value::is_string) { "character" } else { subject.item_noun() };
+            let wanted = match operand.literal().as_u64() {
+                Some(count) => counted(count as usize, noun),
+                None => format!("{} {noun}s", described.replace('`', "")),
+            };
+            match actual.and_then(size_of) {
+                Some(size) => (format!("have {wanted}"), format!("it has {size}")),
+                None => return of_operator(subject, Operator::Exists, operand, None),
+            }
+        }
+        Operator::Rising => {
+            let path = operand.literal().text();
+            let number = |item| path.split('.').try_fold(item, child).map_or("none".into(), Value::to_string);
+            let numbers: Vec<String> = actual.map_or(&[][..], Loosely::items).iter().map(number).collect();
+            return format!("{} should grow each time, but it goes {}", code(path), code(&numbers.join(", ")));
         }
         _ => (format!("be {}", describe_operator(subject, operator, operand)), it_is(actual)),
     };
@@ -120,7 +154,12 @@ fn of_operator(subject: &Subject, operator: Operator, operand: &Pattern, actual:
 }
 
 fn show(value: &Value) -> String {
-    code(&value.to_string())
+    code(&quoted(value))
+}
+
+/// A string has its quotes, so that it is told from a number, and no escapes.
+fn quoted(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), |text| format!("\"{text}\""))
 }
 
 fn it_is(actual: Option<&Value>) -> String {
@@ -149,9 +188,7 @@ fn describe_item(list: &Subject, item: &Pattern) -> String {
 fn describe(subject: &Subject, pattern: &Pattern) -> String {
     match pattern {
         Pattern::Literal(value) => show(value),
-        Pattern::List(items) if items.iter().all(|item| matches!(item, Pattern::Literal(_))) => {
-            show(&pattern.clone().into())
-        }
+        Pattern::List(_) if is_literal(pattern) => show(&pattern.clone().into()),
         Pattern::List(items) => format!("a list of {}", counted(items.len(), "item")),
         Pattern::Table(conditions) if conditions.is_empty() => "an object".into(),
         Pattern::Table(_) if has_fields(pattern) => {
@@ -203,7 +240,7 @@ fn describe_operator(subject: &Subject, operator: Operator, operand: &Pattern) -
         Operator::Any => each(" or "),
         Operator::All => each(" and "),
         Operator::Not => format!("other than {}", described()),
-        Operator::Has => format!("something that contains {}", describe_item(subject, operand)),
+        Operator::Has => format!("something with {}", describe_item(subject, operand)),
         Operator::Lacks => format!("free of {}", describe_item(subject, operand)),
         Operator::Mentions => format!("something that mentions {}", described()),
         Operator::Omits => format!("free of {}", described()),

@@ -29,12 +29,16 @@ pub fn of(task: &Task, check: usize, verdict: &Verdict, text: &str) -> Explanati
     let index = verdict.miss.as_ref().map_or(verdict.results.len(), |(index, _)| *index);
     let (Some(result), Some(difference)) = (verdict.results.get(index), difference_in(verdict)) else {
         let failure = verdict.failure.clone().unwrap_or_else(|| String::new().into());
-        let what = if task.role == Role::Request { "Your request could not be sent" } else { "Your file did not run" };
+        let what = match task.role {
+            _ if !verdict.results.is_empty() => "The check could not go on",
+            Role::Request => "Your request could not be sent",
+            _ => "Your file did not run",
+        };
         let story = sentence(&format!("{what}{}: {}", outcome::at_line(failure.line), clip(&failure.message, 400)));
         return Explanation { story, difference: None, line: failure.line };
     };
     let steps = &task.checks[check].scenario.steps;
-    let sent = request::in_words(task.role, &steps[index], result, verdict.further_setup.as_ref());
+    let sent = request::in_words(task.role, &steps[..=index], verdict);
     let outcome = outcome::of(task.role, result, text);
     Explanation {
         story: sentence(&format!("{sent}, and {}", outcome.words)),
@@ -45,7 +49,7 @@ pub fn of(task: &Task, check: usize, verdict: &Verdict, text: &str) -> Explanati
 
 /// The part of a step's outcome that is not as it should be.
 pub fn difference_in(verdict: &Verdict) -> Option<String> {
-    verdict.unmet.as_ref().map(|(expected, seen)| sentence(&difference::in_words(expected, seen)))
+    verdict.unmet.as_ref().map(|unmet| sentence(&difference::in_words(&unmet.expected, &unmet.seen)))
 }
 
 /// With a capital and a full stop.

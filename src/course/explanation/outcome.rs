@@ -21,9 +21,13 @@ impl Outcome {
     }
 
     fn of_failure(what: &str, failure: &Failure) -> Self {
-        let words = format!("{what}{}: {}", at_line(failure.line), clip(&failure.message, 300));
+        let words = format!("{what}{}: {}", at_line(failure.line), clip(&in_one_line(&failure.message), 240));
         Self { words, line: failure.line, says_it_all: false }
     }
+}
+
+fn in_one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 pub fn at_line(line: Option<u32>) -> String {
@@ -85,7 +89,7 @@ fn why_reply_went_astray(result: &StepResult, request: &Exchange) -> Option<Stri
             Ok(_) => format!("your server wrote {}, which is JSON but not a JSON-RPC message", code(&whole)),
             Err(_) if first.starts_with('{') || first.starts_with("[object") => format!(
                 "your server wrote {}, which is not JSON. An object must go through `JSON.stringify` first",
-                code(&whole.split_whitespace().collect::<Vec<_>>().join(" "))
+                code(&in_one_line(&whole))
             ),
             Err(_) => format!("your server wrote {} on standard output, and no reply", code(first)),
         });

@@ -1,15 +1,22 @@
 //! What a step sent, in words.
 
-use super::code;
+use serde_json::Value;
+
+use super::{code, counted};
 use crate::client::Exchange;
-use crate::course::{Role, Step, StepResult, Varied};
+use crate::course::placeholders::sole_expression;
+use crate::course::{Role, Step, Varied, Verdict};
 use crate::protocol::Era;
 use crate::protocol::json::{Loosely, empty};
 use crate::target::{Setup, TokenChoice, TokenKind};
 use crate::transport::Transport;
 
-/// `further_setup` is how the failing run differed from the usual one.
-pub fn in_words(role: Role, step: &Step, result: &StepResult, further_setup: Option<&Setup>) -> String {
+const MAX_NAMED_ANSWERS: usize = 3;
+
+/// `steps` are the check's, as written, up to the one that missed.
+pub fn in_words(role: Role, steps: &[Step], verdict: &Verdict) -> String {
+    let (Some((written, earlier)), Some(unmet)) = (steps.split_last(), &verdict.unmet) else { return String::new() };
+    let (step, result) = (&unmet.step, &verdict.results[earlier.len()]);
     let first = result.rounds.borrow().first().cloned();
     let action = match (role, &first) {
         (Role::Test, _) if step.is_yours() => "we ran your test".into(),
@@ -18,15 +25,20 @@ pub fn in_words(role: Role, step: &Step, result: &StepResult, further_setup: Opt
             format!("you sent {}", result.last_request().map(|last| name_of(&last)).unwrap_or_default())
         }
         _ if step.cancel.is_some() && !step.sends() => "we cancelled the call".into(),
-        (_, Some(exchange)) => what_was_sent(step, exchange) + &particulars(step, exchange),
+        (_, Some(exchange)) => what_was_sent(step, exchange) + &particulars(written, step, exchange),
         (_, None) if step.announce.is_some() => "we announced a change".into(),
         (_, None) => "we waited".into(),
     };
-    let mut circumstances = further_setup.map(circumstances_of).unwrap_or_default();
-    circumstances.extend(step.restarts().then_some("on a new server"));
-    circumstances.extend(step.advance.is_some().then_some("after moving the clock on"));
-    circumstances.extend((step.era == Some(Varied::Fixed(Era::Legacy))).then_some("as a legacy client"));
-    circumstances.into_iter().chain([action.as_str()]).collect::<Vec<_>>().join(", ")
+    let mut words: Vec<String> = verdict.further_setup.iter().flat_map(circumstances_of).map(str::to_owned).collect();
+    let sent_before = earlier.iter().filter(|step| step.sends()).count();
+    words.extend(
+        (sent_before > 0 && !step.is_yours()).then(|| format!("after {}", counted(sent_before, "other request"))),
+    );
+    words.extend(steps[1..].iter().any(Step::restarts).then(|| "on a new server".into()));
+    words.extend(steps.iter().any(|step| step.advance.is_some()).then(|| "with the clock moved on".into()));
+    words.extend((step.era == Some(Varied::Fixed(Era::Legacy))).then(|| "as a legacy client".into()));
+    words.push(action);
+    words.join(", ")
 }
 
 fn circumstances_of(setup: &Setup) -> Vec<&'static str> {
@@ -56,7 +68,7 @@ fn what_was_sent(step: &Step, exchange: &Exchange) -> String {
 }
 
 /// How the request departs from a usual one.
-fn particulars(step: &Step, exchange: &Exchange) -> String {
+fn particulars(written: &Step, step: &Step, exchange: &Exchange) -> String {
     let mut all = vec![];
     let headers = exchange.sent.as_ref().and_then(|sent| sent.http.as_ref()).map(|http| &http.headers);
     for (name, _) in step.headers.iter().flatten() {
@@ -74,7 +86,18 @@ fn particulars(step: &Step, exchange: &Exchange) -> String {
     all.extend(step.version.iter().map(|version| format!("version {}", code(version))));
     all.extend(step.id.iter().map(|_| format!("id {}", code(&exchange.request()["id"].to_string()))));
     all.extend(step.capabilities.iter().map(|declared| format!("capabilities {}", code(&declared.to_string()))));
-    all.extend(exchange.request()["params"].has("requestState").then(|| "a `requestState`".into()));
+    all.extend(step.path.iter().map(|path| format!("the path {}", code(path))));
+    if exchange.request()["params"].has("requestState") {
+        // State that is passed on as it came is a lone name. Anything else is the lesson's own doing.
+        let template = written.params.as_ref().map_or("", |params| params["requestState"].text());
+        let is_passed_on = sole_expression(template).is_some_and(|expression| !expression.contains(' '));
+        all.push(format!("{} `requestState`", if is_passed_on { "an earlier" } else { "an altered" }));
+    }
+    if let Some(Varied::Fixed(answers)) = &step.answers {
+        let gist = |answer: &Value| code(&answer.get("content").or(answer.get("action")).unwrap_or(answer).plain());
+        let answers: Vec<String> = answers.iter().take(MAX_NAMED_ANSWERS).map(gist).collect();
+        all.extend((!answers.is_empty()).then(|| format!("ready to answer {}", answers.join(", then "))));
+    }
     if let Some(Varied::Fixed(token)) = &step.token {
         all.push(token_in_words(token));
     }
@@ -84,7 +107,14 @@ fn particulars(step: &Step, exchange: &Exchange) -> String {
 fn token_in_words(token: &TokenChoice) -> String {
     let TokenChoice::Token(token) = token else { return "no token".into() };
     match token.kind {
-        TokenKind::Valid => format!("a token with the scope {}", code(&format!("{:?}", token.scope))),
+        TokenKind::Valid => {
+            let claim = |(name, value): (&String, &Value)| match value {
+                Value::Bool(false) => format!(" and no {}", code(name)),
+                _ => format!(" and {}", code(&format!("{name}: {value}"))),
+            };
+            let claims: String = token.claims.iter().map(claim).collect();
+            format!("a token for {} with the scope {}{claims}", code(&token.user), code(&format!("{:?}", token.scope)))
+        }
         TokenKind::Expired => "an expired token".into(),
         TokenKind::WrongAudience => "a token for another server".into(),
         TokenKind::Forged => "a forged token".into(),

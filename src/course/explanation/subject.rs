@@ -47,6 +47,14 @@ impl Subject {
         Self { noun: format!("the entry for {}", code(name)), path: vec![], ..self.clone() }
     }
 
+    /// What to call one of its items.
+    pub fn item_noun(&self) -> &'static str {
+        match self.key.filter(|_| self.is_whole()) {
+            Some(Observed::Requests) => "request",
+            key => key.map(item_noun).filter(|noun| !noun.is_empty()).unwrap_or("item"),
+        }
+    }
+
     pub fn is_whole(&self) -> bool {
         self.path.is_empty() && self.key.is_some_and(|key| self.noun == noun_for(key))
     }

@@ -94,6 +94,8 @@ pub struct Bench {
     loading: Cell<running::Loading>,
     waiting_for_load: RefCell<Vec<oneshot::Sender<()>>>,
     starting: RefCell<Option<BackgroundTask>>,
+    /// One for each piece of background work, which it closes as it ends.
+    endings: RefCell<Vec<oneshot::Receiver<()>>>,
 
     // The traffic.
     pub wire: Wire,
@@ -131,6 +133,7 @@ impl Bench {
             loading: Cell::default(),
             waiting_for_load: RefCell::default(),
             starting: RefCell::default(),
+            endings: RefCell::default(),
             wire: Wire::new(MAX_ROWS, MAX_WIRE_BYTES),
             input_requests: Tracked::default(),
             sheet: Tracked::default(),
@@ -151,6 +154,24 @@ impl Bench {
 
     fn emit(&self, event: &Event) {
         self.listeners.borrow().iter().for_each(|listener| listener(event));
+    }
+
+    fn spawn(&self, work: impl Future<Output = ()> + 'static) -> BackgroundTask {
+        let (alive, ended) = oneshot::channel::<()>();
+        let mut endings = self.endings.borrow_mut();
+        endings.retain_mut(|ending| ending.try_recv().is_ok());
+        endings.push(ended);
+        BackgroundTask::start(async move {
+            work.await;
+            drop(alive);
+        })
+    }
+
+    /// Until no server is starting, and no step is being sent.
+    pub async fn wait_until_idle(&self) {
+        while let Some(ending) = { self.endings.borrow_mut().pop() } {
+            ending.await.ok();
+        }
     }
 
     pub fn is_playground(&self) -> bool {

@@ -8,7 +8,7 @@ use super::resend_list::{self, ObsoleteSteps};
 use super::{Bench, Health, Listing};
 use crate::client::Exchange;
 use crate::course::{Pair, Role, Step, Varied, progress};
-use crate::platform::{self, BackgroundTask};
+use crate::platform;
 use crate::sandbox::{Failure, Source};
 use crate::target::{Ability, SandboxTarget, Setup};
 use crate::transport::Transport;
@@ -41,7 +41,7 @@ impl Bench {
 
     /// One server starts at a time.
     pub(super) fn start(&self, work: impl Future<Output = ()> + 'static) {
-        self.starting.replace(Some(BackgroundTask::start(work)));
+        self.starting.replace(Some(self.spawn(work)));
     }
 
     pub(super) fn set_pair(&self, pair: Option<Rc<Pair>>) {
@@ -56,7 +56,7 @@ impl Bench {
         }
     }
 
-    pub async fn wait_until_loaded(&self) {
+    pub(super) async fn wait_until_loaded(&self) {
         while self.loading.get() != Loading::Idle {
             let (waiter, loaded) = oneshot::channel();
             self.waiting_for_load.borrow_mut().push(waiter);

@@ -7,7 +7,6 @@ use super::running::SEED;
 use super::{Bench, Event, Health, Sheet, Workspace};
 use crate::client::{Exchange, Outgoing};
 use crate::course::{Attempt, Pair, Role, Scenario, Scope, Step, StepRunner, Surroundings, Variations};
-use crate::platform::BackgroundTask;
 use crate::sandbox::protocol::{Change, ChangeKind};
 use crate::target;
 use crate::trace::Outcome;
@@ -27,7 +26,7 @@ impl Bench {
 
     fn in_background(&self, work: impl Future<Output = ()> + 'static) {
         let mut sending = self.sending.borrow_mut();
-        sending.push(BackgroundTask::start(work));
+        sending.push(self.spawn(work));
         let excess = sending.len().saturating_sub(MAX_SENDING);
         sending.drain(..excess);
     }

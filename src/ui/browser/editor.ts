@@ -5,7 +5,14 @@ import { javascript } from '@codemirror/lang-javascript';
 import { bracketMatching, indentOnInput, syntaxHighlighting } from '@codemirror/language';
 import { nextDiagnostic } from '@codemirror/lint';
 import { Annotation, EditorState } from '@codemirror/state';
-import { EditorView, highlightActiveLine, highlightActiveLineGutter, keymap, lineNumbers } from '@codemirror/view';
+import {
+  EditorView,
+  highlightActiveLine,
+  highlightActiveLineGutter,
+  keymap,
+  lineNumbers,
+  tooltips,
+} from '@codemirror/view';
 import { classHighlighter } from '@lezer/highlight';
 import { type MarkKind, runMark, setRunMark } from './run-mark';
 import { findSchemaField } from './schema-field';
@@ -48,6 +55,7 @@ export function createEditor(
           ? []
           : [javascript({ typescript: true }), autocompletion({ icons: false }), types.extension],
         runMark,
+        tooltips({ tooltipSpace: () => (document.querySelector('#bench') ?? document.body).getBoundingClientRect() }),
         EditorView.lineWrapping,
         EditorView.contentAttributes.of({ 'aria-label': label, tabindex: '0' }),
         EditorView.updateListener.of((update) => {

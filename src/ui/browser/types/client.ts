@@ -61,6 +61,7 @@ export function createTypeChecker(report: (words: string) => void) {
   let file: OpenFile | undefined;
   let client: LSPClient | undefined;
   let isWanted = starting !== undefined;
+  let hasFailed = false;
   let pause: ReturnType<typeof setTimeout>;
 
   async function connect(view: EditorView) {
@@ -72,7 +73,7 @@ export function createTypeChecker(report: (words: string) => void) {
       client = await (starting ??= startClient());
     } catch {
       starting = undefined;
-      isWanted = false;
+      hasFailed = true;
       return report('Types did not load');
     }
     if (wanted !== file || !view.dom.isConnected) return;
@@ -84,9 +85,11 @@ export function createTypeChecker(report: (words: string) => void) {
     view.dispatch({ effects: connection.reconfigure(client.plugin('file:///draft', language)) });
   }
 
-  function want(_: Event, view: EditorView) {
-    if (isWanted) return;
+  /** After a failure, the next focus tries again. */
+  function want(event: Event, view: EditorView) {
+    if (isWanted && !(hasFailed && event.type === 'focus')) return;
     isWanted = true;
+    hasFailed = false;
     void connect(view);
   }
 

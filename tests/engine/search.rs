@@ -1,0 +1,30 @@
+//! Searching the course's text.
+
+use mcp_workbook::course::search::{Query, Section};
+
+fn titles_for(query: &str) -> (Vec<String>, bool) {
+    let section = |title: &str, text: &str| Section {
+        url: String::new(),
+        page: String::new(),
+        title: title.into(),
+        text: text.into(),
+    };
+    let sections = [
+        section("Codes", "An unknown tool gets error -32602, with the words Tool x not found."),
+        section("Order", "The reply has found its tool, or not."),
+    ];
+    let results = Query::new(query).run(&sections);
+    (results.sections.into_iter().map(|section| section.title).collect(), results.is_partial)
+}
+
+#[test]
+fn a_pasted_error_finds_the_section_with_most_of_its_words() {
+    assert_eq!(titles_for("MCP error -32602: Tool not found"), (vec!["Codes".into()], true));
+}
+
+#[test]
+fn a_phrase_in_quotes_must_stand_together() {
+    assert_eq!(titles_for("not found").0.len(), 2);
+    assert_eq!(titles_for("“not  found”"), (vec!["Codes".into()], false));
+    assert!(titles_for("\"found not\"").0.is_empty());
+}
