@@ -9,17 +9,20 @@ const FOLDERS = [
   [`${LIB_FOLDER}/`, `${dirname(ts.getDefaultLibFilePath({}))}/`],
   [`${V1_FOLDER}/node_modules/@modelcontextprotocol/sdk/`, 'node_modules/sdk-v1/'],
   [`${V1_FOLDER}/node_modules/zod/`, 'node_modules/zod-v3/'],
+  ['/node_modules/@modelcontextprotocol/sdk/', 'node_modules/sdk-v1/'],
   ['/node_modules/', 'node_modules/'],
 ];
 
 const v1Modules = globSync('{server/*,client/index,shared/*,validation/*,types,inMemory}.d.ts', {
   cwd: 'node_modules/sdk-v1/dist/esm',
-}).map((file) => `@modelcontextprotocol/sdk/${file.replace('.d.ts', '.js')}`);
+})
+  .filter((file) => !file.includes('express'))
+  .map((file) => `@modelcontextprotocol/sdk/${file.replace('.d.ts', '.js')}`);
 const ZOD = ['zod', 'zod/v3', 'zod/v4'];
 const V2_MODULES = ['server', 'server/stdio', 'server/validators/ajv', 'server/validators/cf-worker', 'node'];
 const IMPORTS = {
-  '/all.ts': [...ZOD, ...V2_MODULES.map((name) => `@modelcontextprotocol/${name}`)],
-  [`${V1_FOLDER}/all.ts`]: [...ZOD, ...v1Modules.filter((name) => !name.includes('express'))],
+  '/all.ts': [...ZOD, ...v1Modules, ...V2_MODULES.map((name) => `@modelcontextprotocol/${name}`)],
+  [`${V1_FOLDER}/all.ts`]: [...ZOD, ...v1Modules],
 };
 
 export function gatherDeclarations() {

@@ -1,4 +1,4 @@
-//! Where SDK v1 and v2 behave differently in the checks that Rust makes. Differences of wording are in `sdk_wording.rs`,
+//! Where SDK v1 and v2 behave differently in the checks that Rust makes. Differences of codes and words are in `sdk_wording.rs`,
 //! and those in registering, listing and applying schemas are in `sandbox/runtime/sdk/`.
 
 use serde_json::Value;
@@ -12,7 +12,8 @@ impl Generation {
         self.into()
     }
 
-    /// Only v2 reads `_meta` envelopes, `inputResponses` and `requestState`.
+    /// Only v2 reads `_meta` envelopes, `inputResponses` and `requestState`, and adapts results to the client's era.
+    /// Only v1 refuses `params.task`.
     pub fn knows_modern_era(self) -> bool {
         self == V2
     }

@@ -1,4 +1,4 @@
-//! Every check, in the order in which a request meets it.
+//! The checks, in the order in which a request meets them.
 //!
 //! Each line calls into one layer, and a `?` is a place where the request can be refused. The order is the SDK's own,
 //! so the layers interleave: a header can be compared with the body only once the body has been read.

@@ -4,9 +4,9 @@ use std::rc::Rc;
 use web_sys::Element;
 
 use super::bench::LateViews;
-use super::{app, bench, cards, storage, tips};
+use super::{app, bench, cards, dom, storage, store, tips};
 use crate::course::Cards;
-use crate::course::progress::Place;
+use crate::course::progress::{self, Place};
 use crate::model::Tracked;
 use crate::model::request::Composer;
 use crate::model::task::Exercise;
@@ -52,6 +52,10 @@ pub fn attach(page: &Element, data: &str) -> Result<(), String> {
     }
     app().late_views.set(Some(LateViews::new()));
     cards::attach(page, &lesson, contents);
+    dom::on_click(page, "[data-action=reset-lesson]", move || {
+        let is_work = |key: &str| progress::is_of_lesson(key, &lesson.slug) && !key.starts_with(progress::OPEN);
+        store().reset("This lesson is back at its start.", &is_work);
+    });
     tips::attach(page);
     // For tests, which wait for it.
     page.set_attribute("data-ready", "").ok();

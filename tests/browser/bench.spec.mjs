@@ -171,7 +171,7 @@ test('a miss is explained, kept, and asked again in review, all without a reload
   await expect(page.locator('.results')).toContainText('Raw versus SDK');
   await page.getByRole('link', { name: 'Lessons' }).click();
   await page.getByRole('link', { name: 'Continue: Why use an SDK' }).click();
-  await expect(page).toHaveURL(LESSON);
+  await expect(page).toHaveURL((url) => url.pathname === LESSON);
   await expect(bench.wire).toContainText('Hello, Ada!');
   await expect(page.locator('.top .meter')).toContainText('1 of');
   await page.goBack();

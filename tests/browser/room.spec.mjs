@@ -119,7 +119,7 @@ test('the form sends what it shows, and the filter finds it by its arguments', a
   await bench.press('Add an item');
   await form.getByLabel('sizes[0]').fill('1.5');
   await form.getByLabel('Sent as').first().selectOption('null');
-  for (const view of ['Raw', 'JSON', 'Form']) await bench.press(view);
+  for (const name of ['Raw', 'JSON', 'Form']) await form.getByRole('button', { name }).click();
   await form.getByLabel('zip').press('Enter');
   await expect(bench.rows.last()).toContainText('{"name":null,"to":{"zip":"90210"},"sizes":[1.5]}');
   await page.getByLabel('Filter the wire').fill('ada');

@@ -36,11 +36,17 @@ test("hover, completion and signature help come from the SDK's own declarations"
   await expect(page.locator('.cm-lsp-signature')).toContainText('strictObject(shape');
 });
 
-test('a file for SDK v1 has its own zod, and a test sees its server', async ({ page, bench }) => {
+test('a file for SDK v1 has the zod that it runs with, and a test sees its server', async ({ page, bench }) => {
   const slip = "\nconst slip: number = 'text';";
   await bench.open('/lessons/test-through-a-client/');
-  await bench.write(`${readFileSync('lessons/11-test-through-a-client/server.ts', 'utf8')}z.email();`);
-  await expect(page.locator('.cm-lintRange-error')).toHaveText('email');
+  const server = readFileSync('lessons/11-test-through-a-client/server.ts', 'utf8');
+  for (const [name, use] of [
+    ['old', 'z.record(z.string())'],
+    ['recent', 'z.email()'],
+  ]) {
+    await bench.write(`${server}const ${name}: number = ${use};`);
+    await expect(page.locator('.cm-lintRange-error')).toHaveText(name);
+  }
   await page.locator('[data-task=result]').getByRole('button', { name: 'Start' }).click();
   await expect(page.getByRole('textbox', { name: 'Test code' })).toBeFocused();
   await page.keyboard.press('ControlOrMeta+End');

@@ -1,7 +1,7 @@
 //! What a learner has stored must open in every later release. These samples are never to be changed.
 
 use mcp_workbook::course::changes;
-use mcp_workbook::course::progress::{self, Answer, Record, Unreadable};
+use mcp_workbook::course::progress::{self, Answer, Place, Record, TaskState, Unreadable};
 use mcp_workbook::project::share::Shared;
 use serde_json::json;
 
@@ -54,4 +54,13 @@ fn a_draft_opens_without_the_keys_that_cannot_be_read() {
     assert_eq!(draft.text, "// mine");
     assert_eq!(draft.setup, typed(&json!({ "transport": "stdio" })));
     assert_eq!(draft.steps, typed(&json!([{ "call": "greet" }])));
+}
+
+#[test]
+fn a_tasks_fingerprint_and_a_lessons_place_of_version_1_open_whole() {
+    let records = progress::import(include_str!("../stored/progress-1-places.json")).unwrap();
+    let passed = TaskState { done: true, passed: Some("0a1b2c3d4e5f".into()) };
+    assert_eq!(records["task/first-request/welcome"], Record::Task(passed));
+    assert_eq!(records[&Place::Task.key("first-request")], Record::preference("welcome"));
+    assert_eq!(records[&progress::layout_key("editor")], Record::preference("48"));
 }

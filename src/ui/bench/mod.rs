@@ -5,6 +5,7 @@ mod compare;
 mod dividers;
 mod editor;
 mod fields;
+mod file_tools;
 mod input_request;
 mod layers;
 mod player;
@@ -16,10 +17,10 @@ use leptos::prelude::*;
 
 use super::layout::{self, Maximise};
 use super::widgets::{Button, Toggle, when};
+use super::wire::row_tools::RowTools;
 use super::wire::sequence::Sequence;
 use super::wire::{Source, WirePanel};
 use super::{app, bench, cards};
-use crate::client::Exchange;
 use crate::course::Tool;
 use crate::model::bench::Sheet;
 use crate::model::wire::Row;
@@ -34,7 +35,8 @@ pub struct LateViews {
     task_bar: fn() -> AnyView,
     divider: fn(layout::Pane) -> AnyView,
     sequence: fn(Source, Memo<Vec<u32>>) -> AnyView,
-    edit_and_resend: fn(&Exchange),
+    file_tools: fn() -> AnyView,
+    row_tools: fn(Source, Row) -> AnyView,
     return_to_task: fn(),
 }
 
@@ -47,7 +49,8 @@ impl LateViews {
             task_bar: || view! { <task_bar::TaskBar /> }.into_any(),
             divider: |pane| view! { <Divider pane /> }.into_any(),
             sequence: |source, shown| view! { <Sequence source shown /> }.into_any(),
-            edit_and_resend: request::edit_and_resend,
+            file_tools: || view! { <file_tools::FileTools /> }.into_any(),
+            row_tools,
             return_to_task: cards::task::focus_open_card,
         }
     }
@@ -67,7 +70,7 @@ pub fn BenchFrame() -> AnyView {
         wire: || &bench().wire,
         offers,
         clear: || bench().clear_wire(),
-        actions: row_actions,
+        row_tools: |source, row| app().late_views.get().map(|views| untrack(|| (views.row_tools)(source, row))),
         sequence: |source, shown| app().late_views.get().map(|views| untrack(|| (views.sequence)(source, shown))),
     };
     let maximised = Memo::new(|_| layout::maximised());
@@ -111,7 +114,7 @@ fn SheetTabs() -> AnyView {
     .into_any()
 }
 
-fn row_actions(row: &Row) -> AnyView {
+fn row_tools(source: Source, row: Row) -> AnyView {
     let selected = || bench().wire.current().map(|row| row.exchange).unwrap_or_default();
     let mut actions = vec![];
     if row.exchange.sent.is_some() && row.exchange.ending().is_none() {
@@ -122,9 +125,9 @@ fn row_actions(row: &Row) -> AnyView {
         );
     }
     if row.exchange.sent.is_some() && offers(Tool::Bytes) {
-        let resend = move || app().late_views.get().iter().for_each(|views| (views.edit_and_resend)(&selected()));
+        let resend = move || request::edit_and_resend(&selected());
         let explains = "Puts this request's bytes into the Raw view";
         actions.push(view! { <Button label="Edit and resend" class="quiet" explains on_press=resend /> }.into_any());
     }
-    actions.into_any()
+    view! { <RowTools source row own=actions /> }.into_any()
 }

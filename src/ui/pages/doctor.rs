@@ -7,6 +7,7 @@ use crate::doctor::{Fault, MAX_LOG_BYTES, Report};
 use crate::model::doctor::{Doctor, State};
 use crate::platform;
 use crate::ui::widgets::{Button, Words, live, when};
+use crate::ui::wire::row_tools::RowTools;
 use crate::ui::wire::sequence::Sequence;
 use crate::ui::wire::{Source, WirePanel};
 use crate::ui::{dom, files, notices, tips};
@@ -101,7 +102,7 @@ fn diagnosis(report: std::rc::Rc<Report>) -> AnyView {
         wire: || &doctor().wire,
         offers: |_| true,
         clear: || doctor().wire.clear(),
-        actions: |_| ().into_any(),
+        row_tools: |source, row| Some(untrack(|| view! { <RowTools source row /> }.into_any())),
         sequence: |source, shown| Some(untrack(|| view! { <Sequence source shown /> }.into_any())),
     };
     view! {

@@ -5,12 +5,12 @@ use std::rc::Rc;
 use web_sys::Element;
 
 use crate::course::Lesson;
-use crate::course::progress::{self, Place};
+use crate::course::progress::Place;
 use crate::platform;
 use crate::protocol::json;
 use crate::ui::bench::BenchFrame;
 use crate::ui::dom::{self, Job};
-use crate::ui::{bench, notices, packs, store};
+use crate::ui::{bench, notices, packs};
 
 pub fn enter(page: Element) {
     let Some(owner) = Owner::current() else { return };
@@ -24,7 +24,6 @@ pub fn enter(page: Element) {
 }
 
 fn attach(lesson: Lesson, page: Element) {
-    let slug = lesson.slug.clone();
     bench().enter(Rc::new(lesson));
     // A task is among the cards, so their pack opens it.
     let has_open_task = bench().place(Place::Task).is_some();
@@ -34,10 +33,6 @@ fn attach(lesson: Lesson, page: Element) {
         bench().open_usual_file();
     }
     dom::mount(&page, "[data-bench]", || view! { <BenchFrame /> }.into_any());
-    dom::on_click(&page, "[data-action=reset-lesson]", move || {
-        let is_work = |key: &str| progress::is_of_lesson(key, &slug) && !key.starts_with(progress::OPEN);
-        store().reset("This lesson is back at its start.", &is_work);
-    });
     let is_warm = Memo::new(|_| bench().is_warm.get());
     let wants_controls = Memo::new(move |_| has_open_task || is_warm.get());
     dom::watch(move || {

@@ -3,6 +3,7 @@
 mod detail;
 mod json;
 pub mod painter;
+pub mod row_tools;
 mod rows;
 pub mod sequence;
 
@@ -21,9 +22,9 @@ pub struct Source {
     pub wire: fn() -> &'static Wire,
     pub offers: fn(Tool) -> bool,
     pub clear: fn(),
-    /// Further buttons for the selected row.
-    pub actions: fn(&Row) -> AnyView,
-    /// The rows with these numbers as a diagram, once its code has come.
+    // These two are missing until their code has come.
+    pub row_tools: fn(Source, Row) -> Option<AnyView>,
+    /// The rows with these numbers as a diagram.
     pub sequence: fn(Source, Memo<Vec<u32>>) -> Option<AnyView>,
 }
 

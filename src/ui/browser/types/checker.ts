@@ -2,37 +2,46 @@
 import ts from '@typescript/typescript6';
 import type * as lsp from 'vscode-languageserver-protocol';
 import { LIB_FOLDER, OPTIONS, V1_FOLDER } from './options';
-import { inPlainWords } from './plain-words';
+import { inPlainWords, UNKNOWN_PROPERTY } from './plain-words';
 
 const MAX_DIAGNOSTICS = 50;
 const MAX_SIGNATURE_CHARACTERS = 320;
 
 export type Checker = ReturnType<typeof createChecker>;
 
-export function createChecker(declarations: Record<string, string>) {
-  const draft = { path: '/draft.ts', text: '', isJavaScript: false };
-  let counterpart = '';
-  let version = 0;
-  function readFile(path: string) {
-    if (path === draft.path) return draft.text;
-    return path === `${V1_FOLDER}/server.ts` && counterpart ? counterpart : declarations[path];
+type Draft = { text: string; ending: 'ts' | 'js'; counterpart: string; version: number };
+
+/** The draft as a file in this folder, which decides the zod that it gets. */
+function createProject(folder: string, draft: Draft, declarations: Record<string, string>) {
+  const path = () => `${folder}/draft.${draft.ending}`;
+  function readFile(name: string) {
+    if (name === path()) return draft.text;
+    return name === `${folder}/server.ts` && draft.counterpart ? draft.counterpart : declarations[name];
   }
   const service = ts.createLanguageService({
     getCompilationSettings: () => OPTIONS,
     getCurrentDirectory: () => '/',
     getDefaultLibFileName: () => `${LIB_FOLDER}/lib.d.ts`,
-    getProjectVersion: () => String(version),
-    getScriptFileNames: () => [draft.path],
-    getScriptVersion: (path) => (path in declarations ? '' : String(version)),
-    getScriptSnapshot(path) {
-      const text = readFile(path);
+    getProjectVersion: () => String(draft.version),
+    getScriptFileNames: () => [path()],
+    getScriptVersion: (name) => (name in declarations ? '' : String(draft.version)),
+    getScriptSnapshot(name) {
+      const text = readFile(name);
       return text === undefined ? undefined : ts.ScriptSnapshot.fromString(text);
     },
-    fileExists: (path) => readFile(path) !== undefined,
+    fileExists: (name) => readFile(name) !== undefined,
     readFile,
   });
+  return { service, path, errors: () => service.getSemanticDiagnostics(path()) };
+}
 
-  const source = () => service.getProgram()?.getSourceFile(draft.path) as ts.SourceFile;
+export function createChecker(declarations: Record<string, string>) {
+  const draft: Draft = { text: '', ending: 'ts', counterpart: '', version: 0 };
+  const withZod4 = createProject('', draft, declarations);
+  const withZod3 = createProject(V1_FOLDER, draft, declarations);
+  let { service, path } = withZod4;
+
+  const source = () => service.getProgram()?.getSourceFile(path()) as ts.SourceFile;
   const offsetOf = ({ line, character }: lsp.Position) => source().getPositionOfLineAndCharacter(line, character);
   const rangeOf = ({ start, length }: ts.TextSpan): lsp.Range => ({
     start: source().getLineAndCharacterOfPosition(start),
@@ -42,26 +51,35 @@ export function createChecker(declarations: Record<string, string>) {
   function change(text: string) {
     const imports = ts.preProcessFile(text, true, true).importedFiles;
     const isForV1 = imports.some(({ fileName }) => fileName.startsWith('@modelcontextprotocol/sdk/'));
-    Object.assign(draft, { text, path: `${isForV1 ? V1_FOLDER : ''}/draft.${draft.isJavaScript ? 'js' : 'ts'}` });
-    version++;
+    ({ service, path } = isForV1 ? withZod3 : withZod4);
+    draft.text = text;
+    draft.version++;
+  }
+
+  /** A file for SDK v1 runs with zod 4 if it uses what only that has, so then it is checked with zod 4 too. */
+  function errors(): ts.Diagnostic[] {
+    if (service === withZod4.service) return withZod4.errors();
+    const found = withZod3.errors();
+    if (!found.some(({ code }) => UNKNOWN_PROPERTY.includes(code))) return found;
+    const otherwise = withZod4.errors();
+    return otherwise.length < found.length ? otherwise : found;
   }
 
   return {
     change,
     open(text: string, isJavaScript: boolean) {
-      draft.isJavaScript = isJavaScript;
+      draft.ending = isJavaScript ? 'js' : 'ts';
       change(text);
     },
     /** The server that a test imports. */
     setCounterpart(text: string) {
-      counterpart = text;
+      draft.counterpart = text;
     },
 
     diagnostics(): lsp.Diagnostic[] {
       // The bench reports broken syntax itself, and what follows from that would only confuse.
-      if (service.getSyntacticDiagnostics(draft.path).length > 0) return [];
-      return service
-        .getSemanticDiagnostics(draft.path)
+      if (service.getSyntacticDiagnostics(path()).length > 0) return [];
+      return errors()
         .slice(0, MAX_DIAGNOSTICS)
         .map((diagnostic) => {
           const { message, ...span } = inPlainWords(diagnostic, source());
@@ -70,7 +88,7 @@ export function createChecker(declarations: Record<string, string>) {
     },
 
     hover(position: lsp.Position): lsp.Hover | undefined {
-      const info = service.getQuickInfoAtPosition(draft.path, offsetOf(position));
+      const info = service.getQuickInfoAtPosition(path(), offsetOf(position));
       if (!info) return undefined;
       const signature = shortened(ts.displayPartsToString(info.displayParts));
       const deprecation = info.tags?.find((tag) => tag.name === 'deprecated');
@@ -86,7 +104,7 @@ export function createChecker(declarations: Record<string, string>) {
     },
 
     completions(position: lsp.Position): lsp.CompletionItem[] {
-      const { entries = [] } = service.getCompletionsAtPosition(draft.path, offsetOf(position), {}) ?? {};
+      const { entries = [] } = service.getCompletionsAtPosition(path(), offsetOf(position), {}) ?? {};
       // A name that begins with an underscore or a tilde is a library's own business, but for MCP's `_meta`.
       const offered = entries.filter(
         ({ name, kind }) => kind !== 'warning' && (/^[^_~]/.test(name) || name === '_meta'),
@@ -95,7 +113,7 @@ export function createChecker(declarations: Record<string, string>) {
     },
 
     signatureHelp(position: lsp.Position): lsp.SignatureHelp | undefined {
-      const help = service.getSignatureHelpItems(draft.path, offsetOf(position), {});
+      const help = service.getSignatureHelpItems(path(), offsetOf(position), {});
       if (!help) return undefined;
       const signatures = help.items.map((item) => {
         const name = item.prefixDisplayParts.find(({ kind }) => kind.endsWith('Name'))?.text ?? '';

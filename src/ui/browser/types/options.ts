@@ -2,7 +2,7 @@
 import ts from '@typescript/typescript6';
 
 export const LIB_FOLDER = '/lib';
-/** A file for SDK v1 is checked in this folder, where `zod` is version 3, as it is when the file runs. */
+/** A file for SDK v1 is checked in this folder, where `zod` is version 3. */
 export const V1_FOLDER = '/v1';
 
 export const OPTIONS: ts.CompilerOptions = {

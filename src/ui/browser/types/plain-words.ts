@@ -4,7 +4,7 @@ import ts from '@typescript/typescript6';
 const MAX_CHARACTERS = 240;
 /** TypeScript's codes. */
 const NO_OVERLOAD_MATCHES = 2769;
-const UNKNOWN_PROPERTY = [2353, 2561, 2339, 2551];
+export const UNKNOWN_PROPERTY = [2353, 2561, 2339, 2551];
 
 type Chain = Pick<ts.DiagnosticMessageChain, 'messageText' | 'code' | 'next'>;
 
