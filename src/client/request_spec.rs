@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{Client, Frame, Link, Outgoing};
 use crate::protocol::headers::{self, EVENT_STREAM, JSON};
-use crate::protocol::json::{Loosely, empty, object};
+use crate::protocol::json::{Loosely, empty, object, pointer_key};
 use crate::protocol::{Era, Headers, envelope, message, param_headers};
 use crate::transport::http::{ENDPOINT, HOST, Request};
 
@@ -174,7 +174,7 @@ impl Client {
 fn patch(json: &mut Value, pointer: &str, value: Option<Value>) {
     let Some((parent, key)) = pointer.rsplit_once('/') else { return };
     let Some(Value::Object(parent)) = json.pointer_mut(parent) else { return };
-    let key = key.replace("~1", "/").replace("~0", "~");
+    let key = pointer_key(key);
     match value {
         Some(value) => parent.insert(key, value),
         None => parent.shift_remove(&key),

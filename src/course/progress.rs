@@ -60,7 +60,7 @@ pub struct Answer {
 pub struct TaskState {
     /// It has passed at some time.
     pub done: bool,
-    /// The [`fingerprint`] of the code that passed last.
+    /// The [`fingerprint`] of the code that passed last, and of the checks that it passed.
     pub passed: Option<String>,
 }
 

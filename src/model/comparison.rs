@@ -1,14 +1,16 @@
 //! Sends the bench's requests to the engine and to the official SDK, and says where the two differ.
 
 use serde_json::{Value, json};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::rc::Rc;
 
 use super::Bench;
 use super::bench::SEED;
+use super::wire::diff;
 use crate::client::{Ending, Exchange, ExchangeSet};
 use crate::course::{Attempt, Grader, Observer, Role, Scenario, Step};
-use crate::protocol::headers;
-use crate::protocol::json::{Loosely, object};
+use crate::protocol::json::object;
+use crate::protocol::{Kind, headers};
 use crate::sandbox::{Generation, Sandbox};
 use crate::target::{SandboxTarget, ServedBy};
 
@@ -51,16 +53,18 @@ impl Comparison {
         let engine = SandboxTarget::engine(sandbox);
         let ours = traffic_on(bench, &engine, &steps).await?;
         let theirs = traffic_on(bench, &SandboxTarget::official_sdk(sandbox), &steps).await?;
-        let seem_to_differ = ours.iter().zip(&theirs).any(|(one, other)| !differences(one, other).is_empty());
+        let pairs = pair_up(&ours, &theirs);
+        let seem_to_differ = pairs.iter().any(|(one, other)| !differences(one, other).is_empty());
         // After the official run, so that a clock that has moved between the first two has moved here too.
-        let ours_again = if seem_to_differ { traffic_on(bench, &engine, &steps).await? } else { ours.clone() };
-        let compare = |(index, (engine, official)): (usize, (&Rc<Exchange>, &Rc<Exchange>))| Compared {
-            finding: judge(engine, official, ours_again.get(index).unwrap_or(engine)),
-            engine: engine.clone(),
-            official: official.clone(),
+        let ours_again = if seem_to_differ { traffic_on(bench, &engine, &steps).await? } else { vec![] };
+        let repeats = pair_up(&ours, &ours_again);
+        let unpaired = ours.len() + theirs.len() - 2 * pairs.len();
+        let compare = |(engine, official): (Rc<Exchange>, Rc<Exchange>)| {
+            let again =
+                repeats.iter().find(|(first, _)| Rc::ptr_eq(first, &engine)).map_or(&engine, |(_, again)| again);
+            Compared { finding: judge(&engine, &official, again), engine, official }
         };
-        let requests = ours.iter().zip(&theirs).enumerate().map(compare).collect();
-        Ok(Self { generation, requests, unpaired: ours.len().abs_diff(theirs.len()) })
+        Ok(Self { generation, requests: pairs.into_iter().map(compare).collect(), unpaired })
     }
 
     pub fn summary(&self) -> String {
@@ -71,10 +75,18 @@ impl Comparison {
         let total = self.requests.len();
         format!(
             "Your file ran on both. Compared: {} of {total} exchanges. Differences: {differences}. \
-             That covers the status, the headers and every message, but not the order of keys, session ids or signed state.",
+             That covers the status, the headers and every message, \
+             but not the order of keys, session ids or signed state.",
             total - uncompared
         )
     }
+}
+
+/// Each exchange with the other side's next one of the same name, so that one extra does not shift the rest.
+fn pair_up(one: &[Rc<Exchange>], other: &[Rc<Exchange>]) -> Vec<(Rc<Exchange>, Rc<Exchange>)> {
+    let mut waiting = HashMap::<String, VecDeque<&Rc<Exchange>>>::new();
+    other.iter().for_each(|exchange| waiting.entry(exchange.label()).or_default().push_back(exchange));
+    one.iter().filter_map(|own| Some((own.clone(), waiting.get_mut(&own.label())?.pop_front()?.clone()))).collect()
 }
 
 fn judge(engine: &Exchange, official: &Exchange, engine_again: &Exchange) -> Finding {
@@ -86,7 +98,7 @@ fn judge(engine: &Exchange, official: &Exchange, engine_again: &Exchange) -> Fin
     if both.iter().all(|side| side.status() == Some(404) && side.reply()["error"]["code"] != -32601) {
         return Finding::NotCompared("on both sides it stopped at a 404, before it reached your server");
     }
-    let unsteady = differences(engine, engine_again);
+    let unsteady: HashSet<String> = differences(engine, engine_again).into_iter().collect();
     let (varying, real): (Vec<_>, Vec<_>) = found.into_iter().partition(|path| unsteady.contains(path));
     match (real.is_empty(), varying.is_empty()) {
         (false, _) => Finding::Different(real),
@@ -96,9 +108,7 @@ fn judge(engine: &Exchange, official: &Exchange, engine_again: &Exchange) -> Fin
 }
 
 fn differences(one: &Exchange, other: &Exchange) -> Vec<String> {
-    let mut paths = vec![];
-    walk(Some(&response_of(one)), Some(&response_of(other)), "", &mut paths);
-    paths
+    diff::paths_between(&response_of(one), &response_of(other))
 }
 
 fn response_of(exchange: &Exchange) -> Value {
@@ -110,30 +120,13 @@ fn response_of(exchange: &Exchange) -> Value {
             response["headers"][&name] = if is_random { json!(true) } else { json!(value) };
         }
     }
-    let received = exchange.received();
-    let others = received.iter().filter(|frame| frame.json != response["reply"] || frame.json.is_null());
-    let others =
-        others.map(|frame| if frame.json.is_null() { json!(frame.text) } else { frame.json.clone() }).collect();
-    response["messages"] = others;
-    response
-}
-
-fn walk(one: Option<&Value>, other: Option<&Value>, path: &str, paths: &mut Vec<String>) {
-    let within = |key: &str| if path.is_empty() { key.into() } else { format!("{path}.{key}") };
-    match (one, other) {
-        _ if one == other || path.ends_with(".requestState") => {}
-        (Some(one @ Value::Object(_)), Some(other @ Value::Object(_))) => {
-            for (key, _) in one.fields().chain(other.fields().filter(|(key, _)| !one.has(key))) {
-                walk(one.get(key), other.get(key), &within(key), paths);
-            }
-        }
-        (Some(Value::Array(one)), Some(Value::Array(other))) => {
-            for index in 0..one.len().max(other.len()) {
-                walk(one.get(index), other.get(index), &within(&index.to_string()), paths);
-            }
-        }
-        _ => paths.push(path.into()),
+    let mut others = exchange.received().clone();
+    if let Some(at) = others.iter().rposition(|frame| frame.kind().is_some_and(Kind::is_reply)) {
+        others.remove(at);
     }
+    response["messages"] =
+        others.into_iter().map(|it| if it.json.is_null() { it.text.into() } else { it.json }).collect();
+    response
 }
 
 /// Sends the steps to a new server.

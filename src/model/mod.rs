@@ -6,6 +6,7 @@
 pub mod bench;
 pub mod comparison;
 pub mod doctor;
+pub mod line_diff;
 pub mod notices;
 pub mod quiz;
 pub mod request;

@@ -1,21 +1,17 @@
 //! One task of a lesson: the learner's code for it, and what the checks say of that code.
 
-use similar::algorithms::{Capture, Replace, myers};
-use similar::{DiffOp, DiffTag, group_diff_ops};
 use std::rc::Rc;
 use strum::IntoStaticStr;
 
 use super::bench::{Sheet, Workspace};
+use super::line_diff::{self, DiffLine};
 use super::{Bench, Tracked};
 use crate::course::explanation::{self, Explanation};
 use crate::course::progress::{self, Draft, Place, Record, TaskState};
 use crate::course::{Grader, Lesson, Observer, Task, Verdict};
+use crate::protocol::json;
 use crate::sandbox::{Sandbox, Source};
 use crate::target::SandboxTarget;
-
-const DIFF_CONTEXT_LINES: usize = 2;
-/// A diff takes time that grows with the square of what differs.
-const MAX_DIFFED_LINES: usize = 2000;
 
 /// What is known of one check, for the code as it is now.
 #[derive(Clone, Copy, Debug, PartialEq, IntoStaticStr)]
@@ -41,25 +37,18 @@ pub struct Shortfall {
     verdict: Verdict,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum DiffLine {
-    Same(String),
-    Removed(String),
-    Added(String),
-    /// Lines that are the same, and not shown.
-    Gap,
-}
-
 pub struct Exercise {
     bench: &'static Bench,
     lesson: Rc<Lesson>,
     index: usize,
+    checks_fingerprint: String,
     grade: Tracked<Option<Grade>>,
 }
 
 impl Exercise {
     pub fn new(bench: &'static Bench, lesson: Rc<Lesson>, index: usize) -> Self {
-        Self { bench, lesson, index, grade: Tracked::default() }
+        let checks_fingerprint = progress::fingerprint(&json::text_of(&lesson.tasks[index].checks));
+        Self { bench, lesson, index, checks_fingerprint, grade: Tracked::default() }
     }
 
     pub fn task(&self) -> &Task {
@@ -165,11 +154,8 @@ impl Exercise {
         if task.is_hunt || self.text() != starter {
             return None;
         }
-        let changes = diff(&lines_of(&starter), &lines_of(&solution)).into_iter();
-        let changes = changes.filter(|change| change.tag() != DiffTag::Equal);
         // The solution may also add an import or a helper. The largest change is the point of the task.
-        let largest = changes.rev().max_by_key(|change| change.old_range().len() + change.new_range().len())?;
-        Some(largest.old_range().start + 1)
+        line_diff::largest_change(&starter, &solution)
     }
 
     pub fn reset(&self) {
@@ -179,18 +165,7 @@ impl Exercise {
 
     /// What turns the learner's code into the solution.
     pub fn changes_to_solution(&self) -> Vec<DiffLine> {
-        let (own, solution) = (self.text(), self.file(&self.task().solution).text);
-        let (own, solution) = (lines_of(&own), lines_of(&solution));
-        let shown = |change: &DiffOp| -> Vec<DiffLine> {
-            let old = own[change.old_range()].iter().map(|line| (*line).to_owned());
-            let new = solution[change.new_range()].iter().map(|line| (*line).to_owned());
-            match change.tag() {
-                DiffTag::Equal => old.map(DiffLine::Same).collect(),
-                _ => old.map(DiffLine::Removed).chain(new.map(DiffLine::Added)).collect(),
-            }
-        };
-        let groups = group_diff_ops(diff(&own, &solution), DIFF_CONTEXT_LINES);
-        groups.iter().map(|group| group.iter().flat_map(shown).collect()).collect::<Vec<Vec<_>>>().join(&DiffLine::Gap)
+        line_diff::between(&self.text(), &self.file(&self.task().solution).text)
     }
 
     pub fn adopt_solution(&self) {
@@ -205,11 +180,20 @@ impl Exercise {
         let target = SandboxTarget::engine(sandbox);
         let grader = Grader { target: &target, sandbox, lesson: &self.lesson, observer: Observer::default(), seed };
         let verdicts = grader.grade_task(self.task(), &Source::new(&text)).await;
-        let state = TaskState { done: true, passed: Some(progress::fingerprint(&text)) };
-        if verdicts.iter().all(Verdict::holds) && self.bench.store.task(&self.state_key()).as_ref() != Some(&state) {
+        let passes = verdicts.iter().all(Verdict::holds);
+        let fingerprint = self.fingerprint_of(&text);
+        let stored = self.bench.store.task(&self.state_key());
+        // Code can pass on one draw and fail on the next.
+        if passes != stored.is_some_and(|stored| stored.passed.as_ref() == Some(&fingerprint)) {
+            let state = TaskState { done: true, passed: passes.then_some(fingerprint) };
             self.bench.store.save(&self.state_key(), Record::Task(state));
         }
         self.grade.set(Some(Grade { text, verdicts }));
+    }
+
+    /// It changes with the code, and with the checks of a later release.
+    fn fingerprint_of(&self, text: &str) -> String {
+        progress::fingerprint(&format!("{}{text}", self.checks_fingerprint))
     }
 
     /// A check has passed or failed only if this very code was graded.
@@ -224,7 +208,7 @@ impl Exercise {
             return grade.verdicts.iter().map(state_of).collect();
         }
         let passed = self.bench.store.task(&self.state_key()).and_then(|state| state.passed);
-        let has_passed = passed.is_some_and(|passed| passed == progress::fingerprint(&text));
+        let has_passed = passed.is_some_and(|passed| passed == self.fingerprint_of(&text));
         vec![if has_passed { CheckState::Passed } else { CheckState::Waiting }; self.task().checks.len()]
     }
 
@@ -260,14 +244,4 @@ impl Shortfall {
     pub fn has_traffic(&self) -> bool {
         !self.verdict.traffic().is_empty()
     }
-}
-
-fn lines_of(text: &str) -> Vec<&str> {
-    text.lines().take(MAX_DIFFED_LINES).collect()
-}
-
-fn diff(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
-    let mut changes = Replace::new(Capture::new());
-    let Ok(()) = myers::diff(&mut changes, old, 0..old.len(), new, 0..new.len());
-    changes.into_inner().into_ops()
 }

@@ -19,8 +19,16 @@ pub struct BackgroundTask(AbortHandle);
 impl BackgroundTask {
     pub fn start(work: impl Future<Output = ()> + 'static) -> Self {
         let (work, abort) = abortable(work.boxed_local());
-        spawn(async move { work.await.unwrap_or_default() });
+        let own = abort.clone();
+        spawn(async move {
+            work.await.ok();
+            own.abort();
+        });
         Self(abort)
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.0.is_aborted()
     }
 }
 

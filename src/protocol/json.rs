@@ -94,6 +94,11 @@ pub fn pointer_step(key: &str) -> String {
     format!("/{}", key.replace('~', "~0").replace('/', "~1"))
 }
 
+/// The key that one step of a JSON Pointer stands for.
+pub fn pointer_key(step: &str) -> String {
+    step.replace("~1", "/").replace("~0", "~")
+}
+
 /// Forgiving readers for values whose shape is not yet known.
 pub trait Loosely {
     /// The string, or an empty one.

@@ -34,7 +34,9 @@ pub fn NoticeBar() -> AnyView {
     bar.on_load(|bar| super::dom::publish_height(&bar, "--notices"));
     view! {
         <aside class="notices" aria-label="Notices" node_ref=bar>
-            <p class="unseen" role="status">{|| notices().announcement.get()}</p>
+            <p class="unseen" role="status">
+                {|| notices().announcement.get()}
+            </p>
             {warning}
             {message}
         </aside>

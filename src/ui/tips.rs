@@ -50,7 +50,14 @@ fn Tooltip() -> AnyView {
         dom::on(&document(), event, move |_| tip.set(None));
     }
     live(move || {
-        tip.get().map(|tip| view! { <div id="tip" role="tooltip" style=tip.style>{tip.text}</div> }.into_any())
+        tip.get().map(|tip| {
+            view! {
+                <div id="tip" role="tooltip" style=tip.style>
+                    {tip.text}
+                </div>
+            }
+            .into_any()
+        })
     })
 }
 

@@ -31,8 +31,12 @@ pub fn Button(
     explains: Option<&'static str>,
     #[prop(into)] on_press: OnPress,
 ) -> AnyView {
-    view! { <button type="button" class=class data-explains=explains on:click=move |_| (on_press.0)()>{label}</button> }
-        .into_any()
+    view! {
+        <button type="button" class=class data-explains=explains on:click=move |_| (on_press.0)()>
+            {label}
+        </button>
+    }
+    .into_any()
 }
 
 /// A button that stays down.

@@ -2,8 +2,9 @@
 
 use mcp_workbook::model::bench::Health;
 use mcp_workbook::model::comparison::{Comparison, Finding};
+use mcp_workbook::model::line_diff::DiffLine;
 use mcp_workbook::model::quiz::{Quiz, Setting};
-use mcp_workbook::model::task::{CheckState, DiffLine};
+use mcp_workbook::model::task::CheckState;
 use mcp_workbook::platform::block_on;
 use mcp_workbook::target::checks_of;
 use mcp_workbook::trace::{Layer, Outcome};

@@ -7,7 +7,7 @@ use crate::client::Exchange;
 use crate::course::placeholders::sole_expression;
 use crate::course::{Role, Step, Varied, Verdict};
 use crate::protocol::Era;
-use crate::protocol::json::{Loosely, empty};
+use crate::protocol::json::{Loosely, empty, pointer_key};
 use crate::target::{Setup, TokenChoice, TokenKind};
 use crate::transport::Transport;
 
@@ -77,7 +77,7 @@ fn particulars(written: &Step, step: &Step, exchange: &Exchange) -> String {
             None => format!("no {} header", code(name)),
         });
     }
-    let last_step = |pointer: &str| pointer.rsplit('/').next().unwrap_or_default().replace("~1", "/");
+    let last_step = |pointer: &str| pointer_key(pointer.rsplit('/').next().unwrap_or_default());
     for (pointer, _) in step.patch.iter().flatten() {
         let value = exchange.request().pointer(pointer).map(ToString::to_string).unwrap_or_default();
         all.push(code(&format!("{}: {value}", last_step(pointer))));

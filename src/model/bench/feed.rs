@@ -59,7 +59,7 @@ impl Bench {
         let is_sent = exchange.sent.is_some();
         if Listing::is_answered_by(exchange) {
             let before = self.listing.get();
-            self.listing.update(|listing| listing.take(exchange));
+            self.listing.update(|listing| listing.add_page(exchange));
             self.emit(&Event::Listed { before: &before });
         }
         if is_sent && !has_ended && exchange.head().is_none() && exchange.received().is_empty() {

@@ -141,7 +141,7 @@ impl Bench {
 
     /// Returns the key of the new draft.
     pub fn copy_server_to_playground(&self) -> String {
-        let name = format!("{} {}", self.lesson.peek().slug, self.workspace.peek().name);
+        let name = format!("{} {}", self.lesson.peek().slug, self.workspace.peek().file_name);
         let key = progress::free_draft_key(&name, |key| self.store.has(key));
         let text = self.server_source().text;
         self.store.save(&key, Record::Draft(Draft::new(&text, &text)));

@@ -74,10 +74,12 @@ impl History {
         }
     }
 
-    pub fn note_cancellation(&mut self, exchange: &Rc<Exchange>, clock_ms: f64) {
+    /// Returns the step that is cancelled.
+    pub fn note_cancellation(&mut self, exchange: &Rc<Exchange>, clock_ms: f64) -> Option<EntryId> {
         let is_its =
             |entry: &&mut Entry| entry.exchange.as_ref().is_some_and(|own| own.as_ptr() == Rc::as_ptr(exchange));
-        let Some(Entry { step, .. }) = self.entries.iter_mut().find(is_its) else { return };
+        let Entry { step, id, .. } = self.entries.iter_mut().find(is_its)?;
+        let id = *id;
         if step.name.is_none() {
             self.last_name += 1;
             step.name = Some(format!("cancelled-{}", self.last_name));
@@ -85,6 +87,7 @@ impl History {
         step.open = Some(true);
         let cancel = Step { cancel: step.name.clone(), ..Step::default() };
         self.begin(&cancel, clock_ms);
+        Some(id)
     }
 
     /// The steps whose rows are shown, with the clock moving as it did. `clock_ms` is where it stands now.

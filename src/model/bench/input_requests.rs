@@ -7,12 +7,12 @@ use std::rc::Rc;
 
 use super::history::EntryId;
 use super::{Bench, Sheet};
-use crate::client::{Answerer, with_defaults};
+use crate::client::Answerer;
 
 pub struct InputRequest {
     /// Two requests may be alike, so each is known by its address.
     pub message: Rc<Value>,
-    asker: Option<EntryId>,
+    pub(super) asker: Option<EntryId>,
     answer: oneshot::Sender<Value>,
 }
 
@@ -31,7 +31,6 @@ impl Bench {
     /// Answers the oldest request.
     pub fn answer(&self, answer: Value) {
         let Some(request) = self.input_requests.update(|all| (!all.is_empty()).then(|| all.remove(0))) else { return };
-        let answer = with_defaults(&request.message, answer);
         // Kept with the step, so that a comparison or an export can answer the same.
         self.history.borrow_mut().note_answer(request.asker, &answer);
         request.answer.send(answer).ok();

@@ -1,17 +1,21 @@
 //! What the server has said that it offers.
 
 use serde_json::Value;
+use std::collections::HashSet;
+use std::rc::Rc;
 
 use crate::client::Exchange;
 use crate::protocol::json::Loosely;
 
-/// Each is `None` until it has been listed.
+/// `None` until it has been listed.
+pub type List = Option<Rc<Vec<Value>>>;
+
 #[derive(Clone, Default, PartialEq)]
 pub struct Listing {
-    pub tools: Option<Vec<Value>>,
-    pub prompts: Option<Vec<Value>>,
-    pub resources: Option<Vec<Value>>,
-    pub templates: Option<Vec<Value>>,
+    pub tools: List,
+    pub prompts: List,
+    pub resources: List,
+    pub templates: List,
 }
 
 impl Listing {
@@ -29,7 +33,7 @@ impl Listing {
     }
 
     /// A first page replaces its list, and a later one adds to it.
-    pub fn take(&mut self, exchange: &Exchange) {
+    pub fn add_page(&mut self, exchange: &Exchange) {
         let (list, member) = match exchange.method() {
             "tools/list" => (&mut self.tools, "tools"),
             "prompts/list" => (&mut self.prompts, "prompts"),
@@ -41,10 +45,12 @@ impl Listing {
         let Some(page) = reply["result"][member].as_array() else { return };
         match list {
             Some(list) if exchange.request()["params"].has("cursor") => {
-                let unseen: Vec<Value> = page.iter().filter(|item| !list.contains(item)).cloned().collect();
-                list.extend(unseen);
+                // The same page may be asked for twice.
+                let known: HashSet<String> = list.iter().map(Value::to_string).collect();
+                let unseen = page.iter().filter(|item| !known.contains(&item.to_string())).cloned();
+                Rc::make_mut(list).extend(unseen);
             }
-            _ => *list = Some(page.clone()),
+            _ => *list = Some(Rc::new(page.clone())),
         }
     }
 }

@@ -5,6 +5,7 @@ mod files;
 mod history;
 mod input_requests;
 mod listing;
+mod replay;
 mod resend_list;
 mod running;
 mod sending;
@@ -12,7 +13,7 @@ mod workspace;
 
 pub use history::Shown;
 pub use input_requests::InputRequest;
-pub use listing::Listing;
+pub use listing::{List, Listing};
 pub use running::SEED;
 pub use workspace::Workspace;
 

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::feed::{Feed, FeedMode};
-use super::running::SEED;
+use super::running::{Loading, SEED};
 use super::{Bench, Event, Health, Sheet, Workspace};
 use crate::client::{Exchange, Outgoing};
 use crate::course::{Attempt, Pair, Role, Scenario, Scope, Step, StepRunner, Surroundings, Variations};
@@ -26,6 +26,7 @@ impl Bench {
 
     fn in_background(&self, work: impl Future<Output = ()> + 'static) {
         let mut sending = self.sending.borrow_mut();
+        sending.retain(|task| !task.has_ended());
         sending.push(self.spawn(work));
         let excess = sending.len().saturating_sub(MAX_SENDING);
         sending.drain(..excess);
@@ -75,7 +76,7 @@ impl Bench {
         let mut last = None;
         for (index, step) in steps.iter().enumerate() {
             let is_last = index + 1 == steps.len();
-            if feed.obsolete_steps.get().skips(step, is_last, self.listing.peek().tools.as_deref()) {
+            if feed.obsolete_steps.get().skips(step, is_last, self.listing.peek().tools.as_deref().map(Vec::as_slice)) {
                 continue;
             }
             let performing = async {
@@ -136,14 +137,16 @@ impl Bench {
         }
         self.switch_to(Rc::new(workspace));
         self.emit(&Event::Demonstrated(&steps));
-        self.start(async move {
-            match self.start_pair(&Feed::new(FeedMode::Live)).await {
+        self.loading.set(Loading::Busy);
+        self.start_in_background(async move {
+            match self.start_latest(&Feed::new(FeedMode::Live)).await {
                 Ok(pair) => {
                     self.set_pair(Some(pair));
                     self.health.set(Health::Running);
                 }
                 Err(failure) => self.fail(failure),
             }
+            self.end_loading();
             self.send(steps);
         });
     }
@@ -162,6 +165,9 @@ impl Bench {
 
     /// Sends for lists that the form needs. They show on the wire, and are not what an edit replays.
     pub fn list(&'static self, methods: &[&str]) {
+        if methods.is_empty() {
+            return;
+        }
         let steps: Vec<Step> = methods.iter().map(|method| Step::request(method)).collect();
         self.in_background(async move {
             self.wait_until_loaded().await;
@@ -197,11 +203,10 @@ impl Bench {
     }
 
     pub fn cancel(&self, exchange: &Rc<Exchange>) {
-        if let Some(pair) = self.pair.get() {
-            self.history.borrow_mut().note_cancellation(exchange, self.clock_ms());
-            pair.client.cancel(exchange);
-        }
-        self.input_requests.set(vec![]);
+        let Some(pair) = self.pair.get() else { return };
+        let step = self.history.borrow_mut().note_cancellation(exchange, self.clock_ms());
+        pair.client.cancel(exchange);
+        self.input_requests.update(|all| all.retain(|request| request.asker != step));
     }
 }
 

@@ -1,9 +1,8 @@
 //! How the request follows the bench: to another file, to a button's call, and to a tool's new name.
 
-use indexmap::IndexMap;
 use serde_json::{Value, json};
 
-use super::{Composer, Draft, Form, Typed, View, methods};
+use super::{Composer, Composition, Typed, View, methods};
 use crate::course::{Scope, Step};
 use crate::model::bench::{Event, Listing, SEED};
 use crate::protocol::json::{self, Loosely, empty};
@@ -15,29 +14,31 @@ impl Composer {
     pub(super) fn follow(&self, event: &Event) {
         match event {
             Event::Opened => self.open_for_file(),
-            Event::Renamed => self.keep(),
+            Event::Renamed => self.save(),
             Event::Demonstrated(steps) => self.follow_call(steps),
             Event::Listed { before } => self.follow_listing(before),
         }
+        // What has been saved must follow too. An untouched request is made anew each time.
+        if self.storage.read(&self.storage_name()).is_some() {
+            self.save();
+        }
     }
 
-    fn storage_name(&self) -> String {
+    pub(super) fn storage_name(&self) -> String {
         format!("mcp-workbook-request/{}", self.bench.workspace.peek().key)
     }
 
     /// Each file has a request of its own, which lasts as long as the browser's tab.
-    pub(super) fn keep(&self) {
-        self.storage.write(&self.storage_name(), Some(&json::text_of(&*self.draft.peek())));
+    pub(super) fn save(&self) {
+        self.storage.write(&self.storage_name(), Some(&json::text_of(&*self.composition.peek())));
     }
 
     fn open_for_file(&self) {
         self.problem.set(None);
         match self.storage.read(&self.storage_name()).and_then(|text| json::read(&text).ok()) {
-            Some(draft) => self.draft.set(draft),
+            Some(saved) => self.composition.set(saved),
             None => {
-                let typed = Typed::Form(Form::holding(methods::first_message("tools/list"), None));
-                let set_aside = IndexMap::new();
-                self.draft.set(Draft { typed, set_aside, view: View::Form, is_unsent: false, is_chosen: false });
+                self.composition.set(Composition::default());
                 self.follow_call(&self.bench.workspace.get().opening);
             }
         }
@@ -46,7 +47,7 @@ impl Composer {
     /// The form shows the lesson's latest call so that it can be varied, unless that would cost typed text.
     fn follow_call(&self, steps: &[Step]) {
         let Some(step) = steps.iter().rfind(|step| step.tool().is_some() && step.raw.is_none()) else { return };
-        let Draft { typed, view, is_unsent, .. } = self.draft.get();
+        let Composition { typed, view, is_unsent, .. } = self.composition.get();
         if is_unsent || (view != View::Form && !matches!(typed, Typed::Form(_))) {
             return;
         }
@@ -58,14 +59,14 @@ impl Composer {
         let name = scope.expand_text(step.tool().unwrap_or_default()).unwrap_or_default();
         let params = json!({ "name": name, "arguments": arguments.unwrap_or_else(empty) });
         let form = self.new_form(json!({ "method": "tools/call", "params": params }));
-        self.draft.update(|draft| {
-            draft.typed = Typed::Form(form);
-            draft.is_chosen = false;
+        self.composition.update(|it| {
+            it.typed = Typed::Form(form);
+            it.is_chosen = false;
         });
     }
 
     fn follow_listing(&self, before: &Listing) {
-        let Typed::Form(mut form) = self.draft.get().typed else { return };
+        let Typed::Form(mut form) = self.composition.get().typed else { return };
         let now = self.bench.listing.peek();
         let method = form.message["method"].plain();
         let name = form.message["params"]["name"].clone();
@@ -82,7 +83,7 @@ impl Composer {
             let was_listed = methods::find(old, &name).is_some();
             let arrivals: Vec<&Value> = listed.iter().filter(|it| methods::find(old, &it["name"]).is_none()).collect();
             // A task may call a tool that the learner has yet to write. The playground's sample call is only a guess.
-            let is_guess = name == "" || (self.bench.is_playground() && !self.draft.peek().is_chosen);
+            let is_guess = name == "" || (self.bench.is_playground() && !self.composition.peek().is_chosen);
             match &arrivals[..] {
                 [renamed] if was_listed => form.message["params"]["name"] = renamed["name"].clone(),
                 _ if was_listed || is_guess => {
@@ -93,6 +94,6 @@ impl Composer {
             }
         }
         form.first_schema.get_or_insert_with(|| methods::subject_of(&form.message, &now).schema);
-        self.draft.update(|draft| draft.typed = Typed::Form(form));
+        self.composition.update(|it| it.typed = Typed::Form(form));
     }
 }

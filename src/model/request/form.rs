@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::fields::{Entry, Field, Layout, MAX_FIELDS, SentAs, read_text};
 use super::schema::{Kind, variants_of};
-use crate::protocol::json::{Loosely, empty};
+use crate::protocol::json::{Loosely, empty, pointer_key};
 
 /// What the learner does to one field.
 #[derive(Clone, Debug)]
@@ -167,8 +167,7 @@ impl Form {
     /// A value of `None` leaves the field out.
     fn enter(&mut self, field: &Field, sent_as: SentAs, value: Option<Value>, text: Option<String>) {
         self.entries.insert(field.pointer.clone(), Entry { sent_as, text, is_extra: field.is_extra });
-        let steps: Vec<String> =
-            field.pointer.split('/').skip(1).map(|step| step.replace("~1", "/").replace("~0", "~")).collect();
+        let steps: Vec<String> = field.pointer.split('/').skip(1).map(pointer_key).collect();
         let Some(value) = value else {
             let parent = field.pointer.rsplit_once('/').and_then(|(parent, _)| self.message.pointer_mut(parent));
             parent.zip(steps.last()).map(|(parent, name)| parent.remove(name));

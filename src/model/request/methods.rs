@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::form::Subject;
-use crate::model::bench::Listing;
+use crate::model::bench::{List, Listing};
 use crate::protocol::json::{self, Loosely, object};
 
 const ARGUMENTS: &str = "/params/arguments";
@@ -34,7 +34,7 @@ pub fn choices(listing: &Listing) -> Vec<String> {
     ];
     let mut choices = vec![];
     for (method, list, key) in lists {
-        choices.extend(list.iter().flatten().map(|item| format!("{method} {}", item[key].text())));
+        choices.extend(list.iter().flat_map(|list| list.iter()).map(|item| format!("{method} {}", item[key].text())));
     }
     choices.extend(METHODS.map(|(method, _)| method.to_owned()));
     choices
@@ -62,8 +62,8 @@ fn example_params(method: &str) -> Value {
     example.unwrap_or_default()
 }
 
-pub fn find<'a>(list: &'a Option<Vec<Value>>, name: &Value) -> Option<&'a Value> {
-    list.iter().flatten().find(|item| item["name"] == *name)
+pub fn find<'a>(list: &'a List, name: &Value) -> Option<&'a Value> {
+    list.as_ref()?.iter().find(|item| item["name"] == *name)
 }
 
 pub fn subject_of(message: &Value, listing: &Listing) -> Subject {

@@ -6,10 +6,12 @@ mod fields;
 mod following;
 mod form;
 mod methods;
+mod prompt;
 mod schema;
 
 pub use fields::{Field, SentAs};
 pub use form::{Edit, Filled, Form, Subject};
+pub use prompt::Prompt;
 pub use schema::Kind;
 
 use indexmap::IndexMap;
@@ -18,6 +20,7 @@ use serde_json::{Map, Value};
 use std::rc::Rc;
 
 use super::bench::{Event, Listing, Sheet};
+use super::notices::Action;
 use super::store::Storage;
 use super::{Bench, Tracked};
 use crate::client::{Exchange, Outgoing};
@@ -44,7 +47,7 @@ enum Typed {
 }
 
 #[derive(Clone, Deserialize, Serialize)]
-struct Draft {
+struct Composition {
     typed: Typed,
     view: View,
     /// The forms of other choices, as they were left.
@@ -54,9 +57,16 @@ struct Draft {
     is_chosen: bool,
 }
 
+impl Default for Composition {
+    fn default() -> Self {
+        let typed = Typed::Form(Form::holding(methods::first_message("tools/list"), None));
+        Self { typed, view: View::Form, set_aside: IndexMap::new(), is_unsent: false, is_chosen: false }
+    }
+}
+
 pub struct Composer {
     bench: &'static Bench,
-    draft: Tracked<Draft>,
+    composition: Tracked<Composition>,
     /// Ask for progress and log messages.
     pub wants_updates: Tracked<bool>,
     /// Why the last attempt to send came to nothing.
@@ -66,11 +76,9 @@ pub struct Composer {
 
 impl Composer {
     pub fn new(bench: &'static Bench, storage: Rc<dyn Storage>) -> &'static Self {
-        let typed = Typed::Form(Form::default());
-        let draft = Draft { typed, view: View::Form, set_aside: IndexMap::new(), is_unsent: false, is_chosen: false };
         let composer: &Self = Box::leak(Box::new(Self {
             bench,
-            draft: Tracked::new(draft),
+            composition: Tracked::default(),
             wants_updates: Tracked::default(),
             problem: Tracked::default(),
             storage,
@@ -82,17 +90,17 @@ impl Composer {
     }
 
     pub fn view(&self) -> View {
-        self.draft.read().view
+        self.composition.read().view
     }
 
     pub fn show(&self, view: View) {
-        self.draft.update(|draft| draft.view = view);
-        self.keep();
+        self.composition.update(|it| it.view = view);
+        self.save();
     }
 
     /// The view in which the request was typed.
     pub fn typed_in(&self) -> View {
-        match self.draft.read().typed {
+        match self.composition.read().typed {
             Typed::Form(_) => View::Form,
             Typed::Json { .. } => View::Json,
             Typed::Raw(_) => View::Raw,
@@ -100,7 +108,7 @@ impl Composer {
     }
 
     pub fn is_exact(&self) -> bool {
-        matches!(self.draft.read().typed, Typed::Json { is_exact: true, .. })
+        matches!(self.composition.read().typed, Typed::Json { is_exact: true, .. })
     }
 
     fn subject_of(&self, message: &Value) -> Subject {
@@ -114,7 +122,7 @@ impl Composer {
 
     /// The request as one JSON-RPC message. An error says why it is not just that.
     fn message(&self) -> Result<Value, String> {
-        let message = match &self.draft.read().typed {
+        let message = match &self.composition.read().typed {
             Typed::Form(form) => {
                 let filled = form.fill(&self.subject_of(&form.message));
                 return Ok(filled.map_or_else(|_| form.message.clone(), |filled| filled.message));
@@ -139,7 +147,7 @@ impl Composer {
     }
 
     fn as_form(&self) -> Result<Form, String> {
-        match &self.draft.read().typed {
+        match &self.composition.read().typed {
             Typed::Form(form) => Ok(form.clone()),
             _ => Ok(self.new_form(self.message()?)),
         }
@@ -163,7 +171,7 @@ impl Composer {
 
     /// The JSON view.
     pub fn json(&self) -> Result<String, String> {
-        match &self.draft.read().typed {
+        match &self.composition.read().typed {
             Typed::Json { text, .. } => Ok(text.clone()),
             _ => Ok(format!("{:#}", self.message()?)),
         }
@@ -171,7 +179,7 @@ impl Composer {
 
     /// The Raw view.
     pub fn raw(&self) -> Result<String, String> {
-        match &self.draft.read().typed {
+        match &self.composition.read().typed {
             Typed::Raw(text) => Ok(text.clone()),
             _ => {
                 let step = self.step().map_err(|_| "it is not JSON")?;
@@ -196,8 +204,8 @@ impl Composer {
 
     pub fn choose(&self, choice: &str) {
         self.switch_choice(choice);
-        self.draft.update(|draft| draft.is_chosen = true);
-        self.keep();
+        self.composition.update(|it| it.is_chosen = true);
+        self.save();
         self.bench.list(Listing::methods_behind(choice));
     }
 
@@ -205,9 +213,9 @@ impl Composer {
         let left = self.as_form().ok().map(|form| (self.choice(), form));
         let fresh = self.new_form(methods::first_message(choice));
         self.problem.set(None);
-        self.draft.update(|draft| {
-            draft.set_aside.extend(left);
-            draft.typed = Typed::Form(draft.set_aside.shift_remove(choice).unwrap_or(fresh));
+        self.composition.update(|it| {
+            it.set_aside.extend(left);
+            it.typed = Typed::Form(it.set_aside.shift_remove(choice).unwrap_or(fresh));
         });
     }
 
@@ -215,7 +223,7 @@ impl Composer {
     pub fn start_again(&self) {
         let first = methods::choices(&self.bench.listing.peek()).remove(0);
         self.set_typed(Typed::Form(self.new_form(methods::first_message(&first))));
-        self.draft.update(|draft| draft.is_unsent = false);
+        self.composition.update(|it| it.is_unsent = false);
     }
 
     pub fn edit_field(&self, pointer: &str, edit: Edit) {
@@ -240,36 +248,38 @@ impl Composer {
         self.set_typed(Typed::Raw(text));
     }
 
-    /// "Edit and resend".
-    pub fn load(&'static self, exchange: &Exchange) {
-        let before = self.draft.get();
+    pub fn edit_and_resend(&'static self, exchange: &Exchange) {
+        let before = self.composition.get();
         self.type_raw(exchange.sent.as_ref().map(Outgoing::to_text).unwrap_or_default());
-        self.draft.update(|draft| draft.is_unsent = false);
+        self.composition.update(|it| it.is_unsent = false);
         self.show(View::Raw);
         self.bench.sheet.set(Sheet::Request);
         if before.is_unsent {
+            // Another file may be open by the time of the undo.
+            let name = self.storage_name();
             let undo = move || {
-                self.draft.set(before.clone());
-                self.keep();
+                self.storage.write(&name, Some(&json::text_of(&before)));
+                if name == self.storage_name() {
+                    self.composition.set(before.clone());
+                }
             };
-            let message = "This has replaced a request that you had not sent.";
-            self.bench.notices.offer(message, super::notices::Action::new("Undo", undo));
+            self.bench.notices.offer("This has replaced a request that you had not sent.", Action::new("Undo", undo));
         }
     }
 
     fn set_typed(&self, typed: Typed) {
         self.problem.set(None);
-        self.draft.update(|draft| {
-            draft.typed = typed;
-            draft.is_unsent = true;
-            draft.is_chosen = true;
+        self.composition.update(|it| {
+            it.typed = typed;
+            it.is_unsent = true;
+            it.is_chosen = true;
         });
-        self.keep();
+        self.save();
     }
 
     fn step(&self) -> Result<Step, String> {
         let literal = Step { literal: Some(true), ..Step::default() };
-        let mut step = match &self.draft.read().typed {
+        let mut step = match &self.composition.read().typed {
             Typed::Raw(text) => return Ok(Step { bytes: Some(text.clone()), ..literal }),
             Typed::Form(_) => step_for(&self.message()?),
             Typed::Json { text, is_exact } => match read_json(text) {
@@ -300,8 +310,8 @@ impl Composer {
         match checked {
             Ok(step) => {
                 self.problem.set(None);
-                self.draft.update(|draft| draft.is_unsent = false);
-                self.keep();
+                self.composition.update(|it| it.is_unsent = false);
+                self.save();
                 self.bench.note_work();
                 self.bench.send(vec![step]);
             }

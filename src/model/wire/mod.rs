@@ -146,9 +146,10 @@ impl Wire {
                 row.refresh(self.next_revision());
                 rows.push_back(row);
             }
-            let mut weight: usize = rows.iter().map(|row| row.weight).sum();
+            // The doctor adds its rows in many slices, and has no limit on their bytes.
+            let mut weight = if self.max_bytes < usize::MAX { rows.iter().map(|row| row.weight).sum() } else { 0 };
             while rows.len() > self.max_rows || (weight > self.max_bytes && rows.len() > 1) {
-                weight -= rows.pop_front().map_or(0, |row| row.weight);
+                weight = usize::saturating_sub(weight, rows.pop_front().map_or(0, |row| row.weight));
             }
         });
     }

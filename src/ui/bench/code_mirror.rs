@@ -73,13 +73,8 @@ impl Binding {
         });
         binding.follow(|editor| {
             let workspace = bench().workspace.read();
-            editor.show(
-                &workspace.key,
-                &bench().text.read(),
-                label(),
-                &workspace.file_name,
-                &workspace.counterpart.text,
-            );
+            let file_name = if workspace.role == Role::Request { "" } else { &workspace.file_name };
+            editor.show(&workspace.key, &bench().text.read(), label(), file_name, &workspace.counterpart.text);
             if let Some(line) = app().editor_focus.get() {
                 app().editor_focus.set(None);
                 editor.focus(line.unwrap_or_default() as u32);

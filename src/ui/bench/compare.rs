@@ -34,7 +34,11 @@ pub fn Compare() -> AnyView {
             Some(Ok(comparison)) => {
                 let official = format!("The official SDK {}", comparison.generation.id());
                 let requests: Vec<_> = comparison.requests.iter().map(|it| both_sides(it, &official)).collect();
-                view! { <p>{comparison.summary()}</p>{requests} }.into_any()
+                view! {
+                    <p>{comparison.summary()}</p>
+                    {requests}
+                }
+                .into_any()
             }
         })
     });
@@ -44,9 +48,14 @@ pub fn Compare() -> AnyView {
         <dialog node_ref=dialog aria-label=TITLE>
             <header>
                 <h2>{TITLE}</h2>
-                <Button label="Close" on_press=move || dialog.get_untracked().iter().for_each(|dialog| dialog.close()) />
+                <Button
+                    label="Close"
+                    on_press=move || dialog.get_untracked().iter().for_each(|dialog| dialog.close())
+                />
             </header>
-            <div class="comparison" tabindex="0" role="group" aria-label="Both wires">{report}</div>
+            <div class="comparison" tabindex="0" role="group" aria-label="Both wires">
+                {report}
+            </div>
         </dialog>
     }
     .into_any()
@@ -65,11 +74,18 @@ fn both_sides(Compared { engine, official, finding }: &Compared, official_title:
     let side = |title: &str, one: &Exchange, other: &Exchange| {
         let mut painter = Painter::new(BUDGET);
         painter.response(one, Some(other));
-        view! { <div class="messages"><h4>{title.to_owned()}</h4><div inner_html=painter.html></div></div> }
+        view! {
+            <div class="messages">
+                <h4>{title.to_owned()}</h4>
+                <div inner_html=painter.html></div>
+            </div>
+        }
     };
     view! {
         <h3>{engine.label()}" "<span class=format!("verdict {tone}")>{words}</span></h3>
-        <div class="sides">{side("The workbook's engine", engine, official)}{side(official_title, official, engine)}</div>
+        <div class="sides">
+            {side("The workbook's engine", engine, official)}{side(official_title, official, engine)}
+        </div>
     }
     .into_any()
 }

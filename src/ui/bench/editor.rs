@@ -68,7 +68,12 @@ fn Tabs() -> AnyView {
         view! { <Toggle label is_on on_press=move || bench().choose_tab(&chosen) /> }.into_any()
     };
     let keys = || bench().tabs().iter().map(|tab| tab.key.clone()).collect();
-    view! { <div role="group" aria-label="Files" class="tabs">{keyed(keys, tab)}</div> }.into_any()
+    view! {
+        <div role="group" aria-label="Files" class="tabs">
+            {keyed(keys, tab)}
+        </div>
+    }
+    .into_any()
 }
 
 fn problem(health: Health) -> Option<AnyView> {
@@ -90,8 +95,12 @@ pub fn Console(class: &'static str) -> AnyView {
         || !bench().console.read().is_empty(),
         move || {
             let text = || bench().console.read().join("\n");
-            view! { <pre class=class tabindex="0" role="group" aria-label="Console"><span>{text}</span></pre> }
-                .into_any()
+            view! {
+                <pre class=class tabindex="0" role="group" aria-label="Console">
+                    <span>{text}</span>
+                </pre>
+            }
+            .into_any()
         },
     )
 }

@@ -68,10 +68,11 @@ fn FieldRow(live: Live) -> AnyView {
         move || view! { <Button label="Remove" class="quiet" on_press=move || it.edit(Edit::Remove) /> }.into_any();
     view! {
         <div class="field" style=move || format!("--depth:{}", it.read(|field| field.depth))>
-            <label id=it.id_of("label") for=it.id_of("control")>{label}</label>
+            <label id=it.id_of("label") for=it.id_of("control")>
+                {label}
+            </label>
             <div class="controls">
-                {control}
-                {when(has_choice, move || view! { <SentAsPicker it /> }.into_any())}
+                {control} {when(has_choice, move || view! { <SentAsPicker it /> }.into_any())}
                 {when(move || it.read(|field| field.is_item || field.is_extra), remove)}
             </div>
             <small id=it.id_of("notes")>{move || it.read(Field::notes)}</small>
@@ -100,7 +101,12 @@ fn TextBox(it: Live) -> AnyView {
 }
 
 fn option(value: String, label: String, is_chosen: impl Fn() -> bool + Send + Sync + 'static) -> AnyView {
-    view! { <option value=value prop:selected=Signal::derive(is_chosen)>{label}</option> }.into_any()
+    view! {
+        <option value=value prop:selected=Signal::derive(is_chosen)>
+            {label}
+        </option>
+    }
+    .into_any()
 }
 
 #[component]
@@ -113,8 +119,12 @@ fn Options(it: Live, options: Vec<(serde_json::Value, String)>) -> AnyView {
     for (value, label) in options {
         all.push(option(value.to_string(), label, move || it.read(|field| field.value.as_ref() == Some(&value))));
     }
-    view! { <select id=it.id_of("control") aria-describedby=it.id_of("notes") on:change=choose>{all}</select> }
-        .into_any()
+    view! {
+        <select id=it.id_of("control") aria-describedby=it.id_of("notes") on:change=choose>
+            {all}
+        </select>
+    }
+    .into_any()
 }
 
 #[component]

@@ -45,7 +45,9 @@ pub fn FileTools() -> AnyView {
     }
     view! {
         {when(|| bench().is_draft_outdated(), || view! { <OutdatedDraft /> }.into_any())}
-        <div role="group" aria-label="This file" class="tools">{tools}</div>
+        <div role="group" aria-label="This file" class="tools">
+            {tools}
+        </div>
     }
     .into_any()
 }

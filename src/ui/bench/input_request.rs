@@ -6,55 +6,11 @@ use serde_json::{Value, json};
 use std::rc::Rc;
 
 use super::fields::Fields;
-use crate::client::{text_of, with_defaults};
-use crate::model::request::{Form, Subject};
-use crate::protocol::json::{Loosely, clip};
+use crate::client::with_defaults;
+use crate::model::request::{Form, Prompt, Subject};
+use crate::protocol::json::clip;
 use crate::ui::widgets::{Button, live};
 use crate::ui::{bench, dom, notices};
-
-struct Prompt {
-    title: &'static str,
-    message: String,
-    schema: Value,
-    is_elicitation: bool,
-    /// Makes the answer from what the form holds.
-    answer: fn(Value) -> Value,
-}
-
-fn prompt_for(request: &Value) -> Prompt {
-    let params = &request["params"];
-    let one_text = |name: &str| json!({ "properties": { name: { "type": "string" } }, "required": [name] });
-    match request["method"].text() {
-        "sampling/createMessage" => Prompt {
-            title: "The server asks your model. Write its reply",
-            message: text_of(params),
-            schema: one_text("text"),
-            is_elicitation: false,
-            answer: |it| json!({ "role": "assistant", "content": { "type": "text", "text": it["text"].text() }, "model": "you" }),
-        },
-        "roots/list" => Prompt {
-            title: "The server asks for your roots",
-            message: "Give a file:// URI.".into(),
-            schema: one_text("uri"),
-            is_elicitation: false,
-            answer: |root| json!({ "roots": Vec::from_iter(root.has("uri").then_some(root)) }),
-        },
-        _ if params["mode"] == "url" => Prompt {
-            title: "The server wants you to visit a page",
-            message: format!("{}\n{}", params["message"].text(), params["url"].text()),
-            schema: Value::Null,
-            is_elicitation: true,
-            answer: |_| json!({ "action": "accept" }),
-        },
-        _ => Prompt {
-            title: "The server asks you",
-            message: params["message"].plain(),
-            schema: params["requestedSchema"].clone(),
-            is_elicitation: true,
-            answer: |content| json!({ "action": "accept", "content": content }),
-        },
-    }
-}
 
 /// Shows the oldest request that is waiting. Each gets a form of its own.
 #[component]
@@ -72,7 +28,7 @@ pub fn InputRequestPanel() -> AnyView {
 
 #[component]
 fn Asking(request: Value) -> AnyView {
-    let Prompt { title, message, schema, is_elicitation, answer } = prompt_for(&request);
+    let Prompt { title, message, schema, is_elicitation, answer } = Prompt::of(&request);
     let subject = StoredValue::new(Subject { pointer: "/content", schema });
     let form = RwSignal::new(Form::holding(with_defaults(&request, json!({ "content": {} })), None));
     let outcome = Memo::new(move |_| form.read().fill(&subject.read_value()));

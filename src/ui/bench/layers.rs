@@ -25,7 +25,12 @@ pub fn Layers() -> AnyView {
     let stops = Vec::from(Layer::ALL.map(|layer| view! { <Stop player layer is_open /> }.into_any()));
     let inferred = || {
         let explains = "This server leaves no trace, so its layers are worked out from the wire";
-        view! { <span class="chip" tabindex="0" data-explains=explains>"inferred"</span> }.into_any()
+        view! {
+            <span class="chip" tabindex="0" data-explains=explains>
+                "inferred"
+            </span>
+        }
+        .into_any()
     };
     let replay = move || {
         let explains = "Plays the selected request's way through the layers again";
@@ -46,7 +51,18 @@ pub fn Layers() -> AnyView {
                 {stops}
                 <Packet player />
             </div>
-            {when(move || is_open.get(), move || view! { <div class="inspector"><Checks player /><PlayerControls player /></div> }.into_any())}
+            {when(
+                move || is_open.get(),
+                move || {
+                    view! {
+                        <div class="inspector">
+                            <Checks player />
+                            <PlayerControls player />
+                        </div>
+                    }
+                        .into_any()
+                },
+            )}
             {when(move || !is_open.get() && is_inferred.get(), inferred)}
             {when(move || !is_open.get(), replay)}
             <button
@@ -173,12 +189,23 @@ fn Checks(player: Player) -> AnyView {
         };
         Some(view! { <p>{remark}</p> }.into_any())
     });
-    view! { <div class="checks" tabindex="0" role="group" aria-label="Checks">{list}</div> }.into_any()
+    view! {
+        <div class="checks" tabindex="0" role="group" aria-label="Checks">
+            {list}
+        </div>
+    }
+    .into_any()
 }
 
 fn line(check: &Check, names_layer: bool) -> AnyView {
     let chip = |is_shown: bool, class: &'static str, text: &'static str| {
-        is_shown.then(|| view! { <span class=class>{text}</span>" " }.into_any())
+        is_shown.then(|| {
+            view! {
+                <span class=class>{text}</span>
+                " "
+            }
+            .into_any()
+        })
     };
     let is_yours =
         check.rule.owner() == Owner::You && (check.rule.layer() != Layer::Handler || check.outcome == Outcome::Skipped);

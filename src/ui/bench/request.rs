@@ -19,7 +19,7 @@ const VIEWS: [(View, &str, &str); 3] = [
 ];
 
 pub fn edit_and_resend(exchange: &Exchange) {
-    composer().load(exchange);
+    composer().edit_and_resend(exchange);
     request_animation_frame(|| dom::focus(document().get_element_by_id(TEXT_AREA)));
 }
 
@@ -31,7 +31,9 @@ pub fn RequestPanel() -> AnyView {
             .into_any()
     };
     let tabs = if offers(Tool::Bytes) { VIEWS.map(tab).into() } else { vec![] };
-    let updates = offers(Tool::Updates).then(|| {
+    // Raw bytes are sent as they stand.
+    let can_ask_for_updates = || offers(Tool::Updates) && composer().typed_in() != View::Raw;
+    let updates = when(can_ask_for_updates, || {
         view! {
             <TickBox
                 label="Progress, logs"
@@ -40,6 +42,7 @@ pub fn RequestPanel() -> AnyView {
                 on_press=|| composer().wants_updates.update(|wants| *wants = !*wants)
             />
         }
+        .into_any()
     });
     let body = live(move || {
         Some(match shown.get() {
@@ -61,7 +64,14 @@ pub fn RequestPanel() -> AnyView {
     };
     let problem = live(|| {
         let text = composer().problem.get()?;
-        Some(view! { <p class="problem" role="alert"><Words text /></p> }.into_any())
+        Some(
+            view! {
+                <p class="problem" role="alert">
+                    <Words text />
+                </p>
+            }
+            .into_any(),
+        )
     });
     let submit = |event: web_sys::SubmitEvent| {
         event.prevent_default();
@@ -71,13 +81,15 @@ pub fn RequestPanel() -> AnyView {
         <form class="panel request" aria-label="Request" on:submit=submit>
             <header>
                 <h2>"Request"</h2>
-                <div role="group" aria-label="View" class="tabs">{tabs}</div>
+                <div role="group" aria-label="View" class="tabs">
+                    {tabs}
+                </div>
                 {updates}
             </header>
             <div class="compose">{body}</div>
             {problem}
             <footer>
-                {when(move || shown.get() == View::Json, exactly)}
+                {when(move || shown.get() == View::Json && composer().json().is_ok(), exactly)}
                 <button class="primary">"Send"</button>
             </footer>
         </form>
@@ -103,7 +115,10 @@ fn FormView() -> AnyView {
             <select aria-label="Method" on:change=|event| composer().choose(&event_target_value(&event))>
                 {keyed(|| composer().choices(), option)}
             </select>
-            <Fields filled on_edit=Callback::new(|(pointer, edit): (String, _)| composer().edit_field(&pointer, edit)) />
+            <Fields
+                filled
+                on_edit=Callback::new(|(pointer, edit): (String, _)| composer().edit_field(&pointer, edit))
+            />
             {also_sent}
         </div>
         {live(move || form.read().as_ref().err().map(|reason| cannot_show(reason)))}
@@ -133,7 +148,7 @@ fn cannot_show(reason: &str) -> AnyView {
     let name = VIEWS.iter().find(|(view, ..)| *view == typed_in).map_or("", |(_, name, _)| name);
     view! {
         <p class="remark">
-            <Words text=format!("This view cannot show the request, because {reason}. It is kept, and Send sends it.") />
+            <Words text=format!("This view cannot show the request, because {reason}. It is kept as you typed it.") />
         </p>
         <div class="tools">
             <Button label=format!("Show it in {name}") on_press=move || composer().show(typed_in) />

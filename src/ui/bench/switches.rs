@@ -32,7 +32,12 @@ pub fn Switches() -> AnyView {
         let control = *control;
         let has_no_effect =
             move || bench().workspace.read().role == Role::Test || (control == Control::Guards && has_own_http());
-        view! { <div class="switch" hidden=has_no_effect>{switch_for(control)}</div> }.into_any()
+        view! {
+            <div class="switch" hidden=has_no_effect>
+                {switch_for(control)}
+            </div>
+        }
+        .into_any()
     };
     let switches: Vec<_> = bench().lesson.peek().controls.iter().map(switch).collect();
     let has_switches = !switches.is_empty();
@@ -46,7 +51,12 @@ pub fn Switches() -> AnyView {
 }
 
 fn group(label: &'static str, class: &'static str, members: Vec<AnyView>) -> AnyView {
-    view! { <div role="group" aria-label=label class=class>{members}</div> }.into_any()
+    view! {
+        <div role="group" aria-label=label class=class>
+            {members}
+        </div>
+    }
+    .into_any()
 }
 
 fn switch_for(control: Control) -> AnyView {
@@ -151,8 +161,12 @@ fn TokenPicker() -> AnyView {
     };
     let options =
         Vec::from(token_options().map(|(value, label, _)| view! { <option value=value>{label}</option> }.into_any()));
-    view! { <select aria-label="The client's token" data-explains=TOKEN prop:value=chosen on:change=choose>{options}</select> }
-        .into_any()
+    view! {
+        <select aria-label="The client's token" data-explains=TOKEN prop:value=chosen on:change=choose>
+            {options}
+        </select>
+    }
+    .into_any()
 }
 
 /// Says plainly which server is answering. A lesson with no switches says so only if that is a surprise.
@@ -175,6 +189,12 @@ fn answering(has_switches: bool) -> Option<AnyView> {
     let class = if is_notable { "answering notable" } else { "answering" };
     let explains = "What runs your file. The engine is this page's own server: it behaves as the official SDK does, \
                     and records each check that it makes";
-    (has_switches || is_notable)
-        .then(|| view! { <span class=class tabindex="0" data-explains=explains><Words text /></span> }.into_any())
+    (has_switches || is_notable).then(|| {
+        view! {
+            <span class=class tabindex="0" data-explains=explains>
+                <Words text />
+            </span>
+        }
+        .into_any()
+    })
 }

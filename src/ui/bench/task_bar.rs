@@ -23,7 +23,10 @@ pub fn TaskBar() -> AnyView {
                     <kbd>"Esc"</kbd>
                 </p>
                 <div class="in-reach">
-                    <details><summary>"The brief"</summary><div inner_html=brief></div></details>
+                    <details>
+                        <summary>"The brief"</summary>
+                        <div inner_html=brief></div>
+                    </details>
                     <Failure exercise />
                 </div>
             </div>

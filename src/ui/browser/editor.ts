@@ -33,7 +33,7 @@ export function createEditor(
     if (completionStatus(view.state) !== 'active') onEscape();
     return false;
   };
-  const stateFor = (doc: string, label: string) =>
+  const stateFor = (doc: string, label: string, isCode: boolean) =>
     EditorState.create({
       doc,
       // Tab is left alone, so that it always moves the focus on.
@@ -51,9 +51,7 @@ export function createEditor(
           ...defaultKeymap,
           ...historyKeymap,
         ]),
-        label === 'Your request'
-          ? []
-          : [javascript({ typescript: true }), autocompletion({ icons: false }), types.extension],
+        !isCode ? [] : [javascript({ typescript: true }), autocompletion({ icons: false }), types.extension],
         runMark,
         tooltips({ tooltipSpace: () => (document.querySelector('#bench') ?? document.body).getBoundingClientRect() }),
         EditorView.lineWrapping,
@@ -65,7 +63,7 @@ export function createEditor(
       ],
     });
 
-  const view = new EditorView({ state: stateFor(plain.value, plain.getAttribute('aria-label') ?? '') });
+  const view = new EditorView({ state: stateFor(plain.value, plain.getAttribute('aria-label') ?? '', true) });
   const hadFocus = document.activeElement === plain;
   if (hadFocus) view.dispatch({ selection: { anchor: plain.selectionStart, head: plain.selectionEnd } });
   plain.replaceWith(view.dom);
@@ -75,11 +73,11 @@ export function createEditor(
   const setAside = new Map<string, EditorState>();
   let shownKey: string | undefined;
 
-  function switchTo(key: string, text: string, label: string) {
+  function switchTo(key: string, text: string, label: string, isCode: boolean) {
     const before = view.state.doc.toString();
     if (shownKey !== undefined) setAside.set(shownKey, view.state);
     const kept = setAside.get(key);
-    view.setState(kept ?? stateFor(text, label));
+    view.setState(kept ?? stateFor(text, label, isCode));
     // A variant of the file that was open is shown where it begins to differ.
     const difference = text.split('').findIndex((letter, at) => letter !== before[at]);
     const start = difference > MIN_SHARED_CHARACTERS ? difference : 0;
@@ -96,17 +94,20 @@ export function createEditor(
   }
 
   return {
-    /** `key` tells files apart. `counterpart` is the server that a test imports. */
+    /** `key` tells files apart. `fileName` is empty for text that is not code. `counterpart` is the server that a test imports. */
     show(key: string, anyText: string, label: string, fileName: string, counterpart: string) {
       const text = anyText.replaceAll(/\r\n?/g, '\n');
       const isNew = key !== shownKey;
-      if (isNew && (shownKey !== undefined || text !== view.state.doc.toString())) switchTo(key, text, label);
+      const isCode = fileName !== '';
+      // The first state has the text area's cursor, and is kept if it fits.
+      const fitsFirstState = shownKey === undefined && isCode && text === view.state.doc.toString();
+      if (isNew && !fitsFirstState) switchTo(key, text, label, isCode);
       shownKey = key;
       if (text !== view.state.doc.toString()) {
         const changes = { from: 0, to: view.state.doc.length, insert: text };
         view.dispatch({ changes, annotations: [fromBench.of(true), isolateHistory.of('full')] });
       }
-      if (isNew) types.open(view, label === 'Your request' ? undefined : { fileName, counterpart });
+      if (isNew) types.open(view, isCode ? { fileName, counterpart } : undefined);
     },
     /** Line 0 leaves the cursor where it is. */
     focus(line: number) {

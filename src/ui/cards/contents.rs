@@ -40,13 +40,22 @@ pub fn Contents(entries: Vec<ContentsEntry>) -> AnyView {
         };
         let style = move || format!("--done:{}%", 100 * done.get() / total.max(1));
         segments.push(view! { <i style=style data-current=is_current></i> }.into_any());
-        let link = view! { <a href=href aria-current=is_current on:click=close>{title}</a> };
+        let link = view! {
+            <a href=href aria-current=is_current on:click=close>
+                {title}
+            </a>
+        };
         items.push(view! { <li>{link}<small>{tally}</small></li> }.into_any());
     }
     view! {
         <details node_ref=list>
-            <summary><span class="kicker">"Contents"</span><span class="segments-bar">{segments}</span></summary>
-            <nav aria-label="Contents"><ol>{items}</ol></nav>
+            <summary>
+                <span class="kicker">"Contents"</span>
+                <span class="segments-bar">{segments}</span>
+            </summary>
+            <nav aria-label="Contents">
+                <ol>{items}</ol>
+            </nav>
         </details>
     }
     .into_any()

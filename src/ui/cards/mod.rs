@@ -64,8 +64,12 @@ fn TryButton(index: usize, last_pressed: RwSignal<Option<usize>>) -> AnyView {
         bench().demonstrate(&button.scenario);
     };
     let is_current = move || (last_pressed.get() == Some(index)).to_string();
-    view! { <button type="button" data-try=button.id aria-current=is_current on:click=press>{button.label}</button> }
-        .into_any()
+    view! {
+        <button type="button" data-try=button.id aria-current=is_current on:click=press>
+            {button.label}
+        </button>
+    }
+    .into_any()
 }
 
 /// Each run has a new seed, so that a hard-coded reply cannot pass.

@@ -53,7 +53,11 @@ pub fn QuestionCard(
                 data-choice=index.to_string()
                 data-state=move || mine().map(|mine| if mine.is_right { "right" } else { "wrong" })
                 aria-disabled=move || (!quiz.read_value().takes_choice()).to_string()
-                on:click=move |_| if quiz.get_value().takes_choice() { answer(index) }
+                on:click=move |_| {
+                    if quiz.get_value().takes_choice() {
+                        answer(index)
+                    }
+                }
             >
                 <span inner_html=quiz.read_value().question().choices[index].text.clone()></span>
             </button>
@@ -77,7 +81,11 @@ pub fn QuestionCard(
                     _ => view! { <Button label="Run it again" on_press=move || answer(index) /> }.into_any(),
                 };
                 view! {
-                    <div class="why"><b class=class>{word}</b>" "<span inner_html=quiz.question().choices[index].why.clone()></span></div>
+                    <div class="why">
+                        <b class=class>{word}</b>
+                        " "
+                        <span inner_html=quiz.question().choices[index].why.clone()></span>
+                    </div>
                     {(!is_right).then(|| view! { <Button label="Try again" on_press=ask_again /> })}
                     {evidence}
                 }
@@ -103,7 +111,9 @@ pub fn QuestionCard(
             <p class="kicker">{format!("{kicker}{place}")}</p>
             <div class="prompt" id=format!("{id}-prompt") inner_html=question.prompt></div>
             {context}
-            <div class=class node_ref=options>{keyed(order, option)}</div>
+            <div class=class node_ref=options>
+                {keyed(order, option)}
+            </div>
             <div class="feedback">{feedback}</div>
         </div>
     }
@@ -114,14 +124,33 @@ fn evidence(proof: &Proof, setting: Setting) -> AnyView {
     let duty = proof.duty.as_ref().map(|(check, _)| {
         let owner = check.rule.owner();
         let name = if owner == Owner::Sdk { "SDK" } else { "You" };
-        view! { <div class="duty"><span class=format!("chip {}", owner.id())>{name}</span>" "<Words text=check.text.clone() /></div> }
+        view! {
+            <div class="duty">
+                <span class=format!("chip {}", owner.id())>{name}</span>
+                " "
+                <Words text=check.text.clone() />
+            </div>
+        }
     });
     let lines: Vec<_> = proof.verdict.traffic().into_iter().map(|exchange| line(exchange, setting)).collect();
-    view! { <div class="evidence"><p class="kicker">"From this run"</p>{duty}<ul>{lines}</ul></div> }.into_any()
+    view! {
+        <div class="evidence">
+            <p class="kicker">"From this run"</p>
+            {duty}
+            <ul>{lines}</ul>
+        </div>
+    }
+    .into_any()
 }
 
 fn line(exchange: Rc<Exchange>, setting: Setting) -> AnyView {
-    let fact = |name: &str, value: String| view! { {format!(" · {name} ")}<b>{value}</b> }.into_any();
+    let fact = |name: &str, value: String| {
+        view! {
+            {format!(" · {name} ")}
+            <b>{value}</b>
+        }
+        .into_any()
+    };
     let heard = exchange.received().iter().filter(|frame| frame.json["method"].is_string()).count();
     let mut facts = vec![if heard > 0 && exchange.sent.is_some() && exchange.reply().is_null() {
         fact("messages on the stream:", heard.to_string())
@@ -140,5 +169,13 @@ fn line(exchange: Rc<Exchange>, setting: Setting) -> AnyView {
     };
     let link =
         number.map(|number| view! { <Button label=format!("see request {number}") class="link" on_press=show /> });
-    view! { <li><code>{label}</code>{facts}" "{link}</li> }.into_any()
+    view! {
+        <li>
+            <code>{label}</code>
+            {facts}
+            " "
+            {link}
+        </li>
+    }
+    .into_any()
 }

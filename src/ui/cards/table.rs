@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use std::collections::VecDeque;
 
 use crate::client::{Exchange, Tone};
+use crate::course::matcher::Miss;
 use crate::course::{Grader, Observer, Verdict, explanation, progress};
 use crate::protocol::json::clip;
 use crate::sandbox::Source;
@@ -88,7 +89,14 @@ pub fn TableCard(index: usize) -> AnyView {
             </div>
             <div class="scroller" tabindex="0" role="group" aria-label="Table">
                 <table>
-                    <thead><tr><th scope="col"><span class="unseen">"Test"</span></th>{heads}</tr></thead>
+                    <thead>
+                        <tr>
+                            <th scope="col">
+                                <span class="unseen">"Test"</span>
+                            </th>
+                            {heads}
+                        </tr>
+                    </thead>
                     <tbody>{rows}</tbody>
                 </table>
             </div>
@@ -119,15 +127,29 @@ fn TableRow(runner: Runner, row: usize, title: String, columns: Vec<String>) -> 
             let cell = *cell;
             let traffic = move || if let Cell::Judged(verdict) = cell.get() { verdict.traffic() } else { vec![] };
             let replies = live(move || Some(traffic().iter().map(|it| reply(it)).collect::<Vec<_>>().into_any()));
-            view! { <div class="messages"><p class="kicker">{title.clone()}</p>{replies}</div> }
+            view! {
+                <div class="messages">
+                    <p class="kicker">{title.clone()}</p>
+                    {replies}
+                </div>
+            }
         };
         let sides: Vec<_> = columns.iter().zip(&cells).map(side).collect();
-        view! { <tr><td colspan=span.clone()><div class="sides">{sides}</div></td></tr> }.into_any()
+        view! {
+            <tr>
+                <td colspan=span.clone()>
+                    <div class="sides">{sides}</div>
+                </td>
+            </tr>
+        }
+        .into_any()
     };
     view! {
         <tr>
             <th scope="row">
-                <button type="button" class="link" aria-expanded=move || is_open.get().to_string() on:click=flip>{title}</button>
+                <button type="button" class="link" aria-expanded=move || is_open.get().to_string() on:click=flip>
+                    {title}
+                </button>
             </th>
             {summaries}
         </tr>
@@ -139,8 +161,18 @@ fn TableRow(runner: Runner, row: usize, title: String, columns: Vec<String>) -> 
 fn reply(exchange: &Exchange) -> AnyView {
     let mut painter = Painter::new(BUDGET / 2);
     painter.response(exchange, None);
-    let request = exchange.sent.as_ref().map(|_| view! { <div><b>{format!("→ {}", exchange.label())}</b></div> });
-    view! { {request}<div inner_html=painter.html></div> }.into_any()
+    let request = exchange.sent.as_ref().map(|_| {
+        view! {
+            <div>
+                <b>{format!("→ {}", exchange.label())}</b>
+            </div>
+        }
+    });
+    view! {
+        {request}
+        <div inner_html=painter.html></div>
+    }
+    .into_any()
 }
 
 fn summary(cell: &Cell) -> AnyView {
@@ -154,15 +186,23 @@ fn summary(cell: &Cell) -> AnyView {
         (false, true) => ("verdict failure", "✕ No"),
         (false, false) => ("verdict quiet", "? Not judged"),
     };
-    view! { <b class=class>{word}</b><small><Words text=in_brief(verdict) /></small> }.into_any()
+    view! {
+        <b class=class>{word}</b>
+        <small>
+            <Words text=in_brief(verdict) />
+        </small>
+    }
+    .into_any()
 }
 
 /// What came back or, where that looks like a success, what is wrong with it.
 fn in_brief(verdict: &Verdict) -> String {
     let (tone, text) = verdict.evidence().map_or((Tone::Success, String::new()), |exchange| exchange.summary());
+    // Where a refusal was due, the answer that came in its place says it best.
+    let wanted_refusal = |(_, miss): &(usize, Miss)| ["isError", "error.code", "status"].contains(&miss.path.as_str());
     match (&verdict.failure, explanation::difference_in(verdict)) {
         (Some(failure), _) => clip(&failure.to_string(), 48),
-        (_, Some(difference)) if tone == Tone::Success => difference,
+        (_, Some(difference)) if tone == Tone::Success && !verdict.miss.iter().any(wanted_refusal) => difference,
         _ => clip(&text, 48).replace('`', "'"),
     }
 }

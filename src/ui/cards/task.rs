@@ -7,7 +7,8 @@ use web_sys::{Element, HtmlElement};
 
 use crate::course::Role;
 use crate::model::bench::Sheet;
-use crate::model::task::{CheckState, DiffLine, Exercise};
+use crate::model::line_diff::DiffLine;
+use crate::model::task::{CheckState, Exercise};
 use crate::platform;
 use crate::ui::controls::open_exercise;
 use crate::ui::dom::{self, Job};
@@ -30,9 +31,10 @@ pub fn focus_open_card() {
     }
 }
 
+/// With no line, it goes to the one that the task is about, or else to where the cursor was.
 fn go_to_code(exercise: &Exercise, line: Option<usize>) {
     exercise.start();
-    app().editor_focus.set(Some(line));
+    app().editor_focus.set(Some(line.or_else(|| exercise.line_to_change())));
 }
 
 /// Moves on to whatever follows the card, which may be text that the next task needs.
@@ -139,9 +141,20 @@ pub fn Failure(exercise: Handle) -> AnyView {
         let explanation = shortfall.explanation.clone();
         let difference = explanation.difference.map(|text| {
             if is_hunt {
-                view! { <details><summary>"What was expected (a spoiler)"</summary><Words text /></details> }.into_any()
+                view! {
+                    <details>
+                        <summary>"What was expected (a spoiler)"</summary>
+                        <Words text />
+                    </details>
+                }
+                .into_any()
             } else {
-                view! { <p><Words text /></p> }.into_any()
+                view! {
+                    <p>
+                        <Words text />
+                    </p>
+                }
+                .into_any()
             }
         });
         let to_line = explanation.line.map(|line| {
@@ -155,14 +168,21 @@ pub fn Failure(exercise: Handle) -> AnyView {
         let failure = view! {
             <div class="evidence">
                 <p class="failing">"✕ "<span inner_html=label></span></p>
-                <p><Words text=explanation.story /></p>
+                <p>
+                    <Words text=explanation.story />
+                </p>
                 {difference}
                 <div class="tools">{to_line}{to_wire}</div>
             </div>
         };
         Some(failure.into_any())
     });
-    view! { <div class="failure-story" data-stale=is_stale>{content}</div> }.into_any()
+    view! {
+        <div class="failure-story" data-stale=is_stale>
+            {content}
+        </div>
+    }
+    .into_any()
 }
 
 #[component]
@@ -175,15 +195,16 @@ fn Help(exercise: Handle) -> AnyView {
         (false, true) => ("primary", "Resume"),
         (false, false) => ("primary", "Start"),
     };
-    let start = move |_| {
-        let exercise = exercise.get_value();
-        exercise.start();
-        go_to_code(&exercise, exercise.line_to_change());
-    };
+    let start = move |_| go_to_code(&exercise.get_value(), None);
     let hints = live(move || {
         let hint = |(index, html): (usize, &String)| {
             let kicker = format!("Hint {} of {hint_count}", index + 1);
-            view! { <div class="hint"><p class="kicker">{kicker}</p><div inner_html=html.clone()></div></div> }
+            view! {
+                <div class="hint">
+                    <p class="kicker">{kicker}</p>
+                    <div inner_html=html.clone()></div>
+                </div>
+            }
         };
         Some(
             exercise
@@ -200,12 +221,19 @@ fn Help(exercise: Handle) -> AnyView {
     });
     view! {
         <div class="tools">
-            <button type="button" class=move || way_in().0 on:click=start>{move || way_in().1}</button>
-            <Button label="Hint" on_press=move || hints_shown.update(|shown| *shown = (*shown + 1) % (hint_count + 1)) />
+            <button type="button" class=move || way_in().0 on:click=start>
+                {move || way_in().1}
+            </button>
+            <Button
+                label="Hint"
+                on_press=move || hints_shown.update(|shown| *shown = (*shown + 1) % (hint_count + 1))
+            />
             <Button label="Solution" on_press=move || shows_solution.update(|shows| *shows = !*shows) />
             <Button label="Reset" on_press=move || exercise.get_value().reset() />
         </div>
-        <div class="feedback">{hints}{when(move || shows_solution.get(), move || view! { <Solution exercise /> }.into_any())}</div>
+        <div class="feedback">
+            {hints}{when(move || shows_solution.get(), move || view! { <Solution exercise /> }.into_any())}
+        </div>
     }
     .into_any()
 }

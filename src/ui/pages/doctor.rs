@@ -46,7 +46,14 @@ fn DoctorPanel() -> AnyView {
             let bar = view! { <progress aria-label="Reading the log" value=done.to_string()></progress> };
             Some(view! { <p class="remark">{bar}" Reading…"</p> }.into_any())
         }
-        State::Refused(problem) => Some(view! { <p class="problem" role="alert">{problem}</p> }.into_any()),
+        State::Refused(problem) => Some(
+            view! {
+                <p class="problem" role="alert">
+                    {problem}
+                </p>
+            }
+            .into_any(),
+        ),
         State::Done(report) => Some(untrack(|| diagnosis(report))),
     });
     view! {
@@ -90,8 +97,17 @@ fn diagnosis(report: std::rc::Rc<Report>) -> AnyView {
     let faults = if count == 0 { "No faults".into() } else { counted(count, "fault") };
     let heading = format!("{faults} in {}", counted(report.messages, "message"));
     notices().announce(heading.clone());
-    let notes: Vec<_> =
-        report.notes.iter().map(|it| view! { <div class="card remark"><Words text=it.clone() /></div> }).collect();
+    let notes: Vec<_> = report
+        .notes
+        .iter()
+        .map(|it| {
+            view! {
+                <div class="card remark">
+                    <Words text=it.clone() />
+                </div>
+            }
+        })
+        .collect();
     let report = StoredValue::new_local(report);
     let limit = RwSignal::new(FAULTS_AT_FIRST);
     let card = move |index: usize| report.with_value(|report| fault_card(report, &report.faults[index]));
@@ -123,12 +139,22 @@ fn fault_card(report: &Report, Fault { line, layer, cause, fix, rule, spec, less
     let row = Doctor::row_at(report, *line);
     view! {
         <div class="card" data-fault=line.to_string()>
-            <p class="kicker">{format!("Line {line} · {}{}", layer.title(), if *guess { " · a guess" } else { "" })}</p>
-            <h3><Words text=cause.clone() /></h3>
-            <p><b>"Fix. "</b><Words text=fix.to_string() /></p>
+            <p class="kicker">
+                {format!("Line {line} · {}{}", layer.title(), if *guess { " · a guess" } else { "" })}
+            </p>
+            <h3>
+                <Words text=cause.clone() />
+            </h3>
             <p>
-                <b>"Rule. "</b><Words text=format!("{rule} ") />
-                <a href=spec.to_string() rel="noreferrer">"Specification"</a>
+                <b>"Fix. "</b>
+                <Words text=fix.to_string() />
+            </p>
+            <p>
+                <b>"Rule. "</b>
+                <Words text=format!("{rule} ") />
+                <a href=spec.to_string() rel="noreferrer">
+                    "Specification"
+                </a>
                 " · "
                 <a href=dom::site_url(&format!("lessons/{lesson}/"))>"Lesson"</a>
             </p>

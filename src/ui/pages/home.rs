@@ -41,7 +41,12 @@ fn Resume(lessons: Vec<Entry>) -> AnyView {
         let url = format!("lessons/{}/{}", next.slug, anchor.map(|id| format!("#{id}")).unwrap_or_default());
         (dom::site_url(&url), format!("{}: {}", if at.is_some() { "Continue" } else { "Start" }, next.title))
     });
-    view! { <a class="button primary" href=move || link.get().0>{move || link.get().1}</a> }.into_any()
+    view! {
+        <a class="button primary" href=move || link.get().0>
+            {move || link.get().1}
+        </a>
+    }
+    .into_any()
 }
 
 #[component]
@@ -59,8 +64,7 @@ fn RecordTools() -> AnyView {
     view! {
         <Button label="Export progress" on_press=storage::export_progress />
         <label class="button">
-            "Import progress"
-            <input class="unseen" type="file" accept=".json,application/json" on:change=import />
+            "Import progress" <input class="unseen" type="file" accept=".json,application/json" on:change=import />
         </label>
         <Button label="Reset everything" on_press=reset />
     }

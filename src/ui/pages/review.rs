@@ -57,18 +57,33 @@ fn Count(shown: Vec<String>) -> AnyView {
         1 => "1 question is waiting.".into(),
         count => format!("{count} questions are waiting."),
     };
-    view! { <p class="card" role="status">{words}</p> }.into_any()
+    view! {
+        <p class="card" role="status">
+            {words}
+        </p>
+    }
+    .into_any()
 }
 
 fn missed_in(lesson: Rc<Lesson>, indices: Vec<usize>) -> AnyView {
     let card = |index: usize| {
         let name = &lesson.questions[index].scenario.server;
         let code = lesson.files.get(name).map(|file| file.text.clone()).unwrap_or_default();
-        let context = view! { <details><summary>"The server's code"</summary><pre tabindex="0">{code}</pre></details> };
+        let context = view! {
+            <details>
+                <summary>"The server's code"</summary>
+                <pre tabindex="0">{code}</pre>
+            </details>
+        };
         let quiz = StoredValue::new_local(Rc::new(Quiz::new(bench(), lesson.clone(), index, Setting::Review)));
         view! { <QuestionCard quiz context=context.into_any() /> }
     };
     let cards: Vec<_> = indices.into_iter().map(card).collect();
-    view! { <h2><a href=dom::site_url(&format!("lessons/{}/", lesson.slug))>{lesson.title.clone()}</a></h2>{cards} }
-        .into_any()
+    view! {
+        <h2>
+            <a href=dom::site_url(&format!("lessons/{}/", lesson.slug))>{lesson.title.clone()}</a>
+        </h2>
+        {cards}
+    }
+    .into_any()
 }

@@ -64,7 +64,11 @@ fn Results(sections: Vec<Section>, text: RwSignal<String>) -> AnyView {
 
 fn result(section: &Section, query: &Query) -> AnyView {
     let word = |(word, is_match): (String, bool)| match (clip(&word, 60), is_match) {
-        (word, true) => view! { <mark>{word}</mark>" " }.into_any(),
+        (word, true) => view! {
+            <mark>{word}</mark>
+            " "
+        }
+        .into_any(),
         (word, false) => format!("{word} ").into_any(),
     };
     view! {

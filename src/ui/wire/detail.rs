@@ -38,10 +38,16 @@ pub fn Detail(source: Source) -> AnyView {
     });
     view! {
         <div class="detail" tabindex="0" role="group" aria-label="Messages">
-            {when(move || kind_of_row.get().is_none(), || view! { <p class="empty">"Nothing is selected."</p> }.into_any())}
+            {when(
+                move || kind_of_row.get().is_none(),
+                || view! { <p class="empty">"Nothing is selected."</p> }.into_any(),
+            )}
             {other_changes}
             <div class="messages" inner_html=move || painted.read().0.clone()></div>
-            {when(move || painted.read().1, move || view! { <Button label="Show more" on_press=show_more /> }.into_any())}
+            {when(
+                move || painted.read().1,
+                move || view! { <Button label="Show more" on_press=show_more /> }.into_any(),
+            )}
         </div>
         {tools}
     }
@@ -50,6 +56,17 @@ pub fn Detail(source: Source) -> AnyView {
 
 #[component]
 fn Changes(row: Row) -> AnyView {
-    let changes: Vec<_> = row.changes.into_iter().map(|it| view! { <div><mark>{it}</mark></div> }.into_any()).collect();
+    let changes: Vec<_> = row
+        .changes
+        .into_iter()
+        .map(|it| {
+            view! {
+                <div>
+                    <mark>{it}</mark>
+                </div>
+            }
+            .into_any()
+        })
+        .collect();
     view! { <div class="messages also">{format!("Changed in {}:", row.label)}{changes}</div> }.into_any()
 }

@@ -27,7 +27,12 @@ pub fn RowTools(source: Source, row: Row, #[prop(optional)] own: Vec<AnyView>) -
             tools.push(view! { <Button label class="quiet" explains on_press=copy_command /> }.into_any());
         }
     }
-    view! { <div role="group" aria-label="This request" class="tools">{tools}</div> }.into_any()
+    view! {
+        <div role="group" aria-label="This request" class="tools">
+            {tools}
+        </div>
+    }
+    .into_any()
 }
 
 fn copy(text: String, message: String) {

@@ -46,7 +46,10 @@ pub fn Sequence(source: Source, shown: Memo<Vec<u32>>) -> AnyView {
     });
     view! {
         <div class="sequence" node_ref=scroller tabindex="0" role="group" aria-label="Sequence diagram">
-            <div class="ends" aria-hidden="true"><span>"Client"</span><span>"Server"</span></div>
+            <div class="ends" aria-hidden="true">
+                <span>"Client"</span>
+                <span>"Server"</span>
+            </div>
             <ol>
                 <For each=move || arrows.get() key=Arrow::clone let:arrow>
                     <li class=format!("{} {}", arrow.from, arrow.tone)>
@@ -79,7 +82,8 @@ fn arrows_of(exchange: &Exchange) -> Vec<Arrow> {
             });
         }
     }
-    arrows.extend(frames.iter().take(MAX_EXCHANGES).map(|frame| match frame.kind() {
+    // The reply is last.
+    arrows.extend(frames[frames.len().saturating_sub(MAX_EXCHANGES)..].iter().map(|frame| match frame.kind() {
         Some(Kind::Request | Kind::Notification) => arrow(frame, "server", "aside", &frame.json["method"].plain()),
         _ => arrow(frame, "server", tone.id(), &format!("{} {summary}", tone.mark())),
     }));

@@ -34,9 +34,16 @@ fn item(panel: Panel, key: String) -> AnyView {
     let removal = Changes::from([(key.clone(), None)]);
     view! {
         <li>
-            <span title=clip(&draft.text, 400)>{name}" "<small>{format!("{} lines", draft.text.lines().count())}</small></span>
+            <span title=clip(
+                &draft.text,
+                400,
+            )>{name}" "<small>{format!("{} lines", draft.text.lines().count())}</small></span>
             <Button label="Restore" on_press=move || restore(panel, &key) />
-            <Button label="Delete for good" class="quiet" on_press=move || _ = store().save_with_undo(&message, removal.clone()) />
+            <Button
+                label="Delete for good"
+                class="quiet"
+                on_press=move || _ = store().save_with_undo(&message, removal.clone())
+            />
         </li>
     }
     .into_any()

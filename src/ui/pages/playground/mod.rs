@@ -73,7 +73,9 @@ fn Playground() -> AnyView {
     let starter = |(label, file)| view! { <Button label on_press=move || panel.start_from(file) /> }.into_any();
     view! {
         <h2>"Drafts"</h2>
-        <div role="group" aria-label="Drafts" class="drafts">{keyed(move || names.get(), draft_button)}</div>
+        <div role="group" aria-label="Drafts" class="drafts">
+            {keyed(move || names.get(), draft_button)}
+        </div>
         <div class="fields">
             <label>
                 <span>"Name of this draft"</span>

@@ -35,7 +35,12 @@ impl Sharing {
     pub fn view(self) -> AnyView {
         let link = live(move || {
             let link = self.link.read().as_ref()?.0.clone();
-            let field = view! { <label><span>"Share link"</span><input type="text" readonly value=link /></label> };
+            let field = view! {
+                <label>
+                    <span>"Share link"</span>
+                    <input type="text" readonly value=link />
+                </label>
+            };
             Some(view! { <div class="fields">{field}</div> }.into_any())
         });
         let remark = || view! { <p class="remark">"Running the file and its requests for the export…"</p> }.into_any();
