@@ -6,6 +6,7 @@ use strum::IntoStaticStr;
 use super::bench::{Sheet, Workspace};
 use super::line_diff::{self, DiffLine};
 use super::{Bench, Tracked};
+use crate::course::changes::Changes;
 use crate::course::explanation::{self, Explanation};
 use crate::course::progress::{self, Draft, Place, Record, TaskState};
 use crate::course::{Grader, Lesson, Observer, Task, Verdict};
@@ -158,9 +159,12 @@ impl Exercise {
         line_diff::largest_change(&starter, &solution)
     }
 
+    /// A task that continues another starts from the learner's answer to that.
     pub fn reset(&self) {
-        let keys = [self.state_key(), self.draft_key()];
-        self.bench.store.reset("The task is back at its start.", &|key| keys.iter().any(|own| own == key));
+        let start = self.task().continues.as_ref().and_then(|_| self.earlier_work()).map(|text| self.draft_of(&text));
+        let mut changes = Changes::from([(self.state_key(), None), (self.draft_key(), start)]);
+        changes.retain(|key, record| record.is_some() || self.bench.store.has(key));
+        self.bench.store.save_with_undo("The task is back at its start.", changes);
     }
 
     /// What turns the learner's code into the solution.

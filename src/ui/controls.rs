@@ -56,6 +56,7 @@ pub fn attach(page: &Element, data: &str) -> Result<(), String> {
         let is_work = |key: &str| progress::is_of_lesson(key, &lesson.slug) && !key.starts_with(progress::OPEN);
         store().reset("This lesson is back at its start.", &is_work);
     });
+    cards::task::resume_tabbing_at_open_card();
     tips::attach(page);
     // For tests, which wait for it.
     page.set_attribute("data-ready", "").ok();

@@ -36,6 +36,10 @@ pub fn maximised() -> String {
     store().preference(&layout_key("maximised")).unwrap_or_default()
 }
 
+pub fn maximise(pane: &str) {
+    store().prefer(&layout_key("maximised"), pane);
+}
+
 #[component]
 pub fn Maximise(pane: &'static str) -> AnyView {
     let is_on = Memo::new(move |_| maximised() == pane);
@@ -46,7 +50,7 @@ pub fn Maximise(pane: &'static str) -> AnyView {
             aria-label=format!("Maximise the {pane}")
             aria-pressed=move || is_on.get().to_string()
             data-explains="Gives this pane the whole bench, or puts the others back"
-            on:click=move |_| store().prefer(&layout_key("maximised"), if is_on.get_untracked() { "" } else { pane })
+            on:click=move |_| maximise(if is_on.get_untracked() { "" } else { pane })
         >
             "⤢"
         </button>

@@ -15,6 +15,8 @@ test('a misspelt key is marked in plain words, and the code still runs @main', a
   await expect(typeErrors(page)).toHaveText('1 type error');
   await typeErrors(page).click();
   await expect(page.locator('.cm-diagnostic')).toHaveText('inputschema does not exist here. Did you mean inputSchema?');
+  await bench.write(answering('name.length'));
+  await expect(page.locator('.cm-lintRange-error')).toHaveText('text');
   await bench.write(GREETER);
   await expect(typeErrors(page)).toBeHidden();
 });

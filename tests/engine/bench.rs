@@ -63,6 +63,9 @@ fn the_lab_carries_the_learners_own_file_to_the_next_step() {
         page.exercise("notifications").start();
         assert_eq!(page.bench.text.get(), own);
         assert!(!page.bench.is_draft_outdated());
+        page.write("// spoilt").await;
+        page.exercise("notifications").reset();
+        assert_eq!(page.bench.text.get(), own);
     });
 }
 

@@ -64,7 +64,11 @@ fn objects_lists_unions_and_references_get_fields() {
         ("tree/kids/0", Edit::Remove),
     ];
     let sent = json!({ "pay": { "kind": "cash", "till": "3" }, "tree": { "kids": [{ "size": 2.5 }] } });
-    assert_eq!(sent_after(schema, edits), sent);
+    assert_eq!(sent_after(schema.clone(), edits), sent);
+    assert_eq!(
+        sent_after(schema, vec![("pay/number", typing("1"))]),
+        json!({ "pay": { "kind": "card", "number": "1" } })
+    );
 }
 
 #[test]
@@ -108,6 +112,22 @@ fn what_was_typed_is_neither_discarded_nor_repaired() {
         assert!(page.send().await.is_none() && page.request.form().is_err());
         page.request.set_exact(true);
         assert_eq!(page.send().await.unwrap().sent.as_ref().unwrap().body.text, "{ broken");
+    });
+}
+
+#[test]
+fn discarding_broken_text_returns_to_the_form_and_resending_pins_only_the_id() {
+    block_on(async {
+        let page = Page::open(SDK).await;
+        page.request.edit_field("/params/arguments/name", typing("Linus"));
+        page.request.type_json("{ broken".into());
+        page.request.start_again();
+        let exchange = page.send().await.unwrap();
+        assert_eq!(exchange.summary().1, "Hello, Linus!");
+        page.request.edit_and_resend(&exchange);
+        assert_eq!(page.request.also_sent(), [format!("id: {}", exchange.request()["id"])]);
+        page.request.drop_other_members();
+        assert_ne!(page.send().await.unwrap().request()["id"], exchange.request()["id"]);
     });
 }
 

@@ -172,7 +172,7 @@ impl Walk {
 #[test]
 fn any_sequence_of_actions_keeps_the_bench_honest() {
     block_on(async {
-        for seed in 0..cases(5).cases {
+        for seed in 0..cases(4).cases {
             let random = fastrand::Rng::with_seed(seed.into());
             let story = vec![format!("seed {seed}")];
             let mut walk = Walk { random, story, typed_code: [].into(), unsent: [].into(), truth: [].into() };

@@ -30,6 +30,11 @@ fn locate(subject: &Subject, pattern: &Pattern, actual: Option<&Value>) -> Strin
         (Pattern::Table(conditions), _) => {
             let is_unmet = |condition: &&(Key, Pattern)| !matches(&Pattern::Table(vec![(*condition).clone()]), actual);
             match conditions.iter().find(is_unmet) {
+                Some((Key::Field(name), _))
+                    if name.parse::<i32>().is_ok() && actual.is_some_and(|it| !it.is_array()) =>
+                {
+                    should(subject, "be a list", &it_is(actual))
+                }
                 Some((Key::Field(name), operand)) => {
                     locate(&subject.member(name), operand, actual.and_then(|value| child(value, name)))
                 }

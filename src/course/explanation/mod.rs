@@ -39,7 +39,7 @@ pub fn of(task: &Task, check: usize, verdict: &Verdict, text: &str) -> Explanati
     };
     let steps = &task.checks[check].scenario.steps;
     let sent = request::in_words(task.role, &steps[..=index], verdict);
-    let outcome = outcome::of(task.role, result, text);
+    let outcome = outcome::of(task.role, result, &verdict.results[index + 1..], text);
     Explanation {
         story: sentence(&format!("{sent}, and {}", outcome.words)),
         difference: (!outcome.says_it_all).then_some(difference),
@@ -56,7 +56,7 @@ pub fn difference_in(verdict: &Verdict) -> Option<String> {
 fn sentence(words: &str) -> String {
     let words = words.trim();
     let mut letters = words.chars();
-    let stop = if words.ends_with(['.', '?', '!']) { "" } else { "." };
+    let stop = if words.trim_end_matches('`').ends_with(['.', '?', '!']) { "" } else { "." };
     format!("{}{}{stop}", letters.next().unwrap_or_default().to_ascii_uppercase(), letters.as_str())
 }
 

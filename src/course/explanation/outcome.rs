@@ -1,11 +1,14 @@
 //! What came of a step, and the likely cause.
 
+use std::rc::Rc;
+
 use super::{code, counted};
 use crate::client::{Ending, Exchange, Tone};
 use crate::course::{Role, StepResult};
 use crate::protocol::Kind;
 use crate::protocol::json::{self, Loosely, clip};
 use crate::sandbox::Failure;
+use crate::trace::Layer;
 
 pub struct Outcome {
     pub words: String,
@@ -34,8 +37,8 @@ pub fn at_line(line: Option<u32>) -> String {
     line.map(|line| format!(" at line {line}")).unwrap_or_default()
 }
 
-/// `text` is the learner's file.
-pub fn of(role: Role, result: &StepResult, text: &str) -> Outcome {
+/// `later` are the steps that followed, and `text` is the learner's file.
+pub fn of(role: Role, result: &StepResult, later: &[Rc<StepResult>], text: &str) -> Outcome {
     if let Some(script) = &*result.script.borrow() {
         return match (&script.failure, role) {
             (Some(failure), Role::Test) => Outcome::of_failure("it failed", failure),
@@ -52,21 +55,28 @@ pub fn of(role: Role, result: &StepResult, text: &str) -> Outcome {
             return Outcome { says_it_all: true, ..Outcome::of_failure("your server stopped", crash) };
         }
         if let Some(thrown) = &*result.thrown.borrow() {
-            return Outcome::of_failure("your code threw", thrown);
+            return Outcome::of_failure(
+                if thrown.line.is_some() { "your code threw" } else { "there was an error" },
+                thrown,
+            );
         }
-        if let Some(words) = last.as_ref().and_then(|last| why_reply_went_astray(result, last)) {
+        if let Some(words) = last.as_ref().and_then(|last| why_reply_went_astray(result, later, last)) {
             return Outcome { says_it_all: true, ..Outcome::plain(words) };
         }
     }
     match last {
-        Some(last) if role == Role::Request => broken_json(&last, text).unwrap_or_else(|| of_reply(&last)),
+        Some(last) if role == Role::Request => {
+            let rounds = result.rounds.borrow();
+            let broken = rounds.iter().find_map(|request| broken_json(request, text));
+            broken.unwrap_or_else(|| if rounds.len() > 1 { of_replies(&rounds) } else { of_reply(&last) })
+        }
         Some(last) => of_reply(&last),
         None => Outcome::plain(format!("the server sent {}", counted(result.unasked.borrow().len(), "message"))),
     }
 }
 
 /// The slips by which a server on stdio writes a reply that no client can take.
-fn why_reply_went_astray(result: &StepResult, request: &Exchange) -> Option<String> {
+fn why_reply_went_astray(result: &StepResult, later: &[Rc<StepResult>], request: &Exchange) -> Option<String> {
     let id = request.request().get("id")?;
     if !request.reply().is_null() {
         return None;
@@ -94,7 +104,9 @@ fn why_reply_went_astray(result: &StepResult, request: &Exchange) -> Option<Stri
             Err(_) => format!("your server wrote {} on standard output, and no reply", code(first)),
         });
     }
-    let unasked = result.unasked.borrow();
+    // A slow reply may have come during a later step.
+    let unasked: Vec<_> =
+        [result].into_iter().chain(later.iter().map(Rc::as_ref)).flat_map(|it| it.unasked.borrow().clone()).collect();
     let frames = unasked.iter().flat_map(|exchange| exchange.received().clone());
     let reply = frames.into_iter().find(|frame| frame.kind().is_some_and(Kind::is_reply))?;
     let its_id = reply.json.get("id").map_or("no `id`".into(), |id| format!("the id {}", code(&id.to_string())));
@@ -112,7 +124,14 @@ fn broken_json(request: &Exchange, text: &str) -> Option<Outcome> {
     let line = lines_above.map(|above| (above + error.line()) as u32);
     let reason = error.to_string();
     let reason = reason.rsplit_once(" at line").map_or(reason.as_str(), |(reason, _)| reason);
-    Some(Outcome { words: format!("that is not JSON{}: {reason}", at_line(line)), line, says_it_all: true })
+    let has_more = request.sent.as_ref()?.http.is_some() && json::parse_start(body).is_some();
+    let advice = if has_more { ". Put a line with `###` between two requests" } else { "" };
+    Some(Outcome { words: format!("that is not JSON{}: {reason}{advice}", at_line(line)), line, says_it_all: true })
+}
+
+fn of_replies(requests: &[Rc<Exchange>]) -> Outcome {
+    let replies: Vec<String> = requests.iter().map(|request| code(&request.summary().1)).collect();
+    Outcome::plain(format!("the replies were {}", replies.join(", then ")))
 }
 
 fn of_reply(exchange: &Exchange) -> Outcome {
@@ -122,6 +141,20 @@ fn of_reply(exchange: &Exchange) -> Outcome {
     let reply = exchange.reply();
     let text = crate::client::text_of(&reply["result"]);
     let (tone, summary) = exchange.summary();
+    // The engine's own words for a refusal are plainer than the SDK's.
+    if let Some(check) =
+        exchange.trace.refusal().filter(|check| check.rule.layer() != Layer::Handler && tone != Tone::Success)
+    {
+        let code = reply["error"].get("code").map(|it| format!(" with {}", code(&it.to_string()))).unwrap_or_default();
+        return Outcome::plain(format!("the server refused it{code}: {}", check.text));
+    }
+    if reply.is_null()
+        && exchange.status().is_none()
+        && exchange.ending() == Some(Ending::Finished)
+        && tone == Tone::Failure
+    {
+        return Outcome { says_it_all: exchange.request().has("id"), ..Outcome::plain("no reply came back".into()) };
+    }
     Outcome::plain(match (tone, exchange.ending()) {
         (_, Some(Ending::TimedOut)) => "no reply came in time. Is your code waiting for something?".into(),
         (Tone::Success, _) if !text.is_empty() => format!("the answer was {}", code(&text)),

@@ -21,6 +21,9 @@ pub fn in_words(role: Role, steps: &[Step], verdict: &Verdict) -> String {
     let action = match (role, &first) {
         (Role::Test, _) if step.is_yours() => "we ran your test".into(),
         (Role::Client, _) if step.is_yours() => "we ran your client".into(),
+        (Role::Request, _) if step.is_yours() && result.rounds.borrow().len() > 1 => {
+            format!("you sent {}", counted(result.rounds.borrow().len(), "message"))
+        }
         (Role::Request, Some(_)) if step.is_yours() => {
             format!("you sent {}", result.last_request().map(|last| name_of(&last)).unwrap_or_default())
         }
@@ -32,7 +35,7 @@ pub fn in_words(role: Role, steps: &[Step], verdict: &Verdict) -> String {
     let mut words: Vec<String> = verdict.further_setup.iter().flat_map(circumstances_of).map(str::to_owned).collect();
     let sent_before = earlier.iter().filter(|step| step.sends()).count();
     words.extend(
-        (sent_before > 0 && !step.is_yours()).then(|| format!("after {}", counted(sent_before, "other request"))),
+        (sent_before > 0 && !step.is_yours()).then(|| format!("after {}", counted(sent_before, "other message"))),
     );
     words.extend(steps[1..].iter().any(Step::restarts).then(|| "on a new server".into()));
     words.extend(steps.iter().any(|step| step.advance.is_some()).then(|| "with the clock moved on".into()));

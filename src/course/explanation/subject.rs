@@ -137,7 +137,10 @@ pub fn wish(key: Observed, is_wanted: bool) -> Option<&'static str> {
         Observed::Silent => ("nothing should come back", "something should come back"),
         Observed::Crashed => ("the server should stop", "the server should keep running"),
         Observed::Stream => ("the response should be an event stream", "the response should be plain JSON"),
-        Observed::IsError => ("it should be a result with `isError: true`", "it should be a result with no `isError`"),
+        Observed::IsError => (
+            "it should be a result with `isError: true`, beside its `content`",
+            "it should be a result with no `isError`",
+        ),
         Observed::Open => ("it should stay open", "it should come to an end"),
         Observed::TimedOut => ("it should go unanswered", "it should finish in time"),
         Observed::Passed => {

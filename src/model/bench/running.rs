@@ -5,7 +5,8 @@ use std::rc::Rc;
 
 use super::feed::{Feed, FeedMode};
 use super::{Bench, Health};
-use crate::course::{Pair, Role, progress};
+use crate::course::progress::{self, Draft, Record};
+use crate::course::{Pair, Role};
 use crate::platform;
 use crate::sandbox::{Failure, Source};
 use crate::target::{SandboxTarget, Setup};
@@ -107,6 +108,11 @@ impl Bench {
 
     pub fn change_setup(&'static self, change: impl FnOnce(&mut Setup)) {
         self.setup.update(change);
+        // In a lesson the switches belong to the lesson. A playground draft keeps its own.
+        let key = self.workspace.peek().key.clone();
+        if let Some(draft) = self.store.draft(&key).filter(|_| self.is_playground()) {
+            self.store.save(&key, Record::Draft(Draft { setup: Some(Box::new(self.setup.get())), ..draft }));
+        }
         self.restart();
     }
 

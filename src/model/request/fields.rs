@@ -39,6 +39,8 @@ pub struct Field {
     pub is_required: bool,
     /// The schema does not have it.
     pub is_extra: bool,
+    /// No schema is known, as for a tool that has not been listed.
+    pub lacks_schema: bool,
     pub is_item: bool,
     pub variants: Vec<Variant>,
     /// The variant whose control is shown, even while the field is left out. `None` for JSON.
@@ -123,6 +125,7 @@ impl Layout<'_> {
             depth,
             is_required: true,
             is_extra: false,
+            lacks_schema: self.root.is_null(),
             is_item: false,
             variants: variants_of(schema, self.root),
             shown: None,

@@ -96,6 +96,9 @@ impl Form {
 
     pub fn edit(&mut self, field: &Field, subject: &Subject, edit: Edit) {
         let shown_as = field.shown.map_or(SentAs::Json, SentAs::Variant);
+        if !matches!(edit, Edit::Remove | Edit::SendAs(SentAs::LeftOut)) {
+            self.bring_in_parents(field, subject);
+        }
         match edit {
             // An extra field would vanish with its value.
             Edit::Type(text) if text.is_empty() && !field.is_item && !field.is_extra => {
@@ -117,6 +120,15 @@ impl Form {
                 items.push(variants_of(list.item_schema(items.len()), &subject.schema)[0].first_value());
                 self.enter(field, shown_as, Some(items.into()), None);
             }
+        }
+    }
+
+    /// An object that was left out comes into being as the variant that it shows, with that variant's tag.
+    fn bring_in_parents(&mut self, field: &Field, subject: &Subject) {
+        let fields = self.fill(subject).map(|filled| filled.fields).unwrap_or_default();
+        let is_parent = |other: &&Field| field.pointer.starts_with(&format!("{}/", other.pointer));
+        for parent in fields.values().filter(is_parent).filter(|parent| parent.value.is_none()) {
+            self.switch_variant(parent, parent.shown.unwrap_or_default());
         }
     }
 

@@ -25,7 +25,8 @@ use super::store::Storage;
 use super::{Bench, Tracked};
 use crate::client::{Exchange, Outgoing};
 use crate::course::Step;
-use crate::protocol::json::{self, Loosely, clip, pointer_step};
+use crate::protocol::json::{self, Loosely, clip, pointer_key, pointer_step};
+use crate::transport::Transport;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
 pub enum View {
@@ -141,9 +142,18 @@ impl Composer {
         };
         match self.bench.bytes_for(&step_for(&sent.body.json)) {
             Some(usual) if usual.body.json != sent.body.json => Err("its body is not a complete request".into()),
-            Some(usual) if usual.http == sent.http => Ok(sent.body.json.clone()),
+            Some(usual) if usual.http == sent.http => Ok(self.without_clients_part(sent.body.json.clone())),
             _ => Err("its first line or its headers are not the client's own".into()),
         }
+    }
+
+    /// What the client adds by itself is left to it, so that it follows a change of era.
+    fn without_clients_part(&self, message: Value) -> Value {
+        let mut bare = message.clone();
+        bare.remove("jsonrpc");
+        bare.get_mut("params").map(|params| params.remove("_meta"));
+        let is_restored = self.bench.bytes_for(&step_for(&bare)).is_some_and(|sent| sent.body.json == message);
+        if is_restored { bare } else { message }
     }
 
     fn as_form(&self) -> Result<Form, String> {
@@ -159,14 +169,24 @@ impl Composer {
         form.fill(&self.subject_of(&form.message))
     }
 
-    /// The members of the message that have no field, as `path: value`.
+    /// The members of the message that have no field, as `name: value`.
     pub fn also_sent(&self) -> Vec<String> {
-        let Ok(message) = self.message() else { return vec![] };
-        let has_own_params = self.subject_of(&message).pointer != "/params";
-        let is_shown = |key: &str| ["name", "arguments"].contains(&key) || !has_own_params;
-        let outer = message.fields().filter(|(key, _)| !["method", "params"].contains(&key.as_str()));
-        let inner = message["params"].fields().filter(|(key, _)| !is_shown(key));
-        outer.chain(inner).map(|(key, value)| format!("{key}: {}", clip(&value.to_string(), 60))).collect()
+        let message = self.message().unwrap_or_default();
+        self.other_members(&message).into_iter().map(|(_, words)| words).collect()
+    }
+
+    /// Each as its pointer, and in words.
+    fn other_members(&self, message: &Value) -> Vec<(String, String)> {
+        let are_params_fields = self.subject_of(message).pointer == "/params";
+        let mut members = vec![];
+        for (pointer, known) in [("", ["method", "params"]), ("/params", ["name", "arguments"])] {
+            let parent = message.pointer(pointer).filter(|_| pointer.is_empty() || !are_params_fields);
+            let others = parent.into_iter().flat_map(Loosely::fields).filter(|(key, _)| !known.contains(&key.as_str()));
+            members.extend(others.map(|(key, value)| {
+                (format!("{pointer}{}", pointer_step(key)), format!("{key}: {}", clip(&value.to_string(), 60)))
+            }));
+        }
+        members
     }
 
     /// The JSON view.
@@ -219,11 +239,21 @@ impl Composer {
         });
     }
 
-    /// Gives up a request that the form cannot show.
+    /// Gives up a request that the form cannot show, and returns to the form as it was left.
     pub fn start_again(&self) {
-        let first = methods::choices(&self.bench.listing.peek()).remove(0);
-        self.set_typed(Typed::Form(self.new_form(methods::first_message(&first))));
-        self.composition.update(|it| it.is_unsent = false);
+        let last = self.composition.peek().set_aside.last().map(|(choice, _)| choice.clone());
+        self.switch_choice(&last.unwrap_or_else(|| methods::choices(&self.bench.listing.peek()).remove(0)));
+        self.save();
+    }
+
+    /// Removes the members that [`Self::also_sent`] names.
+    pub fn drop_other_members(&self) {
+        let Ok(mut form) = self.as_form() else { return };
+        for pointer in self.other_members(&form.message).into_iter().map(|(pointer, _)| pointer).collect::<Vec<_>>() {
+            let (parent, step) = pointer.rsplit_once('/').unwrap_or_default();
+            form.message.pointer_mut(parent).map(|parent| parent.remove(&pointer_key(step)));
+        }
+        self.set_typed(Typed::Form(form));
     }
 
     pub fn edit_field(&self, pointer: &str, edit: Edit) {
@@ -269,7 +299,14 @@ impl Composer {
 
     fn set_typed(&self, typed: Typed) {
         self.problem.set(None);
+        // Text that no form can show may be discarded later, and this is then what to go back to.
+        let leaves_form = self.typed_in() == View::Form && !matches!(typed, Typed::Form(_));
+        let left = self.as_form().ok().filter(|_| leaves_form).map(|form| (self.choice(), form));
         self.composition.update(|it| {
+            if let Some((choice, form)) = left {
+                it.set_aside.shift_remove(&choice);
+                it.set_aside.insert(choice, form);
+            }
             it.typed = typed;
             it.is_unsent = true;
             it.is_chosen = true;
@@ -304,6 +341,9 @@ impl Composer {
         let checked = self.step().and_then(|step| {
             if let (Some(bytes), Some(pair)) = (&step.bytes, self.bench.pair.get()) {
                 Outgoing::read_all(bytes, pair.transport())?;
+                if pair.transport() == Transport::Stdio && Outgoing::read_all(bytes, Transport::Http).is_ok() {
+                    return Err("This is an HTTP request. On stdio, send only its body, on one line.".into());
+                }
             }
             Ok(step)
         });

@@ -43,8 +43,8 @@ impl Row {
         let arguments = self.exchange.request()["params"].get("arguments").map(Loosely::plain).unwrap_or_default();
         self.revision = revision;
         self.label = self.exchange.label();
-        self.searched = format!("{} {} {summary} {}", self.label, clip(&arguments, SEARCHED_CHARACTERS), self.tag)
-            .to_ascii_lowercase();
+        self.searched =
+            searchable(&format!("{} {} {summary} {}", self.label, clip(&arguments, SEARCHED_CHARACTERS), self.tag));
         self.verdict = Some((tone, summary));
         self.weight = self.exchange.weight();
         self.changes = match (&self.baseline, self.exchange.ending()) {
@@ -52,6 +52,11 @@ impl Row {
             _ => vec![],
         };
     }
+}
+
+/// The wire shows JSON with spaces that the message does not have.
+fn searchable(text: &str) -> String {
+    text.to_ascii_lowercase().replace(' ', "")
 }
 
 #[derive(Default)]
@@ -107,7 +112,7 @@ impl Wire {
 
     /// Of the rows whose method, arguments or outcome hold this text.
     pub fn numbers(&self, filter: &str) -> Vec<u32> {
-        let filter = filter.trim().to_ascii_lowercase();
+        let filter = searchable(filter);
         self.rows.read().iter().filter(|row| row.searched.contains(&filter)).map(|row| row.number).collect()
     }
 

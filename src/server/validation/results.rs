@@ -101,10 +101,25 @@ pub fn check(instance: &Instance, request: &Request, mut result: Value, trace: &
     let shape = schemas::tool_result(instance.era);
     let issues = shape.issues(&result);
     if let Some(issue) = issues.first() {
-        let text = format!("What your handler returned is not a tool result: `{}` is malformed", issue.dotted_path());
+        let text = format!("What your handler returned is not a tool result. {}", flaw_in(&result, issue));
         trace.refuse(Rule::Result, text);
         return Err(sdk::invalid_tool_result(instance.generation, &issues));
     }
     shape.strip(&mut result);
     Ok(result)
+}
+
+/// A content block that fits no kind has only "Invalid input" for its issue, so its own `type` says what it lacks.
+fn flaw_in(result: &Value, issue: &Issue) -> String {
+    let path = issue.dotted_path();
+    let block = result.pointer(&issue.pointer()).filter(|_| path.starts_with("content."));
+    let need = match block.map(|block| block["type"].text()) {
+        None => return in_plain_words(std::slice::from_ref(issue)),
+        Some("text") => "a block of type `text` needs a string in `text`",
+        Some("image" | "audio") => "such a block needs `data`, in base64, and `mimeType`",
+        Some("resource") => "such a block needs a `resource` with `uri`, and `text` or `blob`",
+        Some("resource_link") => "such a block needs `uri` and `name`",
+        Some(_) => "a block's `type` is text, image, audio, resource or resource_link",
+    };
+    format!("`{path}` is malformed: {need}")
 }

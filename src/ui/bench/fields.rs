@@ -49,6 +49,7 @@ fn FieldRow(live: Live) -> AnyView {
     let it = live;
     let label = move || {
         it.read(|field| match (field.is_extra, field.is_required) {
+            _ if field.lacks_schema => field.name.clone(),
             (true, _) => format!("{} (not in the schema)", field.name),
             (_, false) => format!("{} (optional)", field.name),
             (_, true) => field.name.clone(),

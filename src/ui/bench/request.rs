@@ -8,8 +8,8 @@ use crate::client::Exchange;
 use crate::course::Tool;
 use crate::model::request::View;
 use crate::ui::controls::composer;
-use crate::ui::dom;
 use crate::ui::widgets::{Button, TickBox, Toggle, Words, keyed, live, when};
+use crate::ui::{dom, layout};
 
 const TEXT_AREA: &str = "request-text";
 const VIEWS: [(View, &str, &str); 3] = [
@@ -20,6 +20,7 @@ const VIEWS: [(View, &str, &str); 3] = [
 
 pub fn edit_and_resend(exchange: &Exchange) {
     composer().edit_and_resend(exchange);
+    layout::maximise("");
     request_animation_frame(|| dom::focus(document().get_element_by_id(TEXT_AREA)));
 }
 
@@ -108,7 +109,15 @@ fn FormView() -> AnyView {
     };
     let also_sent = live(|| {
         let members = Some(composer().also_sent()).filter(|members| !members.is_empty())?;
-        Some(view! { <p class="remark">"Also sent: "<code>{members.join(", ")}</code></p> }.into_any())
+        Some(
+            view! {
+                <p class="remark">
+                    "Also sent: "<code>{members.join(", ")}</code>" "
+                    <Button label="Drop" class="link" on_press=|| composer().drop_other_members() />
+                </p>
+            }
+            .into_any(),
+        )
     });
     view! {
         <div class="form-view" hidden=move || form.read().is_err()>

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use std::rc::Rc;
 use wasm_bindgen::JsCast;
-use web_sys::{Element, HtmlElement};
+use web_sys::{Element, FocusOptions, HtmlElement};
 
 use crate::course::Role;
 use crate::model::bench::Sheet;
@@ -28,6 +28,16 @@ pub fn focus_open_card() {
     if let Some(exercise) = open_exercise() {
         bench().sheet.set(Sheet::Closed);
         dom::focus(element_of(&exercise));
+    }
+}
+
+/// After a reload, so that Tab goes on from the open task and not from the top of the page.
+pub fn resume_tabbing_at_open_card() {
+    let is_unfocused = document().active_element().is_none_or(|element| element.tag_name() == "BODY");
+    if let Some(card) = open_exercise().and_then(|exercise| element_of(&exercise)).filter(|_| is_unfocused) {
+        let options = FocusOptions::new();
+        options.set_prevent_scroll(true);
+        card.unchecked_into::<HtmlElement>().focus_with_options(&options).ok();
     }
 }
 
@@ -252,8 +262,10 @@ fn Solution(exercise: Handle) -> AnyView {
         let lines: Vec<_> = untrack(|| exercise.get_value().changes_to_solution()).into_iter().map(line).collect();
         Some(if lines.is_empty() { "Your code is the solution.".into_any() } else { lines.into_any() })
     });
+    let shown = NodeRef::<leptos::html::Div>::new();
+    shown.on_load(|shown| request_animation_frame(move || shown.scroll_into_view_with_bool(false)));
     view! {
-        <div class="solution">
+        <div class="solution" node_ref=shown>
             <p class="kicker">"From your code to one solution"</p>
             <pre tabindex="0">{lines}</pre>
         </div>

@@ -18,6 +18,9 @@ pub fn attach(page: &Element, data: &str) -> Result<(), String> {
     if let Some(asked) = parameters.ok().and_then(|it| it.get("q")).filter(|_| input.value().is_empty()) {
         input.set_value(&asked);
     }
+    if input.value().is_empty() {
+        input.focus().ok();
+    }
     let text = RwSignal::new(input.value());
     dom::on(&input, "input", move |event| text.set(event_target_value(event)));
     dom::watch(move || {

@@ -8,13 +8,14 @@ use crate::model::wire::Row;
 use crate::ui::widgets::{Button, live, when};
 
 #[component]
-pub fn Detail(source: Source) -> AnyView {
+pub fn Detail(source: Source, shown: Memo<Vec<u32>>) -> AnyView {
     let wire = source.wire;
+    let current = move || wire().current().filter(|row| shown.read().binary_search(&row.number).is_ok());
     // "Show more" raises the budget of one row.
     let raised = RwSignal::new((0, BUDGET));
     let budget_for = move |number| Some(raised.get()).filter(|(own, _)| *own == number).map_or(BUDGET, |(_, it)| it);
     let painted = Memo::new(move |_| {
-        let Some(row) = wire().current() else { return (String::new(), false) };
+        let Some(row) = current() else { return (String::new(), false) };
         let mut painter = Painter::new(budget_for(row.number));
         painter.exchange(&row.exchange, row.baseline.as_deref());
         (painter.html, painter.is_cut)
@@ -24,17 +25,17 @@ pub fn Detail(source: Source) -> AnyView {
         raised.set((number, 3 * budget_for(number)));
     };
     let other_changes = live(move || {
-        let rows = wire().others_changed(wire().selected.get()?);
+        let rows = wire().others_changed(current()?.number);
         Some(rows.into_iter().map(|row| view! { <Changes row /> }.into_any()).collect::<Vec<_>>().into_any())
     });
     // The buttons stay while a row is replayed, so that they keep the focus.
     let kind_of_row = Memo::new(move |_| {
-        let Row { number, exchange, .. } = wire().current()?;
+        let Row { number, exchange, .. } = current()?;
         Some((number, exchange.ending().is_none(), exchange.sent.as_ref().map(|sent| sent.http.is_some())))
     });
     let tools = live(move || {
         kind_of_row.get()?;
-        (source.row_tools)(source, untrack(|| wire().current())?)
+        (source.row_tools)(source, untrack(current)?)
     });
     view! {
         <div class="detail" tabindex="0" role="group" aria-label="Messages">

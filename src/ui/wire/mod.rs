@@ -71,7 +71,7 @@ pub fn WirePanel(source: Source, #[prop(optional)] extra_tool: Option<AnyView>) 
             {live(move || if is_sequence.get() { (source.sequence)(source, shown) } else { None })}
             <div class="log" role="log" aria-label="Wire" aria-live="off" hidden=move || is_sequence.get()>
                 <Rows source shown />
-                <Detail source />
+                <Detail source shown />
             </div>
         </section>
     }

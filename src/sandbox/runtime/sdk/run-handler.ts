@@ -17,6 +17,7 @@ import type { Callback } from './server';
 type Params = Record<string, unknown>;
 
 interface Call extends Instance {
+  hasReturnedNothing?: boolean;
   method: string;
   params?: Params;
   context: unknown;
@@ -49,8 +50,9 @@ async function verifyAndDispatch(request: RunHandler, handle: number): Promise<H
     sendEvent(handle, verify ? 'stateVerified' : 'stateUnverified');
   }
 
+  const call: Call = { ...instance, method, params: request.params ?? undefined, context, handle };
   try {
-    const ending = await dispatch({ ...instance, method, params: request.params ?? undefined, context, handle });
+    const ending = await dispatch(call);
     if (server.program.ended) return noAnswer();
     const returned = returnedOf(ending);
     noteDifferences(server, returned?.result);
@@ -61,7 +63,9 @@ async function verifyAndDispatch(request: RunHandler, handle: number): Promise<H
     // The SDK makes a string of whatever a tool throws that is not an Error.
     const isFromTool = method === 'tools/call' && !server.requestHandlers.has(method);
     const error = toRpcError(isFromTool && !(thrown instanceof Error) ? String(thrown) : thrown);
-    return { threw: { error, failure: explain(thrown) } };
+    const failure = explain(thrown);
+    const advice = call.hasReturnedNothing ? 'Your handler returned nothing, so the SDK failed on its result: ' : '';
+    return { threw: { error, failure: { ...failure, message: advice + failure.message } } };
   }
 }
 
@@ -126,6 +130,7 @@ async function callTool(call: Call, mcp: McpServer): Promise<HandlerEnding> {
   const isV1 = call.server.generation === 'v1';
   const result = returned.result as Params;
   // The SDK reads the result without looking first, so a handler that returns nothing throws here too.
+  call.hasReturnedNothing = result == null;
   if (!tool?.outputSchema) {
     if (!isV1) void result.structuredContent;
     return ending;

@@ -1,10 +1,13 @@
 // TypeScript's language service on one file, with its answers in the shapes of the Language Server Protocol.
 import ts from '@typescript/typescript6';
 import type * as lsp from 'vscode-languageserver-protocol';
+import { annotationFor } from './handler-result';
 import { LIB_FOLDER, OPTIONS, V1_FOLDER } from './options';
 import { inPlainWords, UNKNOWN_PROPERTY } from './plain-words';
 
 const MAX_DIAGNOSTICS = 50;
+/** Each costs one more check of the file. */
+const MAX_SHARPENED = 3;
 const MAX_SIGNATURE_CHARACTERS = 320;
 
 export type Checker = ReturnType<typeof createChecker>;
@@ -65,6 +68,19 @@ export function createChecker(declarations: Record<string, string>) {
     return otherwise.length < found.length ? otherwise : found;
   }
 
+  /** An error about a handler's result is exchanged for those at the slips in it. */
+  function sharpened(error: ts.Diagnostic, index: number): ts.Diagnostic[] {
+    const annotation = index < MAX_SHARPENED ? annotationFor(error, source()) : undefined;
+    if (!annotation) return [error];
+    const { text } = draft;
+    const { at, end } = annotation;
+    change(text.slice(0, at) + annotation.text + text.slice(at));
+    const moved = errors().map((it) => ({ ...it, start: (it.start ?? 0) - annotation.text.length }));
+    change(text);
+    const inHandler = moved.filter(({ start }) => start >= at && start < end);
+    return inHandler.length > 0 ? inHandler : [error];
+  }
+
   return {
     change,
     open(text: string, isJavaScript: boolean) {
@@ -79,12 +95,15 @@ export function createChecker(declarations: Record<string, string>) {
     diagnostics(): lsp.Diagnostic[] {
       // The bench reports broken syntax itself, and what follows from that would only confuse.
       if (service.getSyntacticDiagnostics(path()).length > 0) return [];
-      return errors()
-        .slice(0, MAX_DIAGNOSTICS)
-        .map((diagnostic) => {
-          const { message, ...span } = inPlainWords(diagnostic, source());
-          return { range: rangeOf(span), message };
-        });
+      const byPlace = new Map(
+        errors()
+          .flatMap(sharpened)
+          .map((error) => [error.start, error]),
+      );
+      return [...byPlace.values()].slice(0, MAX_DIAGNOSTICS).map((diagnostic) => {
+        const { message, ...span } = inPlainWords(diagnostic, source());
+        return { range: rangeOf(span), message };
+      });
     },
 
     hover(position: lsp.Position): lsp.Hover | undefined {
