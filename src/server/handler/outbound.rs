@@ -56,7 +56,13 @@ pub fn send(instance: &Instance, outbound: Outbound) {
             if let Err(message) = check_request(instance, &method, &params, is_helper) {
                 return settle(OutboundOutcome::NotSent(message));
             }
-            trace.pass(Rule::Ask, format!("Your handler sends `{method}` and waits"));
+            if outlet.is_some() {
+                trace.pass(Rule::Ask, format!("Your handler sends `{method}` and waits"));
+            } else {
+                let advice = "Pass `relatedRequestId` in its options, and it goes on this request's own stream";
+                trace
+                    .skip(Rule::Ask, format!("Your handler sends `{method}`, but no open stream carries it. {advice}"));
+            }
             let params = if is_helper { with_mode(&method, params) } else { params };
             let timeout_ms = timeout_ms.unwrap_or(TIMEOUT_MS);
             let answer = ask(instance, RequestToClient { method, params, timeout_ms, wants_progress: false }, outlet);

@@ -63,9 +63,10 @@ export function createChecker(declarations: Record<string, string>) {
   function errors(): ts.Diagnostic[] {
     if (service === withZod4.service) return withZod4.errors();
     const found = withZod3.errors();
-    if (!found.some(({ code }) => UNKNOWN_PROPERTY.includes(code))) return found;
+    const unknownNames = (all: ts.Diagnostic[]) => all.filter(({ code }) => UNKNOWN_PROPERTY.includes(code)).length;
+    if (unknownNames(found) === 0) return found;
     const otherwise = withZod4.errors();
-    return otherwise.length < found.length ? otherwise : found;
+    return unknownNames(otherwise) < unknownNames(found) ? otherwise : found;
   }
 
   /** An error about a handler's result is exchanged for those at the slips in it. */
