@@ -1,12 +1,12 @@
 // Bytes, after brotli.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { compressedSizeOf, SLUGS } from '../browser/support.mjs';
+import { bytesOf, filesUntilFirstReply } from '../browser/download.mjs';
+import { SLUGS } from '../browser/support.mjs';
 import { run } from '../node/support.mjs';
 import { ms } from './support.mjs';
 
 const INSPECTOR = '@modelcontextprotocol/inspector@2.19';
-const bytesOf = (files) => files.reduce((sum, file) => sum + compressedSizeOf(file), 0);
 const kb = (bytes) => `${(bytes / 1000).toFixed(1)} KB`;
 
 /** The Inspector's page, what that names, and the two fonts that its first screen uses. */
@@ -29,19 +29,10 @@ async function inspectorFiles() {
   ];
 }
 
-/** The files that a lesson asks for before its wire shows a reply, and when that is. */
+/** The files that a lesson needs for a reply on its wire, and when that comes. */
 async function untilFirstReply(page, slug) {
-  await page.goto(`/lessons/${slug}/`);
-  await page.locator('.cm-editor').waitFor({ state: 'attached' });
-  const { paths, time } = await page.evaluate(() => ({
-    time: window.firstReply,
-    paths: performance
-      .getEntriesByType('resource')
-      .filter(({ startTime }) => startTime < window.firstReply - 5)
-      .map(({ name }) => new URL(name).pathname),
-  }));
-  const files = [`lessons/${slug}/index.html`, ...new Set(paths)].map((path) => join('dist', path));
-  return { slug, files, time, bytes: bytesOf(files) };
+  const files = await filesUntilFirstReply(page, `/lessons/${slug}/`);
+  return { slug, files, time: await page.evaluate(() => window.firstReply), bytes: bytesOf(files) };
 }
 
 export async function download(page) {
@@ -57,8 +48,8 @@ export async function download(page) {
   const peer = `${kb(bytesOf(await inspectorFiles()))} (MCP Inspector)`;
   return [
     [`Downloaded before the first live reply, in the heaviest lesson (${heaviest.slug})`, kb(heaviest.bytes), peer],
-    ['The same, in the lightest', kb(others.at(-1).bytes)],
-    ['Of that, the Wasm', kb(bytesOf(heaviest.files.filter((file) => file.endsWith('.wasm'))))],
+    ...others.map(({ slug, bytes }) => [`The same, in ${slug}`, kb(bytes)]),
+    ['Of each, the Wasm', kb(bytesOf(heaviest.files.filter((file) => file.endsWith('.wasm'))))],
     ['Needed to read the longest text', kb(Math.max(...lessons.map(textOf)))],
     ['First navigation to first live reply, on loopback', ms(lessons[0].time)],
   ];
