@@ -5,7 +5,8 @@ import { globSync, mkdirSync, mkdtempDisposableSync, readFileSync, writeFileSync
 import { join, resolve } from 'node:path';
 
 const PROGRAM = process.env.WORKBOOK_PROGRAM ?? 'target/release/mcp-workbook';
-const TSC = resolve('node_modules/.bin/tsc');
+// By its path: the editor's TypeScript 6 also installs a `tsc`.
+const TSC = resolve('node_modules/typescript/bin/tsc');
 const OPTIONS = {
   strict: true,
   noEmit: true,
