@@ -15,6 +15,17 @@ async function startOnFreePort(stops, command) {
   return `http://127.0.0.1:${port}`;
 }
 
+/** Runs in the page. It waits for a frame, in which the page may still scroll in answer to the last press. */
+function aimAt(button, done) {
+  window.wasPressed = false;
+  button.addEventListener('click', () => (window.wasPressed = true), { once: true });
+  const centre = () => {
+    button.scrollIntoView({ block: 'center', behavior: 'instant' });
+    done();
+  };
+  requestAnimationFrame(() => setTimeout(centre));
+}
+
 /** A new browser with empty storage, and the course to go with it, until the test ends. It needs a display, such as `xvfb-run` gives. */
 export async function openBrowser(t) {
   const stops = [];
@@ -56,12 +67,10 @@ export async function openBrowser(t) {
         const button = await driver
           .findElement(By.css(within))
           .findElement(By.xpath(`.//button[normalize-space()="${name}"]`));
-        await driver.executeScript(
-          (element) => element.scrollIntoView({ block: 'center', behavior: 'instant' }),
-          button,
-        );
+        await driver.executeAsyncScript(aimAt, button);
         await button.click();
-        return true;
+        // WebDriver clicks a point, and reports success even if the button has moved away from it.
+        return driver.executeScript(() => window.wasPressed);
       }, `the button ${name}`),
     /** Replaces the text as a paste would. */
     write: (text, selector = '.cm-content') =>
