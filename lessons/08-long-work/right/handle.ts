@@ -6,7 +6,7 @@ const say = (text: string) => ({ content: [{ type: 'text' as const, text }] });
 
 // Think of this as ten minutes.
 async function render(scene: string) {
-  await new Promise((resolve) => setTimeout(resolve, 250));
+  await new Promise((resolve) => setTimeout(resolve, 900));
   if (scene === '') throw new Error('Nothing to render');
   return `${scene}.mp4`;
 }
