@@ -7,7 +7,7 @@ pub mod lessons;
 mod open;
 mod places;
 mod serve;
-mod site;
+pub mod site;
 mod unpack;
 
 use anyhow::Context;

@@ -186,3 +186,16 @@ fn source_code_that_a_crash_quotes_is_not_searched() {
     let faults = examine(log).faults;
     assert!(faults.len() == 1 && faults[0].cause.contains("book"), "{faults:?}");
 }
+
+#[test]
+fn a_message_of_too_many_values_is_not_parsed_but_a_long_text_is() {
+    let log = |content: String| {
+        let call = r#"{"jsonrpc":"2.0","id":1,"method":"acme/read"}"#;
+        format!("{call}\n{{\"jsonrpc\":\"2.0\",\"id\":1,\"result\":{{\"data\":{content}}}}}\n")
+    };
+    let many = "1,".repeat(250_000);
+    let skipped = examine(log(format!("[{many}1]")));
+    assert_eq!((skipped.verdict, skipped.messages), (Verdict::CannotTell, 1));
+    assert!(skipped.notes[0].contains("200,000 values"));
+    assert_eq!(examine(log(format!("\"{many}\""))).verdict, Verdict::Healthy);
+}

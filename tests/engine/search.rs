@@ -1,5 +1,6 @@
 //! Searching the course's text.
 
+use mcp_workbook::cli::site::known_failures;
 use mcp_workbook::course::search::{Query, Section};
 
 fn titles_for(query: &str) -> (Vec<String>, bool) {
@@ -27,4 +28,13 @@ fn a_phrase_in_quotes_must_stand_together() {
     assert_eq!(titles_for("not found").0.len(), 2);
     assert_eq!(titles_for("“not  found”"), (vec!["Codes".into()], false));
     assert!(titles_for("\"found not\"").0.is_empty());
+}
+
+#[test]
+fn each_known_failure_is_found_by_its_message() {
+    let sections = known_failures::sections("errors/", "Errors");
+    for wanted in &sections {
+        let found = Query::new(&wanted.title).run(&sections).sections;
+        assert!(found.iter().take(3).any(|section| section == wanted), "{}", wanted.title);
+    }
 }

@@ -1,6 +1,6 @@
 //! `mcp-workbook site`: turns the lessons and the built app into files for any static host.
 
-mod known_failures;
+pub mod known_failures;
 mod output;
 mod pages;
 

@@ -214,6 +214,10 @@ impl Secrets {
     }
 }
 
+pub fn holds_secret(text: &str) -> bool {
+    !scan::find(text.as_bytes()).is_empty()
+}
+
 fn mask_of(number: usize) -> Vec<u8> {
     format!("{MASK}{number:0MASK_DIGITS$}").into()
 }

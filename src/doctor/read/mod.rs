@@ -5,6 +5,7 @@ mod exports;
 mod labels;
 mod loggers;
 mod python;
+mod size;
 
 use serde_json::Value;
 
@@ -242,6 +243,9 @@ impl Reader {
             self.in_list = true;
             return true;
         }
+        if self.skips_oversized(text, start, &label.source, sink) {
+            return true;
+        }
         let Some((json, length)) = self.parse_at(text, start) else { return false };
         let source = &text[start..start + length];
         let end = start + length;
@@ -279,6 +283,15 @@ impl Reader {
         let is_response = is_body || (label.is_bare && matches!(self.http, Http::Request { .. }));
         self.flush_http(sink);
         sink(Event::Body { line, frame, from: label.from, source: label.source.clone(), is_response });
+        true
+    }
+
+    fn skips_oversized(&mut self, text: &str, start: usize, source: &str, sink: Sink) -> bool {
+        let is_unread = start >= self.broken_json.0;
+        let Some(length) = is_unread.then(|| size::length_if_too_large(&text[start..])).flatten() else { return false };
+        self.skip_line(text, start + length);
+        sink(Event::Note(size::TOO_MANY_VALUES));
+        sink(Event::Gap { source: source.into() });
         true
     }
 
@@ -361,6 +374,9 @@ impl Reader {
             return;
         }
         let start = offset_of(data, text);
+        if self.skips_oversized(text, start, "", sink) {
+            return;
+        }
         let frame = match json::parse_start(&text[start..]) {
             Some((json, length)) => {
                 self.skip_line(text, start + length);

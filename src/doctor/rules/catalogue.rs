@@ -184,6 +184,12 @@ requirements! {
     RESOURCE_URI: Result, "tools-resources-prompts", "2026-07-28/server/resources",
         "A resource is named by a URI, as RFC 3986 defines it.",
         "Start it with a scheme, as in `file:///notes.txt` or `notes://today`.";
+    MIME_TYPE: Result, "tools-resources-prompts", "2026-07-28/server/prompts#image-content",
+        "An image or a sound has a valid MIME type.",
+        "Give the type with its family, as in `image/png` or `audio/wav`.";
+    TRACE_CONTEXT: Params, "json-rpc", "2026-07-28/basic#_meta",
+        "`traceparent`, `tracestate` and `baggage` in `_meta` have the forms that the W3C gives them.",
+        "Let OpenTelemetry's propagator write them, or use a key of your own for another kind of id.";
     LISTING: Result, "tool-contracts", TOOLS,
         "Each tool has a name of its own and an `inputSchema` of type object that describes its arguments.",
         "Register the schema so that it reaches `tools/list`. A refined zod 3 object, for one, is listed as empty.";
@@ -232,6 +238,9 @@ requirements! {
     SAMPLING: Ask, "asking-the-user", "2026-07-28/client/sampling",
         "A sampling message has a role and content. Each tool use is answered in the next message, which holds only tool results.",
         "Follow each `tool_use` with a user message of `tool_result` blocks, one for each id.";
+    TOOL_CHOICE: Result, "asking-the-user", "2026-07-28/client/sampling",
+        "With `toolChoice` of `none` a model must use no tool, and with `required` it must use one.",
+        "Pass `toolChoice` on to the model's API.";
     ROOT: Result, "asking-the-user", "2026-07-28/client/roots",
         "A root's `uri` must be a `file://` URI.",
         "Turn the path into a URI, as `pathToFileURL` does.";
@@ -264,5 +273,6 @@ requirements! {
 pub const STDOUT_GUESS: Requirement = Requirement { is_guess: true, ..STDOUT };
 pub const LISTING_GUESS: Requirement = Requirement { is_guess: true, ..LISTING };
 pub const HONEST_ERROR_GUESS: Requirement = Requirement { is_guess: true, ..HONEST_ERROR };
+pub const UNASKED_GUESS: Requirement = Requirement { is_guess: true, ..UNASKED };
 pub const FORM_GUESS: Requirement = Requirement { is_guess: true, ..FORM };
 pub const SERVED_ONCE_GUESS: Requirement = Requirement { is_guess: true, ..SERVED_ONCE };

@@ -50,6 +50,9 @@ pub fn check_request(findings: &mut Findings, conversation: &Conversation, post:
     let lacking: Vec<&str> = [JSON, EVENT_STREAM].into_iter().filter(|kind| !given.accepts(kind)).collect();
     if given.get("Accept").is_some() && !given.accepts("*/*") && !lacking.is_empty() {
         findings.fault(line, &catalogue::ACCEPT, format!("The `Accept` header omits {}.", lacking.join(" and ")));
+    } else if given.get("Accept").is_none() && given.get("Host").and(given.get("Content-Length")).is_some() {
+        // A log that shows those two shows all the headers.
+        findings.fault(line, &catalogue::ACCEPT, "The request has no `Accept` header.");
     }
     if let Some(kind) = given.get("Content-Type")
         && !given.is_type(JSON)
@@ -193,6 +196,9 @@ pub fn check_response(findings: &mut Findings, conversation: &mut Conversation, 
                 format!("The reply comes as `{}`.", content_type.unwrap_or_default()),
             );
         }
+        (200, Some(Kind::Request)) if head.headers.is_type(JSON) && has_reply_and_more(exchange) => {
+            findings.fault(line, &catalogue::RESPONSE_TYPE, "A JSON body holds several messages. That needs a stream.");
+        }
         (200 | 204, Some(kind))
             if kind != Kind::Request && !findings.has_fault_at(line) && !findings.has_fault_at(post.line) =>
         {
@@ -204,6 +210,12 @@ pub fn check_response(findings: &mut Findings, conversation: &mut Conversation, 
         }
         _ => {}
     }
+}
+
+/// Anything after the reply may be the next part of the log.
+fn has_reply_and_more(exchange: &Exchange) -> bool {
+    let received = exchange.received();
+    matches!(&received[..], [first, .., last] if first.kind() == Some(Kind::Notification) && last.json.has("result"))
 }
 
 /// A refusal that no fault in the request explains.

@@ -1,10 +1,13 @@
 //! Rules for asking the client for input: the question, the answer and the retry.
 
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::Value;
 use std::collections::BTreeMap;
 
 use super::modern_results::has_scheme;
-use super::{Conversation, OpenRequest, catalogue, sampling};
+use super::{Conversation, OpenRequest, catalogue, formats, sampling};
+use crate::client::Frame;
 use crate::doctor::Findings;
 use crate::protocol::capabilities::Need;
 use crate::protocol::json::{Loosely, clip};
@@ -127,11 +130,30 @@ impl Conversation {
             format!("The retry has no answer under `{key}`, which the server asked for.")
         } else {
             for (key, input) in result["inputRequests"].fields() {
-                check_answer(findings, line, input["method"].text(), &params["inputResponses"][key]);
+                check_answer(findings, line, input, &params["inputResponses"][key]);
             }
             return;
         };
         findings.fault(line, &catalogue::RETRY, cause);
+    }
+}
+
+/// A parsed message keeps only the last of two equal keys, so this reads its text again.
+pub fn check_keys_differ(findings: &mut Findings, line: usize, frame: &Frame) {
+    #[derive(Deserialize)]
+    struct Reply {
+        #[serde(rename = "result")]
+        _result: Asking,
+    }
+    #[derive(Deserialize)]
+    struct Asking {
+        #[serde(rename = "inputRequests", with = "serde_with::rust::maps_duplicate_key_is_error")]
+        _requests: BTreeMap<String, IgnoredAny>,
+    }
+    if frame.json["result"]["inputRequests"].is_object()
+        && serde_json::from_str::<Reply>(&frame.text).is_err_and(|error| error.is_data())
+    {
+        findings.fault(line, &catalogue::INPUT_REQUEST, "Two input requests have the same key, so one is lost.");
     }
 }
 
@@ -154,6 +176,7 @@ fn check_question(findings: &mut Findings, line: usize, params: &Value) {
     } else if !is_url && !params["requestedSchema"].is_object() {
         "requestedSchema"
     } else {
+        formats::note_secret_in(findings, line, "the URL of an elicitation", &params["url"]);
         return check_form(findings, line, params);
     };
     findings.fault(line, &catalogue::QUESTION, format!("The elicitation has no valid `{lacking}`."));
@@ -181,7 +204,8 @@ fn check_form(findings: &mut Findings, line: usize, params: &Value) {
 }
 
 /// What the client gives back, as a reply or in a retry.
-pub fn check_answer(findings: &mut Findings, line: usize, method: &str, answer: &Value) {
+pub fn check_answer(findings: &mut Findings, line: usize, request: &Value, answer: &Value) {
+    let method = request["method"].text();
     let Some(shape) = schemas::client_result(method).filter(|_| answer.is_object()) else { return };
     let mut roots = answer["roots"].items().iter().map(|root| root["uri"].text());
     if let Some(issue) = shape.issues(answer).first() {
@@ -189,5 +213,7 @@ pub fn check_answer(findings: &mut Findings, line: usize, method: &str, answer: 
         findings.fault(line, &catalogue::RESULT, cause);
     } else if let Some(uri) = roots.find(|uri| !uri.starts_with("file://")) {
         findings.fault(line, &catalogue::ROOT, format!("The root `{}` is not a `file://` URI.", clip(uri, 60)));
+    } else {
+        sampling::check_tool_choice(findings, line, &request["params"], answer);
     }
 }

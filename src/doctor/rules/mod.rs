@@ -4,6 +4,7 @@ mod by_side;
 mod capabilities;
 pub mod catalogue;
 mod errors;
+mod formats;
 pub mod http;
 mod inputs;
 mod meta_keys;
@@ -198,6 +199,7 @@ impl Conversation {
                 );
                 return None;
             }
+            inputs::check_keys_differ(findings, line, frame);
             return self.check_message(findings, line, &frame.json, side, carrier);
         };
         let is_modern = batch.iter().any(|message| envelope::claim(&message["params"]).is_some());
@@ -237,6 +239,7 @@ impl Conversation {
         if let Some(flaw) = &flaw {
             findings.fault(line, &catalogue::SHAPE, format!("{flaw}."));
         }
+        formats::check_trace_context(findings, line, &json["params"]["_meta"]);
         match kind? {
             Kind::Request => self.check_request(findings, line, json, side, carrier, flaw.is_none()),
             Kind::Notification => {

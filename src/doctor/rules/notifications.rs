@@ -3,7 +3,7 @@
 use serde_json::Value;
 use std::rc::Rc;
 
-use super::{Conversation, Handshake, OpenRequest, Progress, catalogue, era_of};
+use super::{Conversation, Handshake, OpenRequest, Progress, catalogue, era_of, formats};
 use crate::client::Exchange;
 use crate::doctor::Findings;
 use crate::doctor::read::Side;
@@ -90,6 +90,7 @@ impl Conversation {
     }
 
     fn check_log_message(&self, findings: &mut Findings, line: usize, params: &Value, opener: Option<&Value>) {
+        formats::note_secret_in(findings, line, "a log message", &params["data"]);
         let wants_none = |params: &Value| era_of(params) == Era::Modern && !params["_meta"].has(LOG_LEVEL);
         let mut open = self.open_requests().filter(|request| !request.is_subscription()).peekable();
         let is_unasked = match opener {

@@ -80,6 +80,12 @@ impl Conversation {
         }
     }
 
+    /// How a call's arguments fail the schema that its tool was listed with.
+    pub(super) fn arguments_mismatch(&self, params: &Value) -> Option<String> {
+        let (_, tool) = self.tools.get(params["name"].text())?;
+        schema::mismatch(&tool["inputSchema"], params.get("arguments").unwrap_or(&json::empty()), "arguments")
+    }
+
     fn check_call(&self, findings: &mut Findings, line: usize, params: &Value) {
         let name = params["name"].text();
         match self.tools.get(name) {
@@ -89,11 +95,7 @@ impl Conversation {
                 format!("The client calls `{name}`, which the server did not list."),
             ),
             Some((_, tool)) => {
-                if let Some(mismatch) = schema::mismatch(
-                    &tool["inputSchema"],
-                    params.get("arguments").unwrap_or(&json::empty()),
-                    "arguments",
-                ) {
+                if let Some(mismatch) = self.arguments_mismatch(params) {
                     let (requirement, cause) = match stringified(&tool["inputSchema"], &params["arguments"]) {
                         Some((argument, wanted)) => (
                             &catalogue::STRINGIFIED,

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Conversation, Handshake, OpenRequest, catalogue, inputs, portability, schema, tool_schemas};
+use super::{Conversation, Handshake, OpenRequest, catalogue, formats, inputs, portability, schema, tool_schemas};
 use crate::client::text_of;
 use crate::doctor::Findings;
 use crate::doctor::read::Side;
@@ -42,7 +42,7 @@ impl Conversation {
         let result = &reply["result"];
         let method = request.method();
         if side == Side::Client {
-            return inputs::check_answer(findings, line, method, result);
+            return inputs::check_answer(findings, line, request.json(), result);
         }
         request.note_if_cancelled(findings);
         if reply.has("error") {
@@ -62,6 +62,7 @@ impl Conversation {
         } else if result.has("task") || result["resultType"] == "task" {
             return;
         }
+        formats::check_result(findings, line, result);
         self.check_served_feature(findings, line, result, request);
         if let Some(issue) =
             schemas::server_result(method, request.era()).and_then(|shape| shape.issues(result).into_iter().next())
@@ -134,6 +135,9 @@ impl Conversation {
         check_tool_text(findings, line, name, result);
         if result["isError"] == true {
             return self.check_hidden_arguments(findings, request, &text_of(result));
+        }
+        if findings.has_fault_at(request.line) && self.arguments_mismatch(request.params()).is_some() {
+            findings.note(format!("Line {line}: `{name}` accepts those arguments. A server must validate its input."));
         }
         let Some(wanted) =
             self.tools.get(name).and_then(|(_, tool)| tool.get("outputSchema")).filter(|wanted| wanted.is_object())

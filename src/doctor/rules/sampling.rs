@@ -1,4 +1,4 @@
-//! Rules for the messages in a sampling request.
+//! Rules for a sampling request and its answer.
 
 use serde_json::Value;
 use std::collections::BTreeSet;
@@ -11,6 +11,18 @@ pub fn check_messages(findings: &mut Findings, line: usize, messages: &[Value]) 
     if let Some((index, flaw)) = (0..messages.len()).find_map(|index| Some((index, flaw_of(&messages[index..])?))) {
         findings.fault(line, &catalogue::SAMPLING, format!("`messages.{index}` of the sampling request {flaw}."));
     }
+}
+
+pub fn check_tool_choice(findings: &mut Findings, line: usize, params: &Value, answer: &Value) {
+    let uses_tool = blocks(answer).iter().any(|block| block["type"] == "tool_use");
+    let cause = match params["toolChoice"]["mode"].text() {
+        "none" if uses_tool => "The answer uses a tool, though `toolChoice` was `none`.",
+        "required" if !uses_tool && answer["stopReason"] == "endTurn" => {
+            "The answer uses no tool, though `toolChoice` was `required`."
+        }
+        _ => return,
+    };
+    findings.fault(line, &catalogue::TOOL_CHOICE, cause);
 }
 
 /// What is wrong with the first of these messages, given the one that follows it.

@@ -10,6 +10,8 @@ use crate::doctor::mask::MASK;
 use crate::protocol::json::{Loosely, clip};
 
 const MAX_COMPILED: usize = 200;
+const DIALECT_ADDRESSES: [&str; 2] =
+    ["https://json-schema.org/draft/2020-12/schema", "http://json-schema.org/draft-07/schema"];
 const ADDRESS: &str = "urn:log:schema";
 
 type Compiled = (Schemas, SchemaIndex);
@@ -17,6 +19,8 @@ type Compiled = (Schemas, SchemaIndex);
 thread_local! {
     /// By the schema's text and the value's depth. `None` for one that cannot be run, which then passes everything.
     static COMPILED: RefCell<HashMap<(String, usize), Option<Compiled>>> = RefCell::default();
+    /// The library's own copies of the meta-schemas, by address.
+    static DIALECTS: RefCell<HashMap<&'static str, Option<Compiled>>> = RefCell::default();
 }
 
 fn compile(schema: &Value, depth: usize) -> Option<Compiled> {
@@ -41,6 +45,21 @@ pub fn mismatch(schema: &Value, value: &Value, name: &str) -> Option<String> {
         let (schemas, index) =
             compiled.entry((schema.to_string(), depth)).or_insert_with(|| compile(schema, depth)).as_ref()?;
         in_words(&schemas.validate(value, *index).err()?, value, name)
+    })
+}
+
+/// How a schema itself fails the meta-schema of its dialect. One in a rarer dialect passes.
+pub fn invalidity(schema: &Value, name: &str) -> Option<String> {
+    let named = schema["$schema"].as_str().unwrap_or(DIALECT_ADDRESSES[0]);
+    let address = DIALECT_ADDRESSES.into_iter().find(|address| named.starts_with(address))?;
+    DIALECTS.with_borrow_mut(|dialects| {
+        let compile = || {
+            let mut schemas = Schemas::new();
+            let index = Compiler::new().compile(address, &mut schemas).ok()?;
+            Some((schemas, index))
+        };
+        let (schemas, index) = dialects.entry(address).or_insert_with(compile).as_ref()?;
+        in_words(&schemas.validate(schema, *index).err()?, schema, name)
     })
 }
 

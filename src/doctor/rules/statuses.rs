@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::http::{self, Post};
 use super::{Conversation, DeferredFault, Requirement, catalogue, era_of};
 use crate::doctor::Findings;
-use crate::protocol::headers::SESSION;
+use crate::protocol::headers::{JSON, SESSION};
 use crate::protocol::json::{Loosely, safe_integer};
 use crate::protocol::meanings::code;
 use crate::protocol::{Era, Headers, envelope};
@@ -38,7 +38,7 @@ pub fn check(findings: &mut Findings, conversation: &mut Conversation, post: &Po
         }
         return Verdict::Explained;
     }
-    let Some((requirement, cause)) = modern_fault(conversation, post, &request.headers, head.status) else {
+    let Some((requirement, cause)) = modern_fault(conversation, post, &request.headers, head) else {
         return Verdict::Open;
     };
     findings.fault(post.response_line, requirement, cause);
@@ -49,8 +49,9 @@ fn modern_fault(
     conversation: &Conversation,
     post: &Post,
     given: &Headers,
-    status: u16,
+    head: &Head,
 ) -> Option<(&'static Requirement, String)> {
+    let status = head.status;
     let sent = post.exchange.request();
     let params = &sent["params"];
     let version = envelope::claim(params).filter(|_| era_of(params) == Era::Modern)?.text();
@@ -60,6 +61,9 @@ fn modern_fault(
             &catalogue::ACCEPTED,
             "A notification is accepted with 202, but the response has a body.".into(),
         ));
+    } else if status == 404 && conversation.modern.has_answered && post.bodies == 0 && !head.headers.is_type(JSON) {
+        let cause = "This endpoint has served before, and now gives a bare 404. An unknown method needs error -32601 too.";
+        return Some((&catalogue::ERROR_STATUS, cause.into()));
     } else if reply["result"].has("resultType") {
         let mismatch = http::check_mirrors(conversation, given, version, sent).err()?;
         let cause =

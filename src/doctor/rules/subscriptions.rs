@@ -23,6 +23,11 @@ fn asks_for(filter: &Value, topic: &str) -> bool {
     filter[topic] == true || !filter[topic].items().is_empty()
 }
 
+/// An update may be for a part of the resource that was named.
+fn covers(filter: &Value, uri: &str) -> bool {
+    filter["resourceSubscriptions"].items().iter().any(|named| uri.starts_with(named.text()))
+}
+
 impl Conversation {
     /// A notification from the server that may belong to a subscription. Returns that subscription's exchange.
     /// `opener` is the request whose response stream it came on.
@@ -86,6 +91,9 @@ impl Conversation {
                 &catalogue::UNASKED,
                 format!("`{method}` is sent on a subscription that did not ask for it."),
             );
+        } else if topic == Some("resourceSubscriptions") && !covers(filter, json["params"]["uri"].text()) {
+            let cause = "The update is for a resource that the subscription did not name, nor one within it.";
+            findings.fault(line, &catalogue::UNASKED_GUESS, cause);
         } else if !was_acknowledged && !self.has_gaps {
             let cause = format!("`{method}` arrives before the subscription has been acknowledged.");
             findings.fault(line, &catalogue::ACKNOWLEDGEMENT, cause);

@@ -1,8 +1,8 @@
-//! Walks a tool's schemas, and finds the common ways in which one is not JSON Schema at all.
+//! Walks a tool's schemas, and finds where one is not JSON Schema at all. The common slips get words of their own.
 
 use serde_json::Value;
 
-use super::catalogue;
+use super::{catalogue, schema};
 use crate::doctor::Findings;
 use crate::protocol::json::{Loosely, clip};
 
@@ -50,6 +50,9 @@ pub fn check_validity(findings: &mut Findings, line: usize, tool: &Value) {
             parts(&tool[field]).iter().find_map(|part| Some((part, flaw_of(part.schema, is_2020)?)))
         {
             let cause = format!("The `{field}` of `{}` is not valid: {}, {flaw}.", tool["name"].text(), part.place());
+            findings.fault(line, &catalogue::VALID_SCHEMA, cause);
+        } else if let Some(flaw) = schema::invalidity(&tool[field], field) {
+            let cause = format!("A schema of `{}` is not valid: {flaw}.", tool["name"].text());
             findings.fault(line, &catalogue::VALID_SCHEMA, cause);
         }
     }
