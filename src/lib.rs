@@ -24,6 +24,9 @@ pub mod course;
 
 pub mod doctor;
 
+#[cfg(not(target_arch = "wasm32"))]
+pub mod relay;
+
 pub mod project;
 
 pub mod model;

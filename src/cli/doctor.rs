@@ -1,37 +1,83 @@
-//! `mcp-workbook doctor`: the log doctor in a terminal.
+//! `mcp-workbook doctor`: the doctor in a terminal, for a log or a live server.
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use serde_json::json;
+use std::ffi::OsString;
 use std::io::Read;
-use std::path::PathBuf;
+use std::path::Path;
 use std::process::ExitCode;
 
+use super::destination::{self, Patience, ServerArguments};
 use crate::doctor::mask::Secrets;
-use crate::doctor::{Examination, Fault, MAX_LOG_BYTES, Verdict, masked_log};
+use crate::doctor::{Examination, Fault, MAX_LOG_BYTES, Report, Verdict, masked_log};
+use crate::protocol::json;
+use crate::relay::checkup::{self, Call};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The log, or - for standard input
-    file: PathBuf,
+    /// A log, - for standard input, or a live server's URL
+    #[arg(value_name = "FILE | URL")]
+    place: Option<OsString>,
     #[arg(long)]
     json: bool,
     /// Print the log itself, with its secrets masked and otherwise unchanged, for a bug report
     #[arg(long, conflicts_with = "json")]
     masked: bool,
+    /// Also call this tool of a live server, once, with these arguments. No other tool is ever called
+    #[arg(long, value_name = "TOOL[=JSON]", value_parser = read_call)]
+    call: Vec<Call>,
+    #[command(flatten)]
+    patience: Patience,
+    #[command(flatten)]
+    server: ServerArguments,
 }
 
-pub fn run(Arguments { file, json, masked }: Arguments) -> anyhow::Result<ExitCode> {
-    if masked {
-        super::print(masked_log(&read(&file)?, Secrets::default()).map_err(anyhow::Error::msg)?);
-        return Ok(ExitCode::SUCCESS);
-    }
-    let examination = read(&file).and_then(|bytes| Examination::new(&bytes).map_err(anyhow::Error::msg));
-    let report = examination.and_then(|examination| examination.finish().map_err(anyhow::Error::msg));
-    let report = report.inspect_err(|error| {
+fn read_call(text: &str) -> Result<Call, String> {
+    let (name, arguments) = text.split_once('=').unwrap_or((text, "{}"));
+    let arguments = json::parse(arguments).map_err(|error| format!("the arguments are not JSON: {error}"))?;
+    if arguments.is_object() { Ok((name.into(), arguments)) } else { Err("the arguments must be an object".into()) }
+}
+
+pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
+    let json = arguments.json;
+    examine(arguments).await.inspect_err(|error| {
         if json {
             println!("{:#}", json!({ "messages": 0, "faults": [], "error": format!("{error:#}") }));
         }
-    })?;
+    })
+}
+
+async fn examine(Arguments { place, json, masked, call, patience, server }: Arguments) -> anyhow::Result<ExitCode> {
+    let print_masked = |log: &[u8]| {
+        super::print(masked_log(log, Secrets::default()).map_err(anyhow::Error::msg)?);
+        Ok(ExitCode::SUCCESS)
+    };
+    if let Some(destination) = server.destination(place.as_ref())? {
+        let relay = patience.relay_to(destination);
+        let examining = async {
+            let checkup = checkup::examine(&relay, call).await.map_err(anyhow::Error::msg)?;
+            if masked {
+                return print_masked(checkup.transcript.as_bytes());
+            }
+            let code = print_report(&checkup.report, json);
+            if !json && checkup.report.verdict != Verdict::Healthy {
+                super::print("The lines are those of the conversation, which --masked prints.\n");
+            }
+            Ok(code)
+        };
+        return destination::attend(&relay, examining).await;
+    }
+    ensure!(call.is_empty(), "--call needs a live server");
+    let log = read(Path::new(&place.unwrap_or_default()))?;
+    if masked {
+        return print_masked(&log);
+    }
+    let examination = Examination::new(&log).map_err(anyhow::Error::msg)?;
+    drop(log);
+    Ok(print_report(&examination.finish().map_err(anyhow::Error::msg)?, json))
+}
+
+fn print_report(report: &Report, json: bool) -> ExitCode {
     let text = if json {
         format!(
             "{:#}\n",
@@ -48,14 +94,14 @@ pub fn run(Arguments { file, json, masked }: Arguments) -> anyhow::Result<ExitCo
         report.faults.iter().map(describe).chain(notes).chain([total]).collect()
     };
     super::print(&text);
-    Ok(match report.verdict {
+    match report.verdict {
         Verdict::Healthy => ExitCode::SUCCESS,
         Verdict::Faults => ExitCode::FAILURE,
         Verdict::CannotTell => ExitCode::from(3),
-    })
+    }
 }
 
-fn read(file: &PathBuf) -> anyhow::Result<Vec<u8>> {
+fn read(file: &Path) -> anyhow::Result<Vec<u8>> {
     let context = || format!("cannot read {}", file.display());
     let source: Box<dyn Read> = if file.as_os_str() == "-" {
         Box::new(std::io::stdin())

@@ -1,14 +1,17 @@
-//! `mcp-workbook grade`: judges a file as the task's card in the page does.
+//! `mcp-workbook grade`: judges a file or a server as the task's card in the page does.
 
 use anyhow::{Context, anyhow, bail, ensure};
-use std::path::PathBuf;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use super::destination::{self, Patience, ServerArguments};
 use super::lessons::{self, AuthoredLesson, prose};
 use super::{places, without_control_characters};
 use crate::course::explanation::{self, Explanation};
-use crate::course::{Grader, Observer, PATIENCE_MS, Verdict};
+use crate::course::{Grader, Observer, PATIENCE_MS, Verdict, outside};
 use crate::platform;
+use crate::relay::Dispatcher;
 use crate::sandbox::{MAX_SOURCE_BYTES, Sandbox, Source};
 use crate::target::SandboxTarget;
 
@@ -17,33 +20,65 @@ pub struct Arguments {
     /// The lesson's slug and the task's id, such as why-use-an-sdk/language
     #[arg(value_name = "SLUG/TASK")]
     task: String,
-    /// Your answer
-    file: Option<PathBuf>,
+    /// Your answer: a file, or the URL of a running server
+    #[arg(value_name = "FILE | URL")]
+    place: Option<OsString>,
     /// The folder of lessons [default: ./lessons if it holds any, or else the program's own]
     #[arg(long, value_name = "DIR")]
     lessons: Option<PathBuf>,
     /// Repeat the varied values of an earlier run
     #[arg(long)]
     seed: Option<u64>,
+    #[command(flatten)]
+    patience: Patience,
+    #[command(flatten)]
+    server: ServerArguments,
 }
 
 pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let (authored, index) = find_task(&arguments)?;
-    let file = arguments.file.as_ref().context("name the file that holds your answer")?;
+    let (lesson, task) = (&authored.lesson, &authored.lesson.tasks[index]);
+    let seed = arguments.seed.unwrap_or_else(|| platform::random().into());
+    let sandbox = Sandbox::new(PATIENCE_MS);
+    if let Some(destination) = arguments.server.destination(arguments.place.as_ref())? {
+        let relay = arguments.patience.relay_to(destination);
+        let grading = async {
+            let (connection, _) = Dispatcher::connect(&relay);
+            let verdicts =
+                outside::grade(&connection, &sandbox, lesson, task, seed).await.map_err(anyhow::Error::msg)?;
+            if verdicts.iter().any(Verdict::has_failed)
+                && let Some(given) = &authored.manifest.tasks[index].get_ref().outside
+            {
+                eprintln!("Beside the brief, the checks rely on this: {}", given.trim());
+            }
+            report(&authored, index, &verdicts, "", seed)
+        };
+        return destination::attend(&relay, grading).await;
+    }
+    let source = read_answer(Path::new(arguments.place.as_ref().context("name the file that holds your answer")?))?;
+    // Without Node every check would fail, and the answer would get the blame.
+    sandbox.prepare(&[]).await.map_err(|failure| anyhow!("{failure}"))?;
+    let target = SandboxTarget::engine(&sandbox);
+    let grader = Grader { target: &target, sandbox: &sandbox, lesson, observer: Observer::default(), seed };
+    report(&authored, index, &grader.grade_task(task, &source).await, &source.text, seed)
+}
+
+fn read_answer(file: &Path) -> anyhow::Result<Source> {
     let source = Source::new(super::read_text(file)?.replace("\r\n", "\n"));
     ensure!(source.text.len() <= MAX_SOURCE_BYTES, "{} is over 1 MiB, the most that is graded", file.display());
     ensure!(!source.text.contains('\0'), "{} is not a text file", file.display());
-    let sandbox = Sandbox::new(PATIENCE_MS);
-    let lesson = &authored.lesson;
-    // Without Node every check would fail, and the answer would get the blame.
-    sandbox.prepare(&[]).await.map_err(|failure| anyhow!("{failure}"))?;
+    Ok(source)
+}
 
-    let seed = arguments.seed.unwrap_or_else(|| platform::random().into());
-    let target = SandboxTarget::engine(&sandbox);
-    let grader = Grader { target: &target, sandbox: &sandbox, lesson, observer: Observer::default(), seed };
-    let verdicts = grader.grade_task(&lesson.tasks[index], &source).await;
+fn report(
+    authored: &AuthoredLesson,
+    index: usize,
+    verdicts: &[Verdict],
+    text: &str,
+    seed: u64,
+) -> anyhow::Result<ExitCode> {
     let checks = &authored.manifest.tasks[index].get_ref().checks;
-    for (number, (check, verdict)) in checks.iter().zip(&verdicts).enumerate() {
+    for (number, (check, verdict)) in checks.iter().zip(verdicts).enumerate() {
         let mark = match (verdict.holds(), verdict.has_failed()) {
             (true, _) => '✓',
             (false, true) => '✕',
@@ -51,7 +86,7 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         };
         super::print(format!("{mark} {}\n", prose::plain(&check.get_ref().label)));
         if !verdict.holds() {
-            super::print(shortfall(explanation::of(&lesson.tasks[index], number, verdict, &source.text)));
+            super::print(shortfall(explanation::of(&authored.lesson.tasks[index], number, verdict, text)));
         }
     }
     let passed = verdicts.iter().filter(|verdict| verdict.holds()).count();

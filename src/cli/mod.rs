@@ -1,13 +1,17 @@
 //! The `mcp-workbook` program.
 
 mod check;
+mod destination;
 mod doctor;
 mod grade;
+mod inspect;
 pub mod lessons;
+mod loopback;
 mod open;
 mod places;
 mod serve;
 pub mod site;
+mod tap;
 mod unpack;
 
 use anyhow::Context;
@@ -25,13 +29,17 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Open the bench on your own server, in any language
+    Inspect(inspect::Arguments),
+    /// Pass a host's traffic to a server unchanged, and write it to a log
+    Tap(tap::Arguments),
     /// Serve a server file to a real host, on the workbook's engine
     Serve(serve::Arguments),
     /// Prove on live traffic that every lesson is sound
     Check(check::Arguments),
     /// Judge your answer to a task, as the page does. Exits with 0 for a pass, 1 for a fail, 2 for unusable input
     Grade(grade::Arguments),
-    /// Find the faults in a log of MCP traffic. Exits with 0 if healthy, 1 for faults, 2 if unreadable
+    /// Find the faults in a log or a live server. Exits with 0 if healthy, 1 for faults, 2 for unusable input, 3 if it cannot tell
     Doctor(doctor::Arguments),
     /// Serve the course on this machine
     Open(open::Arguments),
@@ -49,7 +57,9 @@ pub fn main() -> ExitCode {
             Command::Check(arguments) => check::run(arguments).await,
             Command::Grade(arguments) => grade::run(arguments).await,
             Command::Unpack(arguments) => unpack::run(arguments),
-            Command::Doctor(arguments) => doctor::run(arguments),
+            Command::Doctor(arguments) => doctor::run(arguments).await,
+            Command::Inspect(arguments) => inspect::run(arguments).await,
+            Command::Tap(arguments) => tap::run(arguments).await,
             Command::Open(arguments) => open::run(arguments).await,
             Command::Site(arguments) => site::run(arguments).await,
         }
@@ -64,10 +74,6 @@ pub fn main() -> ExitCode {
 fn read_text(path: &Path) -> anyhow::Result<String> {
     let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
-}
-
-async fn bind_loopback(port: u16) -> anyhow::Result<tokio::net::TcpListener> {
-    tokio::net::TcpListener::bind(("127.0.0.1", port)).await.with_context(|| format!("cannot listen on port {port}"))
 }
 
 /// Writes to standard output, whose reader may have gone.

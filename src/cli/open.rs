@@ -38,7 +38,7 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     );
     let _watching =
         arguments.watch.map(|lessons| BackgroundTask::start(watch(last_change(&lessons), lessons, site.clone())));
-    let listener = super::bind_loopback(arguments.port).await?;
+    let listener = super::loopback::bind(arguments.port).await?;
     println!("MCP Workbook is at http://{}/", listener.local_addr()?);
     axum::serve(listener, axum::Router::new().fallback_service(ServeDir::new(site))).await?;
     Ok(ExitCode::SUCCESS)

@@ -13,6 +13,7 @@ use crate::protocol::{Era, LEGACY_VERSIONS, MODERN_VERSION, RpcError, message, p
 
 const MAX_ROUNDS: usize = 10;
 const MAX_PAGES: usize = 100;
+const STARTING_POLL_MS: u32 = 100;
 
 /// Answers an input request, `{ method, params }`. `None` leaves it unanswered.
 #[derive(Clone)]
@@ -90,8 +91,10 @@ impl Client {
     /// Waits for an exchange to end, and cancels it if the server says nothing for too long.
     pub async fn settle(self: &Rc<Self>, exchange: &Rc<Exchange>, timeout_ms: u32) {
         while exchange.ending().is_none() {
-            let is_quiet = platform::within(timeout_ms, exchange.changed()).await.is_none();
-            if is_quiet && !self.is_answering(exchange) {
+            let is_starting = self.remote.is_starting.get();
+            let patience_ms = if is_starting { STARTING_POLL_MS } else { timeout_ms };
+            let is_quiet = platform::within(patience_ms, exchange.changed()).await.is_none();
+            if is_quiet && !is_starting && !self.is_answering(exchange) {
                 self.give_up(exchange, Ending::TimedOut);
             }
         }

@@ -11,9 +11,9 @@ use super::{Answerer, Client, Ending, Exchange, Frame, Outgoing, RequestSpec, Se
 use crate::platform::{self, BackgroundTask};
 use crate::protocol::headers;
 use crate::protocol::json::Loosely;
-use crate::protocol::{Era, Kind};
+use crate::protocol::{Era, Headers, Kind};
 use crate::trace::Trace;
-use crate::transport::http::{Part, Request, Response};
+use crate::transport::http::{ENDPOINT, HOST, Part, Request, Response};
 
 const RETRY_MS: u32 = 1000;
 
@@ -23,6 +23,22 @@ pub enum Link {
     Http(Box<dyn Fn(Request, Trace, Option<usize>) -> Response>),
     /// Writes a line, and ends when nothing more will come of it. Output goes to [`Client::read_stdout`].
     Stdio(Box<dyn Fn(String, Trace) -> LocalBoxFuture<'static, ()>>),
+}
+
+/// What a client knows of the far end of its link. The default is the server in memory.
+pub struct Remote {
+    pub host: String,
+    pub path: String,
+    /// They go with each request.
+    pub headers: Headers,
+    /// No request times out while this holds.
+    pub is_starting: Rc<Cell<bool>>,
+}
+
+impl Default for Remote {
+    fn default() -> Self {
+        Self { host: HOST.into(), path: ENDPOINT.into(), headers: Headers::default(), is_starting: Rc::default() }
+    }
 }
 
 /// An exchange that has not ended.

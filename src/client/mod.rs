@@ -12,7 +12,7 @@ mod summary;
 pub use conversation::{Answerer, with_defaults};
 pub use exchange::{Ending, Ends, Exchange, ExchangeSet, Frame};
 pub use incoming::owner_of;
-pub use link::Link;
+pub use link::{Link, Remote};
 pub use outgoing::Outgoing;
 pub use recording::{Underway, record};
 pub use request_spec::RequestSpec;
@@ -28,6 +28,7 @@ use crate::transport::lines::Lines;
 pub type ExchangeListener = Rc<dyn Fn(&Rc<Exchange>)>;
 
 pub struct Client {
+    pub remote: Remote,
     link: Link,
     on_exchange: ExchangeListener,
     last_id: Cell<u64>,
@@ -47,7 +48,12 @@ struct Session {
 
 impl Client {
     pub fn new(link: Link, on_exchange: impl Fn(&Rc<Exchange>) + 'static) -> Rc<Self> {
+        Self::reaching(Remote::default(), link, on_exchange)
+    }
+
+    pub fn reaching(remote: Remote, link: Link, on_exchange: impl Fn(&Rc<Exchange>) + 'static) -> Rc<Self> {
         Rc::new(Self {
+            remote,
             link,
             on_exchange: Rc::new(on_exchange),
             last_id: Cell::default(),

@@ -6,7 +6,7 @@ use super::{Client, Frame, Link, Outgoing};
 use crate::protocol::headers::{self, EVENT_STREAM, JSON};
 use crate::protocol::json::{Loosely, empty, object, pointer_key};
 use crate::protocol::{Era, Headers, envelope, message, param_headers};
-use crate::transport::http::{ENDPOINT, HOST, Request};
+use crate::transport::http::Request;
 
 const TIMEOUT_MS: u32 = 8000;
 
@@ -128,8 +128,11 @@ impl Client {
     }
 
     fn head_for(&self, spec: &RequestSpec, json: &Value) -> Request {
-        let mut all =
-            Headers::of(&[("Host", HOST), ("Content-Type", JSON), ("Accept", &format!("{JSON}, {EVENT_STREAM}"))]);
+        let mut all = Headers::of(&[
+            ("Host", &self.remote.host),
+            ("Content-Type", JSON),
+            ("Accept", &format!("{JSON}, {EVENT_STREAM}")),
+        ]);
         if spec.era == Era::Modern && !spec.method.is_empty() {
             all.set(headers::VERSION, spec.wanted_version());
             all.set(headers::METHOD, &spec.method);
@@ -154,6 +157,7 @@ impl Client {
                 all.set(headers::SESSION, id);
             }
         }
+        self.remote.headers.0.iter().for_each(|(name, value)| all.set(name, value));
         if let Some(token) = &spec.token {
             all.set("Authorization", &format!("Bearer {token}"));
         }
@@ -167,7 +171,12 @@ impl Client {
                 None => all.remove(name),
             }
         }
-        Request { method, path: spec.path.clone().unwrap_or(ENDPOINT.into()), headers: all, body: String::new() }
+        Request {
+            method,
+            path: spec.path.clone().unwrap_or_else(|| self.remote.path.clone()),
+            headers: all,
+            body: String::new(),
+        }
     }
 }
 

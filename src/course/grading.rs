@@ -4,17 +4,22 @@ use std::rc::Rc;
 
 use super::observation::Observed;
 use super::verdict::Unmet;
-use super::{Attempt, Column, Lesson, Observer, Question, QuestionKind, Role, Scenario, Scope, Step, StepRunner};
+use super::{
+    Attempt, Column, Lesson, Observer, Pattern, Question, QuestionKind, Role, Scenario, Scope, Step, StepResult,
+    StepRunner,
+};
 use super::{Surroundings, Table, TableRow, Task, TaskCheck, TaskRunners, Verdict, graded_host, matcher};
 use crate::client::Exchange;
+use crate::platform;
 use crate::sandbox::{FailureKind, Sandbox, Source};
-use crate::target::{Ability, ServerInfo, Setup, Target};
+use crate::target::{Ability, ServerInfo, Target};
 use crate::trace::{Check, Owner};
 
 /// How long a learner's code may run without a pause.
 pub const PATIENCE_MS: u32 = 2000;
 /// How long a server under test may say nothing.
 const TIMEOUT_MS: u32 = 3000;
+const LATE_OUTPUT_MS: u32 = 1500;
 
 pub struct Grader<'a> {
     pub target: &'a dyn Target,
@@ -124,7 +129,7 @@ impl Grader<'_> {
             let performing = async {
                 let pair = runner.pair_for(step).await?;
                 let server = pair.server.info();
-                let lacking = step.needs().chain(needs_of(runner.setup())).find(|ability| !server.can(*ability));
+                let lacking = step.needs().chain(runner.setup().needs()).find(|ability| !server.can(*ability));
                 if let Some(ability) = lacking {
                     return Ok(Err(ability));
                 }
@@ -152,8 +157,24 @@ impl Grader<'_> {
             if is_judged || index + 1 == steps.len() {
                 self.target.settle(0).await;
             }
+            if let (true, Some(result)) = (self.target.is_outside(), verdict.results.last()) {
+                self.wait_for_late_output(step, result, &runner.scope).await;
+            }
         }
         servers
+    }
+
+    /// A real process may be slow on a busy machine, which must not fail a right answer.
+    async fn wait_for_late_output(&self, step: &Step, result: &StepResult, scope: &Scope) {
+        let has_reply = result.last_request().is_some_and(|request| !request.reply().is_null());
+        let Some(Ok(expect)) = step.expect.as_ref().filter(|_| !has_reply).map(|it| it.expanded(scope)) else { return };
+        let is_due = || matcher::compare(&on_the_wire(&expect), &result.observe()).is_err();
+        let waiting = async {
+            while is_due() && result.crash.borrow().is_none() {
+                self.target.settle(0).await;
+            }
+        };
+        platform::within(LATE_OUTPUT_MS, waiting).await;
     }
 
     /// An error means that the traffic does not bear the question out.
@@ -192,10 +213,9 @@ impl Grader<'_> {
     }
 }
 
-fn needs_of(setup: &Setup) -> impl Iterator<Item = Ability> + use<> {
-    let replicas = setup.has_replicas().then_some(Ability::Replicas);
-    let gate = (setup.has_guards() || setup.gate().is_some()).then_some(Ability::Gate);
-    replicas.into_iter().chain(gate)
+/// What can be judged of a step's `expect` on a server that leaves no trace.
+fn on_the_wire(expect: &Pattern) -> Pattern {
+    expect.without_fields(&|key| key.parse().is_ok_and(Observed::is_from_trace))
 }
 
 fn judge(steps: &[Step], servers: &[ServerInfo], scope: &Scope, verdict: &mut Verdict) {
@@ -209,11 +229,11 @@ fn judge(steps: &[Step], servers: &[ServerInfo], scope: &Scope, verdict: &mut Ve
             }
         };
         if !server.can(Ability::Trace) {
-            let on_the_wire = expect.without_fields(&|key| key.parse().is_ok_and(Observed::is_from_trace));
-            if on_the_wire != expect {
+            let visible = on_the_wire(&expect);
+            if visible != expect {
                 verdict.lacking.get_or_insert(Ability::Trace);
             }
-            expect = on_the_wire;
+            expect = visible;
         }
         let result = verdict.results[index].clone();
         let seen = result.observe();

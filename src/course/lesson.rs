@@ -238,6 +238,8 @@ pub struct Task {
     pub id: String,
     pub title: String,
     pub brief: String,
+    /// What the checks rely on beyond the brief, for a learner whose server does not begin as the starter.
+    pub outside: Option<String>,
     pub role: Role,
     pub starter: String,
     pub solution: String,

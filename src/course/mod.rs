@@ -11,6 +11,7 @@ pub mod launch;
 mod lesson;
 pub mod matcher;
 pub mod observation;
+pub mod outside;
 mod pair;
 pub mod pattern;
 pub mod placeholders;

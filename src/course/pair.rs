@@ -1,5 +1,6 @@
 //! A server and a client, joined.
 
+use serde_json::Value;
 use std::cell::{OnceCell, RefCell};
 use std::rc::{Rc, Weak};
 
@@ -9,6 +10,10 @@ use crate::protocol::Era;
 use crate::sandbox::{Failure, Notice, Source};
 use crate::target::{Network, NetworkAccess, Server, Setup, TokenChoice};
 use crate::transport::Transport;
+
+/// A legacy server may not answer `server/discover` at all.
+const PROBE_PATIENCE_MS: u32 = 3000;
+const MAX_UNASKED: usize = 1000;
 
 /// Whoever is watching a pair.
 #[derive(Clone)]
@@ -59,9 +64,12 @@ impl Pair {
         let access = NetworkAccess { name: Ends::SERVER.into(), network: Rc::downgrade(&network) };
         let server = target.start(source.clone(), setup, on_notice, access).await?;
         let info = server.info();
-        let client = Client::new(server.clone().link(), move |exchange| on_exchange(exchange));
+        let client = Client::reaching(server.remote(), server.clone().link(), move |exchange| on_exchange(exchange));
         collector.client.get_or_init(|| (Rc::downgrade(&client), info.transport));
-        let era = setup.era.unwrap_or(info.era);
+        let era = match setup.era.or(info.era) {
+            Some(era) => era,
+            None => find_era(&client, &collector).await?,
+        };
         Ok(Rc::new(Self { server, client, network, source, era, token: setup.token.clone(), collector }))
     }
 
@@ -77,6 +85,16 @@ impl Pair {
     /// What this client would send for a step.
     pub fn request_for(&self, step: &Step, scope: &Scope) -> Result<RequestSpec, String> {
         step.to_request(scope, self.era, self.token.as_ref())
+    }
+}
+
+/// Asks as a real client would. Some legacy servers end over that, and are started again by the next request.
+async fn find_era(client: &Rc<Client>, collector: &Collector) -> Result<Era, Failure> {
+    let probe = RequestSpec { timeout_ms: PROBE_PATIENCE_MS, ..RequestSpec::new(Era::Modern, "", Value::Null) };
+    let era = client.negotiate(probe).await.era;
+    match collector.breakage.take() {
+        Some(failure) if client.remote.is_starting.get() => Err(failure),
+        _ => Ok(era),
     }
 }
 
@@ -117,7 +135,10 @@ impl Collector {
 
     pub fn on_exchange(&self, exchange: &Rc<Exchange>) {
         if exchange.sent.is_none() {
-            self.current.borrow().unasked.borrow_mut().push(exchange.clone());
+            let current = self.current.borrow();
+            let mut unasked = current.unasked.borrow_mut();
+            unasked.truncate(MAX_UNASKED - 1);
+            unasked.push(exchange.clone());
         } else if !exchange.is_mcp() && exchange.head().is_none() && exchange.ending().is_none() {
             self.current.borrow().note_party_request(exchange);
         }

@@ -10,7 +10,7 @@ use crate::trace::Rule;
 
 const FULLER_LOG: &str = "To get a fuller log: in VS Code, set the server's output channel to Debug or Trace; \
     in Python, call logging.basicConfig(level=logging.DEBUG); with curl, add -v and keep the command; \
-    for any host on stdio, start the server as sh -c 'tee -a wire.log | YOUR_COMMAND | tee -a wire.log'.";
+    for any host on stdio, start the server as mcp-workbook tap --log FILE -- YOUR_COMMAND.";
 const MAX_NOTES_OF_A_KIND: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -58,13 +58,11 @@ impl Evidence {
         }
         findings.faults.sort_by_key(|fault| fault.line);
         let ends_in_doubt = sightings.trouble.or(sightings.unproven_start).is_some() || !self.unanswered.is_empty();
-        let verdict = match findings.faults.is_empty() {
+        Ok(match findings.faults.is_empty() {
             false => Verdict::Faults,
             true if sightings.has_success && !ends_in_doubt => Verdict::Healthy,
             true => Verdict::CannotTell,
-        };
-        self.add_notes(verdict, is_config);
-        Ok(verdict)
+        })
     }
 
     /// A broken rule explains what follows from it, so a known failure is named only if it adds a cause.
@@ -92,7 +90,8 @@ impl Evidence {
         }
     }
 
-    fn add_notes(&mut self, verdict: Verdict, is_config: bool) {
+    /// On what the log leaves open.
+    pub fn add_notes(&mut self, verdict: Verdict, is_config: bool) {
         let findings = &mut self.findings;
         let is_explained = findings.faults.iter().any(|fault| fault.known);
         for known in self.sightings.overcome.iter().take(MAX_NOTES_OF_A_KIND) {

@@ -37,7 +37,7 @@ pub struct Findings {
 }
 
 impl Findings {
-    pub(super) fn fault(&mut self, line: usize, requirement: &Requirement, cause: impl AsRef<str>) {
+    pub fn fault(&mut self, line: usize, requirement: &Requirement, cause: impl AsRef<str>) {
         let Requirement { rule, statement, fix, spec, lesson, is_guess: guess } = *requirement;
         let base = if spec.starts_with("https://") { "" } else { "https://modelcontextprotocol.io/specification/" };
         let (check, layer, cause, spec) = (rule.id(), rule.layer(), clip(cause.as_ref(), 400), format!("{base}{spec}"));
@@ -64,7 +64,7 @@ impl Findings {
         self.lines.contains(&line)
     }
 
-    pub(super) fn note(&mut self, note: impl AsRef<str>) {
+    pub fn note(&mut self, note: impl AsRef<str>) {
         let note = clip(note.as_ref(), 500);
         if self.notes.len() < MAX_NOTES && !self.notes.contains(&note) {
             self.notes.push(note);

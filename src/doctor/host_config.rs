@@ -34,7 +34,7 @@ const PATH: Requirement =
     requirement("A host may start a server in any folder, and need not expand `~`.", "Write the absolute path.");
 const STDIO: Requirement = requirement(
     "The command must pass standard input to the server, and print nothing of its own on standard output.",
-    "Use `docker run -i` without `-t` or `-d`. Start the script with `node`, or use `npm run --silent`.",
+    "With Docker, use `run -i` without `-t` or `-d`. With a package script, start its file directly, or add `--silent`.",
 );
 
 pub const REQUIREMENTS: [Requirement; 4] = [SYNTAX, COMMAND, PATH, STDIO];

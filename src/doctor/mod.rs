@@ -16,6 +16,7 @@ mod wire;
 
 pub use conclusion::Verdict;
 pub use findings::{Fault, Findings};
+pub use rules::{Requirement, catalogue};
 
 use regex::{Captures, Regex};
 use std::collections::BTreeMap;
@@ -25,7 +26,6 @@ use crate::client::Exchange;
 use crate::protocol::json::clip;
 use mask::Secrets;
 use read::Reader;
-use rules::Requirement;
 use traffic::Traffic;
 
 pub const MAX_LOG_BYTES: usize = 64 * 1024 * 1024;
@@ -66,6 +66,16 @@ impl Report {
     /// Gives away the exchanges, masked, each with the line on which it starts.
     pub fn take_wire(&mut self) -> impl Iterator<Item = (usize, Exchange)> {
         std::mem::take(&mut self.rows).into_iter().map(|row| (row.line, self.secrets.mask_exchange(&row.exchange)))
+    }
+
+    /// Takes in findings that were made apart from the log.
+    pub fn include(&mut self, Findings { mut faults, mut notes, .. }: Findings) {
+        for sentence in faults.iter_mut().map(|fault| &mut fault.cause).chain(&mut notes) {
+            *sentence = self.secrets.mask_quotations(sentence);
+        }
+        self.faults.extend(faults);
+        self.faults.sort_by_key(|fault| fault.line);
+        self.notes.extend(notes);
     }
 
     /// Finds each fault's exchange and line, and masks all that is to be shown.
@@ -133,6 +143,7 @@ pub struct Examination {
     reader: Reader,
     traffic: Traffic,
     secrets: Secrets,
+    is_live: bool,
 }
 
 impl Examination {
@@ -152,12 +163,18 @@ impl Examination {
             cleaned: 0,
             traffic: Traffic::new(wire_bytes),
             secrets: Secrets::default(),
+            is_live: false,
         })
     }
 
     /// Also masks secrets that the log itself no longer marks.
     pub fn knowing(self, secrets: Secrets) -> Self {
         Self { secrets, ..self }
+    }
+
+    /// The log is the whole of a conversation that is still going on, so it gets no notes on what it lacks.
+    pub fn while_live(self) -> Self {
+        Self { is_live: true, ..self }
     }
 
     /// Does a little of the work. Returns the fraction that is done, or `None` when all of it is.
@@ -192,6 +209,9 @@ impl Examination {
             evidence.findings.faults.extend(of_config.faults);
         }
         let verdict = evidence.conclude(self.reader.is_host_log(), is_config)?;
+        if !self.is_live {
+            evidence.add_notes(verdict, is_config);
+        }
         let mut report = Report {
             verdict,
             messages: evidence.messages,

@@ -8,7 +8,7 @@ use super::Findings;
 use super::conclusion::Evidence;
 use super::known::{Origin, Sightings};
 use super::oauth::{SignIn, Stage};
-use super::read::{Event, Side};
+use super::read::{Event, ExchangeKey, Side};
 use super::rules::{Conversation, DeferredFault, catalogue, http};
 use super::wire::KeptWire;
 use crate::client::{Ending, Exchange, Frame, Outgoing};
@@ -45,6 +45,9 @@ pub struct Traffic {
     messages: usize,
     /// The HTTP request that the next response and bodies belong to.
     current: Option<http::Post>,
+    current_key: Option<ExchangeKey>,
+    /// The other exchanges that are open, in a log that numbers them.
+    parked: BTreeMap<ExchangeKey, http::Post>,
     last_stray: Option<(usize, String)>,
     /// The line of a `Content-Length` that a message may follow.
     length_header: Option<usize>,
@@ -80,6 +83,12 @@ impl Traffic {
             }
             Event::Body { line, frame, from, source, .. } => self.body_outside_http(line, frame, from, source),
             Event::Stray { line, text, is_certain } => self.stray(line, text, is_certain),
+            Event::Unfinished { line, text } => {
+                let cause = format!("The server wrote `{}` with no newline after it.", clip(&text, 60));
+                self.findings.fault(line, &catalogue::NEWLINE, cause);
+            }
+            Event::TurnToExchange(key) => self.turn_to(key),
+            Event::ExchangeEnds => self.close_post(),
             Event::Gap { source } => {
                 self.has_gaps = true;
                 self.conversations.with(&source).has_gaps = true;
@@ -221,6 +230,17 @@ impl Traffic {
         exchange.receive(frame);
     }
 
+    fn turn_to(&mut self, key: ExchangeKey) {
+        if let Some(earlier) = self.current_key.replace(key) {
+            self.parked.extend(self.current.take().map(|post| (earlier, post)));
+        }
+        self.close_post();
+        if self.parked.len() > MAX_OPEN_REQUESTS {
+            self.parked.pop_first();
+        }
+        self.current = self.parked.remove(&key);
+    }
+
     fn close_post(&mut self) {
         let Some(post) = self.current.take() else { return };
         let (exchange, line) = (&post.exchange, post.response_line);
@@ -302,6 +322,10 @@ impl Traffic {
 
     pub fn finish(mut self) -> Evidence {
         self.close_post();
+        while let Some((_, post)) = self.parked.pop_first() {
+            self.current = Some(post);
+            self.close_post();
+        }
         let mut deferred = self.sign_in.finish();
         let mut unanswered = vec![];
         for conversation in self.conversations.0.values_mut() {

@@ -44,7 +44,9 @@ impl Comparison {
         let generation = match bench.pair.get().ok_or("No server is running.")?.server.info().served_by {
             ServedBy::Engine(generation) => generation,
             ServedBy::OfficialSdk { .. } => return Err("This file runs on the official SDK already.".into()),
-            ServedBy::OwnCode => return Err("This file uses no SDK, so there is nothing to compare it with.".into()),
+            ServedBy::OwnCode | ServedBy::Outside => {
+                return Err("This file uses no SDK, so there is nothing to compare it with.".into());
+            }
         };
         let steps = bench.steps_on_wire();
         if !steps.iter().any(Step::sends) {

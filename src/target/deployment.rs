@@ -232,11 +232,11 @@ impl Server for Deployment {
         };
         ServerInfo {
             transport: self.transport,
-            era: if self.plan.is_legacy_only() { Era::Legacy } else { Era::Modern },
+            era: Some(if self.plan.is_legacy_only() { Era::Legacy } else { Era::Modern }),
             has_own_http: self.plan.has_own_http,
             abilities: match served_by {
                 ServedBy::Engine(_) => &[Trace, Restart, Clock, Replicas, Gate],
-                ServedBy::OfficialSdk { .. } | ServedBy::OwnCode => &[Restart, Clock, Replicas, Gate],
+                _ => &[Restart, Clock, Replicas, Gate],
             },
             served_by,
         }

@@ -1,11 +1,13 @@
 //! The server under test. The bench, the grader and the export know it only as a [`Target`].
 //!
 //! [`SandboxTarget`] runs a file: on the engine where it can, and otherwise as a program in the sandbox.
+//! [`outside::OutsideTarget`] is a real process or a URL.
 //! A server that leaves no trace gets its layers from [`checks_of`].
 
 mod deployment;
 mod inference;
 mod network;
+pub mod outside;
 mod own_mounting;
 mod process;
 mod sandboxed;
@@ -21,7 +23,7 @@ pub use setup::{Settings, Setup, TokenChoice};
 use futures::future::LocalBoxFuture;
 use std::rc::Rc;
 
-use crate::client::Link;
+use crate::client::{Link, Remote};
 use crate::protocol::Era;
 use crate::sandbox::protocol::Change;
 use crate::sandbox::{Failure, Generation, Notice, Source};
@@ -44,6 +46,11 @@ pub trait Target {
     /// Lets `ms` pass for its servers, and then whatever they have said arrive.
     fn settle(&self, ms: u32) -> LocalBoxFuture<'_, ()>;
 
+    /// Its servers run in real time, so [`Self::settle`] cannot know that they have had their say.
+    fn is_outside(&self) -> bool {
+        false
+    }
+
     /// How far its servers' clock is ahead of the real one.
     fn clock_ahead_ms(&self) -> f64;
 
@@ -54,6 +61,10 @@ pub trait Target {
 /// A server that a target has started. Dropping it, and its link, ends it.
 pub trait Server {
     fn link(self: Rc<Self>) -> Link;
+
+    fn remote(&self) -> Remote {
+        Remote::default()
+    }
 
     fn info(&self) -> ServerInfo;
 
@@ -66,8 +77,8 @@ pub trait Server {
 pub struct ServerInfo {
     /// A file that serves only one transport gets that one, whatever the setup says.
     pub transport: Transport,
-    /// The newest that it speaks.
-    pub era: Era,
+    /// The newest that it speaks. `None` if a client has to find that out.
+    pub era: Option<Era>,
     pub served_by: ServedBy,
     /// HTTP requests go to the file's own code first, so no guard or gate of the workbook's is in front.
     pub has_own_http: bool,
@@ -84,6 +95,8 @@ pub enum ServedBy {
     },
     /// The learner's own code, with no SDK that the workbook knows of.
     OwnCode,
+    /// A process or a URL, in any language.
+    Outside,
 }
 
 impl ServerInfo {
@@ -91,11 +104,11 @@ impl ServerInfo {
         self.abilities.contains(&ability)
     }
 
-    /// `None` for a server with no SDK.
+    /// `None` for a server with no SDK that the workbook knows of.
     pub fn generation(&self) -> Option<Generation> {
         match self.served_by {
             ServedBy::Engine(generation) | ServedBy::OfficialSdk { generation, .. } => Some(generation),
-            ServedBy::OwnCode => None,
+            ServedBy::OwnCode | ServedBy::Outside => None,
         }
     }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 use serde_with::skip_serializing_none;
 
-use super::TokenSpec;
+use super::{Ability, TokenSpec};
 use crate::protocol::Era;
 use crate::server::transport::bearer::Gate;
 use crate::transport::Transport;
@@ -77,6 +77,13 @@ impl Setup {
 
     pub fn has_replicas(&self) -> bool {
         self.replicas > Some(1)
+    }
+
+    /// What it needs of a server, beyond answering.
+    pub fn needs(&self) -> impl Iterator<Item = Ability> + use<> {
+        let replicas = self.has_replicas().then_some(Ability::Replicas);
+        let gate = (self.has_guards() || self.gate().is_some()).then_some(Ability::Gate);
+        replicas.into_iter().chain(gate)
     }
 
     pub fn gate(&self) -> Option<Gate> {

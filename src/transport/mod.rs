@@ -3,6 +3,7 @@
 pub mod http;
 pub mod lines;
 pub mod sse;
+pub mod transcript;
 
 use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;

@@ -11,7 +11,7 @@ use crate::host::stand_in;
 use crate::sandbox::Source;
 use crate::target::Setup;
 
-const STAND_IN: &str = include_str!("../../host/stand-in.ts");
+pub const STAND_IN: &str = include_str!("../../host/stand-in.ts");
 
 /// Each `at` is the offset in `lesson.toml` at which a fault is reported.
 impl AuthoredLesson {
@@ -148,6 +148,7 @@ impl AuthoredLesson {
             id: task.id,
             title: task.title,
             brief: prose::block(&task.brief),
+            outside: task.outside.as_deref().map(prose::block),
             role: task.role,
             starter,
             solution,

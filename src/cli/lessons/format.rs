@@ -172,6 +172,7 @@ pub struct Task {
     pub id: String,
     pub title: String,
     pub brief: String,
+    pub outside: Option<String>,
     #[serde(default)]
     pub role: Role,
     pub starter: String,

@@ -6,7 +6,7 @@ use toml::Spanned;
 use super::format::{Choice, Manifest, Question, Task};
 use super::prose::{self, Part};
 use super::{AuthoredLesson, Problem};
-use crate::course::{QuestionKind, Role, Step, placeholders};
+use crate::course::{self, QuestionKind, Role, Step, outside, placeholders};
 use crate::protocol::json;
 
 /// An answer this much longer than every wrong option stands out.
@@ -46,6 +46,12 @@ pub fn all(authored: &mut AuthoredLesson) {
         for fault in faults_of_task(task.get_ref()) {
             authored.complain(task.span().start, format!("task `{}`: {fault}", task.get_ref().id));
         }
+    }
+    let is_misdescribed = |task: &course::Task| task.outside.is_some() && !outside::needs_only_traffic(task);
+    let misdescribed: Vec<bool> = authored.lesson.tasks.iter().map(is_misdescribed).collect();
+    for (task, _) in manifest.tasks.iter().zip(misdescribed).filter(|(_, is_misdescribed)| *is_misdescribed) {
+        let fault = "has `outside`, but its checks need more than traffic, so no server outside can pass them";
+        authored.complain(task.span().start, format!("task `{}`: {fault}", task.get_ref().id));
     }
     for table in manifest.tables.iter().map(Spanned::get_ref) {
         for row in table.rows.iter().filter(|row| row.get_ref().holds.len() != table.columns.len()) {

@@ -14,8 +14,8 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 
 use super::TracePrinter;
 use crate::platform;
-use crate::protocol::Headers;
 use crate::protocol::headers::EVENT_STREAM;
+use crate::relay::headers_of;
 use crate::target::Deployment;
 use crate::trace::Trace;
 use crate::transport::http::{Part, Request};
@@ -50,13 +50,10 @@ async fn forward(request: axum::extract::Request, jobs: UnboundedSender<Job>) ->
         return (StatusCode::PAYLOAD_TOO_LARGE, "The request body is over 12 MiB, the most that mcp-workbook reads.\n")
             .into_response();
     };
-    let latin1 = |bytes: &[u8]| bytes.iter().copied().map(char::from).collect();
     let request = Request {
         method: head.method.to_string(),
         path: head.uri.path_and_query().map(ToString::to_string).unwrap_or_default(),
-        headers: Headers(
-            head.headers.iter().map(|(name, value)| (name.to_string(), latin1(value.as_bytes()))).collect(),
-        ),
+        headers: headers_of(&head.headers),
         body: String::from_utf8_lossy(&body).into(),
     };
     let (sender, mut parts) = mpsc::unbounded_channel();

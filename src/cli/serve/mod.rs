@@ -7,7 +7,6 @@ use anyhow::{anyhow, bail};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::rc::Rc;
-use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::mpsc;
 
 use super::without_control_characters;
@@ -47,7 +46,7 @@ pub struct Arguments {
 
 pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let listener = match arguments.http {
-        Some(port) => Some(super::bind_loopback(port).await?),
+        Some(port) => Some(super::loopback::bind(port).await?),
         None => None,
     };
     let port = listener.as_ref().map_or(Ok(0), |listener| listener.local_addr().map(|address| address.port()))?;
@@ -60,12 +59,8 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
             None => stdio::serve(&deployment, printer).await,
         }
     };
-    let mut terminated = signal(SignalKind::terminate())?;
     let signalled = async {
-        let name = tokio::select! {
-            _ = terminated.recv() => "SIGTERM",
-            _ = tokio::signal::ctrl_c() => "SIGINT",
-        };
+        let name = platform::interruption().await;
         match platform::within(SIGNAL_GRACE_MS, deployment.perform(|program| SendSignal { program, name })).await {
             Some(Err(Failure { kind: FailureKind::Exit(code), .. })) => code,
             Some(_) => 0,
@@ -85,6 +80,7 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         code
     };
     let code = tokio::select! {
+        biased;
         code = ended => code,
         code = serving => code?,
     };

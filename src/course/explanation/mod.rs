@@ -21,8 +21,9 @@ pub struct Explanation {
     pub line: Option<u32>,
 }
 
-/// `text` is the answer that was graded.
+/// `text` is the answer that was graded. It is empty for a server outside, which may be in any language.
 pub fn of(task: &Task, check: usize, verdict: &Verdict, text: &str) -> Explanation {
+    let is_outside = text.is_empty();
     if let Some(reason) = verdict.why_not_judged() {
         return Explanation { story: format!("This check cannot be judged. {reason}"), ..Explanation::default() };
     }
@@ -42,7 +43,8 @@ pub fn of(task: &Task, check: usize, verdict: &Verdict, text: &str) -> Explanati
     let sent = request::in_words(task.role, &steps[..=index], verdict);
     let outcome = outcome::of(task.role, result, &verdict.results[index + 1..], text);
     let is_about_stray = task.role == Role::Server && difference.starts_with("Standard output");
-    let difference = if is_about_stray { difference + " Log with `console.error`." } else { difference };
+    let way_to_log = if is_outside { " Log to standard error." } else { " Log with `console.error`." };
+    let difference = if is_about_stray { difference + way_to_log } else { difference };
     Explanation {
         story: sentence(&format!("{sent}, and {}", outcome.words)),
         difference: (!outcome.says_it_all).then_some(difference),

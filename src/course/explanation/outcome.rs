@@ -78,7 +78,7 @@ pub fn of(role: Role, result: &StepResult, later: &[Rc<StepResult>], text: &str)
                 thrown,
             );
         }
-        if let Some(words) = last.as_ref().and_then(|last| why_reply_went_astray(result, later, last)) {
+        if let Some(words) = last.as_ref().and_then(|last| why_reply_went_astray(result, later, last, text)) {
             return Outcome { says_it_all: true, ..Outcome::plain(words) };
         }
     }
@@ -107,7 +107,12 @@ fn of_turn(turn: &Turn) -> String {
 }
 
 /// The slips by which a server on stdio writes a reply that no client can take.
-fn why_reply_went_astray(result: &StepResult, later: &[Rc<StepResult>], request: &Exchange) -> Option<String> {
+fn why_reply_went_astray(
+    result: &StepResult,
+    later: &[Rc<StepResult>],
+    request: &Exchange,
+    text: &str,
+) -> Option<String> {
     let id = request.request().get("id")?;
     if !request.reply().is_null() {
         return None;
@@ -128,6 +133,9 @@ fn why_reply_went_astray(result: &StepResult, later: &[Rc<StepResult>], request:
                 stray.len()
             ),
             Ok(_) => format!("your server wrote {}, which is JSON but not a JSON-RPC message", code(&whole)),
+            Err(_) if first.starts_with('{') && text.is_empty() => {
+                format!("your server wrote {}, which is not JSON. Use a JSON library", code(&in_one_line(&whole)))
+            }
             Err(_) if first.starts_with('{') || first.starts_with("[object") => format!(
                 "your server wrote {}, which is not JSON. An object must go through `JSON.stringify` first",
                 code(&in_one_line(&whole))

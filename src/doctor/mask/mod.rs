@@ -24,6 +24,7 @@ pub const MASK: &str = "MASKED-";
 const MASK_DIGITS: usize = 4;
 /// Follows the mask of a number, which has to stand in quotes.
 const OF_NUMBER: &str = " (a number)";
+const MAX_REMEMBERED_BYTES: usize = 256 * 1024;
 const OPENING_SLOTS: usize = 1 << 18;
 
 /// The secrets of one log. Equal secrets get equal masks, so a reader can still tell two tokens apart.
@@ -31,6 +32,8 @@ const OPENING_SLOTS: usize = 1 << 18;
 pub struct Secrets {
     numbers: BTreeMap<Vec<u8>, usize>,
     last_number: usize,
+    /// Of all the secrets together.
+    bytes: usize,
     taken: BTreeSet<usize>,
     /// Whether a known secret may begin with some three bytes, by their hash. Most words are ruled out here.
     openings: Vec<bool>,
@@ -48,6 +51,25 @@ impl Secrets {
 
     pub fn mask(&mut self, text: &str) -> String {
         String::from_utf8_lossy(&self.mask_bytes(text.as_bytes())).into_owned()
+    }
+
+    /// Masks only the secrets that it already knows. Live traffic needs that, since a masked cursor or state would not work.
+    pub fn mask_known(&self, text: &str) -> String {
+        let mut masked = Vec::with_capacity(text.len());
+        self.copy_without_echoes(text.as_bytes(), 0..text.len(), TextKind::Log, &mut masked);
+        String::from_utf8_lossy_owned(masked)
+    }
+
+    pub fn mask_of(&mut self, secret: &str) -> String {
+        self.add(secret.as_bytes());
+        String::from_utf8_lossy_owned(mask_numbered(self.numbers[secret.as_bytes()]))
+    }
+
+    /// Bounds the memory for a stream that has no end. It goes back to knowing only `lasting`.
+    pub fn forget_if_crowded(&mut self, lasting: &Self) {
+        if self.bytes > lasting.bytes + MAX_REMEMBERED_BYTES || self.taken.len() > MAX_REMEMBERED_BYTES / 64 {
+            *self = Self { last_number: self.last_number, ..lasting.clone() };
+        }
     }
 
     /// For a sentence that quotes the log, perhaps only the start of a value.
@@ -98,7 +120,7 @@ impl Secrets {
         if text == frame.text { frame.clone() } else { Frame { moment: frame.moment, ..Frame::new(text) } }
     }
 
-    fn mask_headers(&mut self, Headers(headers): &Headers) -> Headers {
+    pub fn mask_headers(&mut self, Headers(headers): &Headers) -> Headers {
         let mask_header = |(name, value): &(String, String)| {
             let line = self.mask(&format!("{name}: {value}"));
             (name.clone(), line.split_once(": ").unwrap_or_default().1.into())
@@ -118,12 +140,13 @@ impl Secrets {
         }
     }
 
-    fn add(&mut self, secret: &[u8]) {
+    pub fn add(&mut self, secret: &[u8]) {
         if self.numbers.contains_key(secret) {
             return;
         }
         self.last_number = (self.last_number + 1..).find(|number| !self.taken.contains(number)).unwrap_or_default();
         self.numbers.insert(secret.into(), self.last_number);
+        self.bytes += secret.len();
         self.openings.resize(OPENING_SLOTS, false);
         if let Some(slot) = opening_slot(secret) {
             self.openings[slot] = true;
@@ -138,9 +161,9 @@ impl Secrets {
             let (Found::Secret(range) | Found::Number(range, _) | Found::Encoded(range, _)) = &found;
             self.copy_without_echoes(text, copied..range.start, kind, &mut masked);
             match &found {
-                Found::Secret(_) => masked.extend(mask_of(self.numbers[&text[range.clone()]])),
+                Found::Secret(_) => masked.extend(mask_numbered(self.numbers[&text[range.clone()]])),
                 Found::Number(_, quote) => {
-                    let mask = mask_of(self.numbers[&text[range.clone()]]);
+                    let mask = mask_numbered(self.numbers[&text[range.clone()]]);
                     masked.extend([quote, &mask[..], OF_NUMBER.as_bytes(), quote].concat());
                 }
                 Found::Encoded(_, body) => {
@@ -168,7 +191,7 @@ impl Secrets {
             match echo {
                 Some((length, number)) => {
                     masked.extend(&text[copied..at]);
-                    masked.extend(mask_of(number));
+                    masked.extend(mask_numbered(number));
                     at += length;
                     copied = at;
                 }
@@ -218,7 +241,7 @@ pub fn holds_secret(text: &str) -> bool {
     !scan::find(text.as_bytes()).is_empty()
 }
 
-fn mask_of(number: usize) -> Vec<u8> {
+fn mask_numbered(number: usize) -> Vec<u8> {
     format!("{MASK}{number:0MASK_DIGITS$}").into()
 }
 

@@ -6,6 +6,7 @@ mod labels;
 mod loggers;
 mod python;
 mod size;
+mod transcript;
 
 use serde_json::Value;
 
@@ -13,6 +14,7 @@ use crate::client::Frame;
 use crate::protocol::Headers;
 use crate::protocol::json::{self, Loosely};
 use crate::transport::http::{Head, Request};
+use crate::transport::transcript::Line;
 use labels::Label;
 
 /// Each further message on a line means reading the line again, so only so much of it is taken for more.
@@ -60,6 +62,14 @@ pub enum Event<'a> {
         text: String,
         is_certain: bool,
     },
+    /// Text on standard output that never got its newline.
+    Unfinished {
+        line: usize,
+        text: String,
+    },
+    /// In a log that numbers its HTTP exchanges, the next event belongs to this one.
+    TurnToExchange(ExchangeKey),
+    ExchangeEnds,
     /// A message of which the log kept only a part, or a summary.
     Gap {
         source: String,
@@ -79,6 +89,9 @@ pub enum Event<'a> {
     Server(&'a str),
     Note(&'static str),
 }
+
+/// The numbers of a run, and of an exchange within it.
+pub type ExchangeKey = (u32, u32);
 
 type Sink<'a> = &'a mut dyn FnMut(Event);
 
@@ -176,7 +189,10 @@ impl Reader {
         let raw = &text[start..end];
         let line = text[start..end].trim().trim_start_matches('\u{feff}');
         self.position = text.len().min(end + 1);
-        if line.starts_with("```") || line.starts_with("~~~") {
+        if let Some(recorded) = Line::read(line) {
+            self.is_host_log = true;
+            return transcript::read(recorded, number, sink);
+        } else if line.starts_with("```") || line.starts_with("~~~") {
             self.between = None;
             return self.leave_http(sink);
         } else if let Some(command) = curl::command_in(line) {

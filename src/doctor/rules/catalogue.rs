@@ -49,6 +49,9 @@ requirements! {
     STDOUT: Framing, "transports", STDIO,
         "A server must write nothing but MCP messages to stdout.",
         "Send logs and banners to stderr: `console.error`, or `print(…, file=sys.stderr)`.";
+    NEWLINE: Framing, "raw-server", STDIO,
+        "On stdio each message is one line, which ends in a newline.",
+        "Write a newline after each message, and flush.";
     ACCEPT: Accept, "transports", HTTP,
         "A client must accept both JSON and an event stream.",
         "Send `Accept: application/json, text/event-stream`.";
@@ -276,3 +279,36 @@ pub const HONEST_ERROR_GUESS: Requirement = Requirement { is_guess: true, ..HONE
 pub const UNASKED_GUESS: Requirement = Requirement { is_guess: true, ..UNASKED };
 pub const FORM_GUESS: Requirement = Requirement { is_guess: true, ..FORM };
 pub const SERVED_ONCE_GUESS: Requirement = Requirement { is_guess: true, ..SERVED_ONCE };
+
+// The rest are for a live checkup, where the sender knows that it has waited, or has asked for nonsense.
+pub const ANSWER: Requirement = Requirement {
+    statement: "A server starts, stays up, and answers each request.",
+    fix: "Run the command by hand and read its errors, or check the URL. On stdio, flush after each line.",
+    spec: BASE,
+    lesson: "into-a-real-host",
+    ..STDOUT
+};
+pub const UNKNOWN_METHOD: Requirement = Requirement {
+    statement: "A request for a method that does not exist gets error -32601. A client would otherwise wait, or be misled.",
+    fix: "Give the `switch` over methods a default that sends that error.",
+    spec: "https://www.jsonrpc.org/specification#error_object",
+    ..DISCOVER
+};
+pub const PARSE_ERROR: Requirement = Requirement {
+    statement: "Text that is not JSON gets error -32700, and the requests after it are still answered.",
+    fix: "Catch the parser's error, and go on with the next message.",
+    spec: UNKNOWN_METHOD.spec,
+    ..JSON
+};
+pub const PING: Requirement = Requirement {
+    statement: "In the legacy era, `ping` must get an empty result.",
+    fix: "Answer it with `{}`.",
+    spec: "2025-11-25/basic/utilities/ping",
+    ..DISCOVER
+};
+pub const PAGES_END: Requirement = Requirement {
+    statement: "A client asks for pages until one has no `nextCursor`.",
+    fix: "Read `params.cursor`, and leave `nextCursor` out of the last page.",
+    spec: "2026-07-28/server/utilities/pagination",
+    ..RESULT
+};

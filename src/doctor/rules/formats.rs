@@ -12,13 +12,18 @@ use crate::protocol::json::{Loosely, clip};
 /// Each key of `_meta` that OpenTelemetry owns, and the W3C's form for it.
 static TRACE_KEYS: LazyLock<[(&str, Regex); 3]> = LazyLock::new(|| {
     let pairs = "^[^=,]+=[^,]*(,[^=,]+=[^,]*)*$|^$";
-    [("traceparent", "^[0-9a-f]{2}-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}(-|$)"), ("tracestate", pairs), ("baggage", pairs)]
-        .map(|(key, form)| (key, Regex::new(form).expect("the pattern is sound")))
+    [
+        ("traceparent", "^[0-9a-f]{2}-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}(-|$)"),
+        ("tracestate", pairs),
+        ("baggage", pairs),
+    ]
+    .map(|(key, form)| (key, Regex::new(form).expect("the pattern is sound")))
 });
 
 pub fn check_trace_context(findings: &mut Findings, line: usize, meta: &Value) {
     let is_malformed = |(key, form): &&(&str, Regex)| {
-        meta.get(key).is_some_and(|value| !value.as_str().is_some_and(|text| form.is_match(text) || text.contains(MASK)))
+        meta.get(key)
+            .is_some_and(|value| !value.as_str().is_some_and(|text| form.is_match(text) || text.contains(MASK)))
     };
     if let Some((key, _)) = TRACE_KEYS.iter().find(is_malformed) {
         findings.fault(line, &catalogue::TRACE_CONTEXT, format!("`{key}` in `_meta` does not have the W3C's form."));
@@ -33,8 +38,8 @@ pub fn check_result(findings: &mut Findings, line: usize, result: &Value) {
     }
     let listed = ["tools", "prompts", "resources", "resourceTemplates"].iter().flat_map(|list| result[list].items());
     let mut icons = listed.chain([&result["serverInfo"]]).flat_map(|owner| owner["icons"].items());
-    if let Some(address) = icons
-        .find_map(|icon| icon["src"].as_str().filter(|it| !it.starts_with("https:") && !it.starts_with("data:")))
+    if let Some(address) =
+        icons.find_map(|icon| icon["src"].as_str().filter(|it| !it.starts_with("https:") && !it.starts_with("data:")))
     {
         findings.note(format!("A client must refuse the icon `{}`. Use `https:` or `data:`.", clip(address, 60)));
     }

@@ -62,7 +62,8 @@ fn modern_fault(
             "A notification is accepted with 202, but the response has a body.".into(),
         ));
     } else if status == 404 && conversation.modern.has_answered && post.bodies == 0 && !head.headers.is_type(JSON) {
-        let cause = "This endpoint has served before, and now gives a bare 404. An unknown method needs error -32601 too.";
+        let cause =
+            "This endpoint has served before, and now gives a bare 404. An unknown method needs error -32601 too.";
         return Some((&catalogue::ERROR_STATUS, cause.into()));
     } else if reply["result"].has("resultType") {
         let mismatch = http::check_mirrors(conversation, given, version, sent).err()?;

@@ -1,7 +1,7 @@
-// The CLI's child process. Its standard input is a socket to Rust, one message a line in each direction.
+// The CLI's child process. It has a socket to Rust, one message a line in each direction.
 // Learner code runs in a thread, so that this one can still exit with its parent during an endless loop.
 import { writeSync } from 'node:fs';
-import { Socket } from 'node:net';
+import { connect } from 'node:net';
 import { createInterface } from 'node:readline';
 import { isMainThread, parentPort, Worker, workerData } from 'node:worker_threads';
 import type { Port } from '../runtime/port';
@@ -17,7 +17,10 @@ interface Handover {
 }
 
 function relay(): void {
-  const socket = new Socket({ fd: 0 });
+  const [parentsPort, password = ''] = (process.env.MCP_WORKBOOK_PARENT ?? '').split(' ');
+  delete process.env.MCP_WORKBOOK_PARENT;
+  const socket = connect({ host: '127.0.0.1', port: Number(parentsPort), noDelay: true });
+  socket.write(password);
   const unread = new Int32Array(new SharedArrayBuffer(4));
   let worker: Worker | undefined;
   const leave = () => process.kill(process.pid, 'SIGKILL');

@@ -192,6 +192,7 @@ fn answering(has_switches: bool) -> Option<AnyView> {
         }
         ServedBy::OfficialSdk { generation, .. } => format!("The official SDK {}{mounting}", generation.id()),
         ServedBy::OwnCode => "Your raw server".into(),
+        ServedBy::Outside => return None,
     };
     let class = if is_notable { "answering notable" } else { "answering" };
     let explains = "What runs your file. The engine is this page's own server: it behaves as the official SDK does, \

@@ -1,0 +1,238 @@
+//! One connection to the server, as a well-behaved client of one era would make it.
+
+use serde_json::{Value, json};
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::time::Instant;
+
+use super::{Call, Remark};
+use crate::client::{Answerer, Client, Ending, Exchange, RequestSpec};
+use crate::doctor::catalogue;
+use crate::platform;
+use crate::protocol::json::{Loosely, clip, empty};
+use crate::protocol::{Era, headers};
+use crate::relay::Transcript;
+use crate::target::outside::OutsideTarget;
+
+const LISTING_PATIENCE_MS: u32 = 2500;
+const MAX_PAGES: usize = 100;
+const LISTS: [(&str, &str); 4] = [
+    ("tools", "tools/list"),
+    ("prompts", "prompts/list"),
+    ("resources", "resources/list"),
+    ("resources", "resources/templates/list"),
+];
+
+pub struct RecordedLine {
+    pub text: String,
+    /// It is, or follows from, a request that is wrong on purpose.
+    pub is_provoked: bool,
+}
+
+pub struct Visit {
+    pub era: Era,
+    pub lines: Vec<RecordedLine>,
+    /// Each after the number of the line that it is about.
+    pub remarks: Vec<(usize, Remark)>,
+    pub has_started: bool,
+    pub answered_after_ms: Option<u32>,
+    /// The server speaks this era.
+    pub is_served: bool,
+}
+
+pub struct Visitor<'a> {
+    pub(super) client: Rc<Client>,
+    pub(super) outcome: Visit,
+    transcript: &'a Transcript,
+    /// Why the process has ended, or the URL could not be reached.
+    pub(super) failure: Rc<RefCell<Option<String>>>,
+    /// Of the quickest reply so far.
+    pub(super) latency_ms: Option<u32>,
+}
+
+impl<'a> Visitor<'a> {
+    pub fn new(target: &OutsideTarget, transcript: &'a Transcript, era: Era) -> Self {
+        let failure = Rc::<RefCell<Option<String>>>::default();
+        let heard = failure.clone();
+        let client = target.connect(move |failure| _ = heard.replace(Some(failure.message)));
+        let outcome = Visit {
+            era,
+            lines: vec![],
+            remarks: vec![],
+            has_started: false,
+            answered_after_ms: None,
+            is_served: false,
+        };
+        Self { client, outcome, transcript, failure, latency_ms: None }
+    }
+
+    /// It makes the calls, and takes them off the list, if the server speaks its era.
+    pub async fn visit(mut self, opening_ms: u32, call_ms: u32, calls: &mut Vec<Call>) -> Result<Visit, String> {
+        if let Some(capabilities) = self.open(opening_ms).await {
+            self.outcome.is_served = true;
+            if let Some(tools) = self.list(&capabilities).await {
+                for call in std::mem::take(calls) {
+                    self.call(call, &tools, call_ms).await?;
+                }
+                self.provoke().await;
+            }
+            self.end_session().await;
+        }
+        Ok(self.outcome)
+    }
+
+    /// With no capabilities, the server has nothing to ask.
+    pub(super) fn request(&self, method: &str, params: Value) -> RequestSpec {
+        RequestSpec {
+            capabilities: empty(),
+            skips_handshake: true,
+            ..RequestSpec::new(self.outcome.era, method, params)
+        }
+    }
+
+    /// The patience counts from when the process has started, and is not renewed by chatter.
+    pub(super) async fn send(&self, request: &RequestSpec, patience_ms: u32) -> Rc<Exchange> {
+        let exchange = self.client.start(request, Answerer::silent()).await;
+        while self.client.remote.is_starting.get() && exchange.ending().is_none() {
+            platform::sleep(2).await;
+        }
+        let has_reply = || !exchange.reply().is_null();
+        let ending = async {
+            while exchange.ending().is_none() && !has_reply() {
+                exchange.changed().await;
+            }
+        };
+        if platform::within(patience_ms, ending).await.is_none() {
+            exchange.end(Ending::TimedOut);
+        }
+        exchange
+    }
+
+    /// Takes in what has been recorded since the last call.
+    pub(super) fn collect(&mut self, is_provoked: bool) {
+        self.outcome.lines.extend(self.transcript.take().into_iter().map(|text| RecordedLine { text, is_provoked }));
+    }
+
+    /// It is placed at the last line that holds `mark`.
+    pub(super) fn remark(&mut self, mark: &str, remark: Remark) {
+        let lines = &self.outcome.lines;
+        let line = lines.iter().rposition(|line| line.text.contains(mark)).map_or(lines.len(), |index| index + 1);
+        self.outcome.remarks.push((line, remark));
+    }
+
+    /// `None` if no reply comes, which is then a fault.
+    async fn ask(&mut self, method: &str, params: Value, patience_ms: u32) -> Option<Value> {
+        let began = Instant::now();
+        let exchange = self.send(&self.request(method, params), patience_ms).await;
+        let took_ms = began.elapsed().as_millis() as u32;
+        self.collect(false);
+        let reply = exchange.reply().clone();
+        if !reply.is_null() || exchange.status().is_some_and(|status| status >= 300) {
+            self.outcome.answered_after_ms.get_or_insert(took_ms);
+            self.latency_ms = Some(self.latency_ms.unwrap_or(took_ms).min(took_ms));
+        }
+        let failure = self.failure.borrow().clone();
+        let unfinished = self.client.unfinished_stdout();
+        let remark = match (exchange.status(), failure) {
+            _ if reply.has("jsonrpc") || reply.has("result") => return Some(reply),
+            (Some(401), _) if self.client.remote.headers.0.is_empty() => {
+                Remark::Note("The server wants a token. Give one with --header 'Authorization: Bearer …'.".into())
+            }
+            _ if !unfinished.trim().is_empty() => Remark::Fault(
+                &catalogue::NEWLINE,
+                format!("The server wrote `{}` with no newline after it.", clip(&unfinished, 60)),
+            ),
+            (_, Some(reason)) => Remark::Fault(&catalogue::ANSWER, format!("`{method}` gets no reply. {reason}")),
+            (Some(status), _) => {
+                let location = exchange.head().as_ref().and_then(|head| head.headers.get("Location"));
+                let onward = location.map(|it| format!(" The redirect to `{it}` is not followed.")).unwrap_or_default();
+                Remark::Fault(&catalogue::ANSWER, format!("`{method}` gets status {status}, and no reply.{onward}"))
+            }
+            (None, None) => {
+                let seconds = f64::from(patience_ms) / 1000.0;
+                Remark::Fault(&catalogue::ANSWER, format!("`{method}` gets no reply within {seconds} s."))
+            }
+        };
+        self.remark(method, remark);
+        None
+    }
+
+    /// Returns the server's capabilities.
+    async fn open(&mut self, mut patience_ms: u32) -> Option<Value> {
+        let is_modern = self.outcome.era == Era::Modern;
+        if is_modern && !self.refuses_or_serves_future_version(patience_ms).await {
+            patience_ms = self.probe_patience_ms();
+        }
+        let method = if is_modern { "server/discover" } else { "initialize" };
+        let reply = self.ask(method, Value::Null, patience_ms).await;
+        self.outcome.has_started = !self.client.remote.is_starting.get();
+        let reply = reply?;
+        let result = &reply["result"];
+        if reply.has("error") {
+            let cause = format!("The server refuses `{method}`: {}.", clip(reply["error"]["message"].text(), 200));
+            self.remark(method, Remark::Fault(&catalogue::ANSWER, cause));
+            return None;
+        } else if is_modern && !result.has("supportedVersions") && !result.has("resultType") {
+            // A legacy server may answer whatever it does not know with an empty result.
+            return None;
+        } else if !is_modern {
+            self.send(&self.request("notifications/initialized", Value::Null), LISTING_PATIENCE_MS).await;
+            if self.ask("ping", Value::Null, LISTING_PATIENCE_MS).await.is_some_and(|reply| reply.has("error")) {
+                self.remark(
+                    "\"ping",
+                    Remark::Fault(&catalogue::PING, "The server answers `ping` with an error.".into()),
+                );
+            }
+        }
+        Some(result["capabilities"].clone())
+    }
+
+    /// Returns the names of the tools, or `None` if the server has stopped answering.
+    async fn list(&mut self, capabilities: &Value) -> Option<Vec<String>> {
+        let mut tools = vec![];
+        // A server that declares nothing may have forgotten to.
+        let is_bare = LISTS.iter().all(|(feature, _)| !capabilities.has(feature));
+        for (_, method) in
+            LISTS.iter().filter(|(feature, _)| capabilities.has(feature) || (is_bare && *feature == "tools"))
+        {
+            let mut cursors: Vec<Value> = vec![];
+            while cursors.len() < MAX_PAGES && self.failure.borrow().is_none() {
+                let params = cursors.last().map_or(Value::Null, |cursor| json!({ "cursor": cursor }));
+                let result = self.ask(method, params, LISTING_PATIENCE_MS).await?["result"].take();
+                tools.extend(result["tools"].items().iter().map(|tool| tool["name"].plain()));
+                match &result["nextCursor"] {
+                    Value::Null => break,
+                    cursor if cursors.contains(cursor) => {
+                        let cause = format!("`{method}` gives the cursor {cursor} again, so its pages never end.");
+                        self.remark("nextCursor", Remark::Fault(&catalogue::PAGES_END, cause));
+                        break;
+                    }
+                    cursor => cursors.push(cursor.clone()),
+                }
+            }
+        }
+        self.failure.borrow().is_none().then_some(tools)
+    }
+
+    async fn call(&mut self, (name, arguments): Call, tools: &[String], patience_ms: u32) -> Result<(), String> {
+        if !tools.contains(&name) {
+            return Err(format!("the server lists no tool `{name}`. It has: {}", clip(&tools.join(", "), 500)));
+        }
+        let reply = self.ask("tools/call", json!({ "name": name, "arguments": arguments }), patience_ms).await;
+        if let Some(error) = reply.as_ref().and_then(|reply| reply.get("error")) {
+            self.remark(
+                "",
+                Remark::Note(format!("`{name}` gets error {}: {}", error["code"], error["message"].text())),
+            );
+        }
+        Ok(())
+    }
+
+    async fn end_session(&mut self) {
+        let goodbye = RequestSpec { verb: Some("DELETE".into()), ..self.request("", Value::Null) };
+        if self.client.compose(&goodbye, false).http.is_some_and(|it| it.headers.get(headers::SESSION).is_some()) {
+            self.send(&goodbye, self.probe_patience_ms()).await;
+            self.collect(true);
+        }
+    }
+}
