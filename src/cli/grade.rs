@@ -14,6 +14,7 @@ use crate::platform;
 use crate::relay::Dispatcher;
 use crate::sandbox::{MAX_SOURCE_BYTES, Sandbox, Source};
 use crate::target::SandboxTarget;
+use crate::target::outside::protocol::Kind;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -50,6 +51,11 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
                 && let Some(given) = &authored.manifest.tasks[index].get_ref().outside
             {
                 eprintln!("Beside the brief, the checks rely on this: {}", given.trim());
+            }
+            if verdicts.iter().any(Verdict::has_failed) && connection.kind != Kind::Command {
+                eprintln!(
+                    "A server at a URL is not started again for each check. If it keeps state, give its command."
+                );
             }
             report(&authored, index, &verdicts, "", seed)
         };

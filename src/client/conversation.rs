@@ -2,7 +2,7 @@
 
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
-use serde_json::Value;
+use serde_json::{Value, json};
 use std::rc::Rc;
 
 use super::{Client, Ending, Exchange, Frame, Link, RequestSpec};
@@ -13,6 +13,7 @@ use crate::protocol::{Era, LEGACY_VERSIONS, MODERN_VERSION, RpcError, message, p
 
 const MAX_ROUNDS: usize = 10;
 const MAX_PAGES: usize = 100;
+const STREAM_OPENING_MS: u32 = 200;
 const STARTING_POLL_MS: u32 = 100;
 
 /// Answers an input request, `{ method, params }`. `None` leaves it unanswered.
@@ -52,6 +53,10 @@ impl Client {
                 spec.timeout_ms,
             )
             .await;
+            if self.remote.is_real && self.session.borrow().as_ref().is_some_and(|session| session.id.is_some()) {
+                let listening = RequestSpec { verb: Some("GET".into()), ..spec.for_same_caller("", Value::Null) };
+                platform::within(STREAM_OPENING_MS, self.send(&listening, Answerer::silent()).changed()).await;
+            }
         }
         self.send(spec, answerer)
     }
@@ -118,10 +123,14 @@ impl Client {
 
     /// Answers a request that a legacy server sent in the middle of an exchange.
     pub(super) fn answer_request(self: &Rc<Self>, exchange: &Rc<Exchange>, question: Value) {
-        let Some(request) = self.pending_request(exchange) else { return };
-        let spec = request.spec.for_same_caller("", Value::Null);
-        let answerer = request.answerer.clone();
-        let pending = request.pending_answers.clone();
+        let (spec, answerer, pending) = match self.pending_request(exchange) {
+            Some(it) => (it.spec.for_same_caller("", Value::Null), it.answerer.clone(), it.pending_answers.clone()),
+            None if self.remote.is_real => {
+                (RequestSpec::new(Era::Legacy, "", Value::Null), Answerer::silent(), Rc::default())
+            }
+            None => return,
+        };
+        let no_roots = (self.remote.is_real && question["method"] == "roots/list").then(|| json!({ "roots": [] }));
         let exchange = exchange.clone();
         let client = Rc::downgrade(self);
         pending.update(|count| count + 1);
@@ -129,7 +138,7 @@ impl Client {
             let answer = if question["method"] == "ping" { Some(empty()) } else { answerer.0(question.clone()).await };
             let json = message::reply(
                 &question["id"],
-                answer.ok_or_else(|| RpcError::new(code::INTERNAL, "The user gave no answer")),
+                answer.or(no_roots).ok_or_else(|| RpcError::new(code::INTERNAL, "The user gave no answer")),
             );
             let delivery = client.upgrade().map(|client| {
                 let sent = super::Outgoing { body: Frame::of(json), ..client.compose(&spec, false) };

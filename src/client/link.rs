@@ -31,13 +31,21 @@ pub struct Remote {
     pub path: String,
     /// They go with each request.
     pub headers: Headers,
+    /// A real legacy server may ask things at any time, on HTTP by a GET stream. The client then opens one, and answers.
+    pub is_real: bool,
     /// No request times out while this holds.
     pub is_starting: Rc<Cell<bool>>,
 }
 
 impl Default for Remote {
     fn default() -> Self {
-        Self { host: HOST.into(), path: ENDPOINT.into(), headers: Headers::default(), is_starting: Rc::default() }
+        Self {
+            host: HOST.into(),
+            path: ENDPOINT.into(),
+            headers: Headers::default(),
+            is_real: false,
+            is_starting: Rc::default(),
+        }
     }
 }
 
@@ -113,10 +121,13 @@ impl Client {
             self.session.replace(Some(Session { id, version: result["protocolVersion"].plain() }));
         }
         let question = (frame.kind() == Some(Kind::Request)).then(|| frame.json.clone());
+        // A question on the GET stream is for whoever made the latest call.
+        let is_on_get_stream = question.is_some() && exchange.method().is_empty();
+        let call = is_on_get_stream.then(|| owner_of(&frame, &self.open_exchanges())).flatten();
         exchange.receive(frame);
         (self.on_exchange)(exchange);
         if let Some(question) = question {
-            self.answer_request(exchange, question);
+            self.answer_request(call.as_ref().unwrap_or(exchange), question);
         }
     }
 

@@ -14,6 +14,7 @@ use crate::sandbox::Failure;
 use crate::trace::Rule;
 
 const MAX_CONSOLE_BYTES: usize = 100_000;
+const MAX_UNASKED: usize = 1000;
 const MAX_PARTY_REQUESTS: usize = 500;
 
 /// Everything that one step caused. An open stream goes on adding to it.
@@ -113,6 +114,12 @@ impl StepResult {
 
     pub fn script_failure(&self) -> Option<Failure> {
         self.script.borrow().as_ref()?.failure.clone()
+    }
+
+    pub(super) fn note_unasked(&self, exchange: Rc<Exchange>) {
+        let mut unasked = self.unasked.borrow_mut();
+        unasked.truncate(MAX_UNASKED - 1);
+        unasked.push(exchange);
     }
 
     pub(super) fn note_party_request(&self, exchange: &Rc<Exchange>) {

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use super::observation::Observed;
-use super::{Grader, Lesson, Observer, Role, Scenario, Step, Task, Verdict};
+use super::{Attempt, Grader, Lesson, Observer, Role, Scenario, Step, Task, TaskCheck, Verdict};
 use crate::client::RequestSpec;
 use crate::protocol::Era;
 use crate::protocol::json::Loosely;
@@ -34,6 +34,9 @@ pub fn obstacle(task: &Task, transport: Transport) -> Option<&'static str> {
         }
         _ if steps().any(|step| step.server.is_some()) => "Its checks also run a server of the lesson's",
         _ if steps().any(changes_address) => "Its checks change the server's address",
+        _ if scenarios().any(is_about_stdio) && !scenarios().all(is_about_stdio) => {
+            "Its checks run the server on both transports"
+        }
         Transport::Stdio if steps().any(is_about_http) => "It is about HTTP, so give the server's URL",
         Transport::Http if scenarios().any(is_about_stdio) => "It is about stdio, so give the server's command",
         _ => return None,
@@ -89,11 +92,23 @@ pub async fn grade(
         if speaks_only_legacy(&target).await? {
             target.era = Some(Era::Legacy);
         }
-        let grader = Grader { target: &target, sandbox, lesson, observer: Observer::default(), seed };
-        Ok(grader.grade_task(task, &Source::default()).await)
+        let mut verdicts = vec![];
+        // A server at a URL keeps what an earlier check gave it, so each check draws values of its own.
+        for (check, seed) in task.checks.iter().zip(0..).map(|(check, index)| (check, seed.wrapping_add(index))) {
+            let grader = Grader { target: &target, sandbox, lesson, observer: Observer::default(), seed };
+            let attempt = Attempt { role: Role::Server, source: &Source::default() };
+            verdicts.push(grader.grade(&on_one_transport(check), attempt).await);
+        }
+        Ok(verdicts)
     };
     let verdicts = platform::within(MAX_GRADING_MS, grading).await;
     verdicts.unwrap_or_else(|| Err("The checks had not ended after 3 minutes, the most that they get.".into()))
+}
+
+/// A server outside has only the transport that it was named with.
+fn on_one_transport(check: &TaskCheck) -> TaskCheck {
+    let also = check.also.iter().map(|setup| Setup { transport: None, ..setup.clone() });
+    TaskCheck { also: also.filter(|setup| *setup != Setup::default()).collect(), ..check.clone() }
 }
 
 /// A half-built server may refuse both openings, and is then taken for modern. An error says why it is not there at all.

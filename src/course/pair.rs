@@ -5,15 +5,14 @@ use std::cell::{OnceCell, RefCell};
 use std::rc::{Rc, Weak};
 
 use super::{Scope, Step, StepResult, Surroundings};
-use crate::client::{Answerer, Client, Ends, Exchange, ExchangeListener, RequestSpec};
-use crate::protocol::Era;
+use crate::client::{Answerer, Client, Ending, Ends, Exchange, ExchangeListener, RequestSpec};
+use crate::protocol::{Era, Kind};
 use crate::sandbox::{Failure, Notice, Source};
 use crate::target::{Network, NetworkAccess, Server, Setup, TokenChoice};
 use crate::transport::Transport;
 
 /// A legacy server may not answer `server/discover` at all.
 const PROBE_PATIENCE_MS: u32 = 3000;
-const MAX_UNASKED: usize = 1000;
 
 /// Whoever is watching a pair.
 #[derive(Clone)]
@@ -135,14 +134,25 @@ impl Collector {
 
     pub fn on_exchange(&self, exchange: &Rc<Exchange>) {
         if exchange.sent.is_none() {
-            let current = self.current.borrow();
-            let mut unasked = current.unasked.borrow_mut();
-            unasked.truncate(MAX_UNASKED - 1);
-            unasked.push(exchange.clone());
+            self.current.borrow().note_unasked(exchange.clone());
+        } else if let Some(question) = self.question_on_get_stream(exchange) {
+            self.current.borrow().note_unasked(question);
         } else if !exchange.is_mcp() && exchange.head().is_none() && exchange.ending().is_none() {
             self.current.borrow().note_party_request(exchange);
         }
         (self.observer.on_exchange)(exchange);
+    }
+
+    /// That stream belongs to no step, so the step that is running gets the question by itself.
+    fn question_on_get_stream(&self, stream: &Exchange) -> Option<Rc<Exchange>> {
+        let is_clients_own = self.client.get()?.0.upgrade()?.remote.is_real && stream.is_mcp();
+        let is_open_get = is_clients_own && stream.method().is_empty() && stream.ending().is_none();
+        let frame =
+            stream.received().last().filter(|frame| is_open_get && frame.kind() == Some(Kind::Request))?.clone();
+        let question = Exchange::new(None);
+        question.receive(frame);
+        question.end(Ending::Finished);
+        Some(Rc::new(question))
     }
 
     pub fn on_notice(&self, notice: Notice) {

@@ -26,6 +26,8 @@ pub const LAST_OPEN: &str = "open/playground";
 pub const ROUTE: &str = "open/route";
 /// The playground keeps its drafts as a lesson of this name would.
 pub const PLAYGROUND: &str = "playground";
+/// The slug of the page on which the bench has a server outside.
+pub const INSPECT: &str = "inspect";
 /// How the key of a draft starts.
 pub const DRAFT: &str = "draft/";
 /// A draft that was deleted, reset or replaced is kept under this, until the learner deletes it for good.

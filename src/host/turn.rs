@@ -19,6 +19,10 @@ const MAX_PAGES: usize = 100;
 /// The host's ways to the server, the model and the user.
 #[expect(async_fn_in_trait, reason = "everything runs on one thread")]
 pub trait Connections {
+    /// Whether a tool that says that it only reads is called without consent.
+    fn trusts_annotations(&self) -> bool {
+        true
+    }
     /// Sends an MCP request, and gives its last round.
     async fn request(&mut self, method: &str, params: Option<Value>) -> Option<Rc<Exchange>>;
     /// An error means that nothing came back.
@@ -145,7 +149,8 @@ impl Turn {
             None => Some(format!("there is no tool named {}", clip(&wanted.name, 80))),
             Some(_) => (!wanted.arguments.is_object()).then(|| "the arguments are not a JSON object".into()),
         };
-        let needs_consent = flaw.is_none() && tool.is_some_and(|tool| tool["annotations"]["readOnlyHint"] != true);
+        let only_reads = tool.is_some_and(|tool| tool["annotations"]["readOnlyHint"] == true);
+        let needs_consent = flaw.is_none() && !(only_reads && connections.trusts_annotations());
         let mut call = Call {
             name: wanted.name.clone(),
             arguments: wanted.arguments.clone(),

@@ -238,6 +238,11 @@ impl PaneConnections {
 }
 
 impl Connections for PaneConnections {
+    /// A real server may be anyone's, and its tools have real effects.
+    fn trusts_annotations(&self) -> bool {
+        !self.chat.bench.is_inspecting()
+    }
+
     async fn request(&mut self, method: &str, params: Option<Value>) -> Option<Rc<Exchange>> {
         (self.asking.request)(method, params).await
     }

@@ -7,6 +7,7 @@ pub mod bench;
 pub mod chat;
 pub mod comparison;
 pub mod doctor;
+pub mod inspector;
 pub mod line_diff;
 pub mod notices;
 pub mod quiz;

@@ -9,10 +9,11 @@ use super::{Bench, Tracked};
 use crate::course::changes::Changes;
 use crate::course::explanation::{self, Explanation};
 use crate::course::progress::{self, Draft, Place, Record, TaskState};
-use crate::course::{Grader, Lesson, Observer, Task, TaskRunners, Verdict};
+use crate::course::{Grader, Lesson, Observer, Task, TaskRunners, Verdict, outside};
 use crate::protocol::json;
 use crate::sandbox::{Sandbox, Source};
 use crate::target::SandboxTarget;
+use crate::target::outside::Connection;
 
 /// What is known of one check, for the code as it is now.
 #[derive(Clone, Copy, Debug, PartialEq, IntoStaticStr)]
@@ -44,12 +45,24 @@ pub struct Exercise {
     index: usize,
     checks_fingerprint: String,
     grade: Tracked<Option<Grade>>,
+    /// The checks are run on the learner's own server, under `inspect`, in place of their draft.
+    pub is_judged_outside: Tracked<bool>,
+    /// Why they could not be.
+    pub outside_obstacle: Tracked<Option<String>>,
 }
 
 impl Exercise {
     pub fn new(bench: &'static Bench, lesson: Rc<Lesson>, index: usize) -> Self {
         let checks_fingerprint = progress::fingerprint(&json::text_of(&lesson.tasks[index].checks));
-        Self { bench, lesson, index, checks_fingerprint, grade: Tracked::default() }
+        Self {
+            bench,
+            lesson,
+            index,
+            checks_fingerprint,
+            grade: Tracked::default(),
+            is_judged_outside: Tracked::default(),
+            outside_obstacle: Tracked::default(),
+        }
     }
 
     pub fn task(&self) -> &Task {
@@ -92,6 +105,7 @@ impl Exercise {
     }
 
     pub fn start(&self) {
+        self.judge_outside(false);
         if !self.has_draft()
             && let Some(text) = self.earlier_work()
         {
@@ -208,6 +222,29 @@ impl Exercise {
         self.grade.set(Some(Grade { text, verdicts }));
     }
 
+    pub fn judge_outside(&self, is_on: bool) {
+        if *self.is_judged_outside.peek() != is_on {
+            self.grade.set(None);
+            self.outside_obstacle.set(None);
+            self.is_judged_outside.set(is_on);
+        }
+    }
+
+    pub async fn grade_outside(&self, connection: &Rc<Connection>, sandbox: &Sandbox, seed: u64) {
+        self.grade.set(None);
+        self.outside_obstacle.set(None);
+        self.bench.note_work();
+        match outside::grade(connection, sandbox, &self.lesson, self.task(), seed).await {
+            Ok(verdicts) => {
+                if verdicts.iter().all(Verdict::holds) && !self.is_done() {
+                    self.bench.store.save(&self.state_key(), Record::Task(TaskState { done: true, passed: None }));
+                }
+                self.grade.set(Some(Grade { text: String::new(), verdicts }));
+            }
+            Err(obstacle) => self.outside_obstacle.set(Some(obstacle)),
+        }
+    }
+
     /// It changes with the code, and with the checks of a later release.
     fn fingerprint_of(&self, text: &str) -> String {
         progress::fingerprint(&format!("{}{text}", self.checks_fingerprint))
@@ -221,8 +258,13 @@ impl Exercise {
             (false, true) => CheckState::Failed,
             (false, false) => CheckState::NotJudged,
         };
-        if let Some(grade) = self.grade.read().as_ref().filter(|grade| grade.text == text) {
+        let is_outside = self.is_judged_outside.get();
+        if let Some(grade) = self.grade.read().as_ref().filter(|grade| is_outside || grade.text == text) {
             return grade.verdicts.iter().map(state_of).collect();
+        } else if is_outside {
+            let state =
+                if self.outside_obstacle.read().is_some() { CheckState::NotJudged } else { CheckState::Waiting };
+            return vec![state; self.task().checks.len()];
         }
         let passed = self.bench.store.task(&self.state_key()).and_then(|state| state.passed);
         let has_passed = passed.is_some_and(|passed| passed == self.fingerprint_of(&text));

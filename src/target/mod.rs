@@ -133,7 +133,7 @@ impl Ability {
     pub fn why_it_is_lacking(self) -> &'static str {
         match self {
             Self::Trace => "This check reads the engine's trace, and this server runs without the engine.",
-            Self::Restart => "This check starts the server again, which cannot be done with this one.",
+            Self::Restart => "This check starts the server again, which needs its command and not its URL.",
             Self::Clock => "This check moves the server's clock, which cannot be done with this one.",
             Self::Replicas => "This check needs replicas of the server, which cannot be made of this one.",
             Self::Gate => "This check puts a guard in front of the server, which cannot be done with this one.",

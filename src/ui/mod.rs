@@ -12,6 +12,7 @@ mod layout;
 mod notices;
 mod packs;
 mod pages;
+mod relay;
 mod router;
 mod scroll;
 mod storage;

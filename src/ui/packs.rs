@@ -39,6 +39,11 @@ pub fn playground() -> Loaded<Attach> {
     Ok(pages::playground::attach)
 }
 
+#[wasm_split(controls, fallible, wasm_split_path = leptos::wasm_split)]
+pub fn inspect() -> Loaded<Attach> {
+    Ok(pages::inspect::attach)
+}
+
 #[wasm_split(navigation, fallible, wasm_split_path = leptos::wasm_split)]
 pub fn home() -> Loaded<Attach> {
     Ok(pages::home::attach)

@@ -1,19 +1,15 @@
 // Bytes, after brotli.
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { bytesOf, filesUntilFirstReply } from '../browser/download.mjs';
 import { SLUGS } from '../browser/support.mjs';
-import { run } from '../node/support.mjs';
-import { ms } from './support.mjs';
+import { installInspector, ms } from './support.mjs';
 
-const INSPECTOR = '@modelcontextprotocol/inspector@2.19';
 const kb = (bytes) => `${(bytes / 1000).toFixed(1)} KB`;
 
 /** The Inspector's page, what that names, and the two fonts that its first screen uses. */
 async function inspectorFiles() {
-  const folder = 'target/inspector';
-  if (!existsSync(folder))
-    await run(['npm', 'install', '--ignore-scripts', '--no-audit', '--prefix', folder, INSPECTOR]);
+  const folder = await installInspector();
   const root = join(folder, 'node_modules/@modelcontextprotocol');
   const page = join(
     root,

@@ -1,4 +1,8 @@
+import { existsSync } from 'node:fs';
 import { GREETER } from '../browser/support.mjs';
+import { run } from '../node/support.mjs';
+
+const INSPECTOR = '@modelcontextprotocol/inspector@2.19';
 
 export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 export const ms = (value) => `${value.toFixed(value < 10 ? 2 : 0)} ms`;
@@ -50,4 +54,12 @@ export async function untilTypesAreChecked(page) {
   for (const _ of '+slip') await page.keyboard.press('Backspace');
   await page.locator('.cm-lintRange-error').waitFor({ state: 'detached' });
   await page.waitForTimeout(1000);
+}
+
+/** Returns its folder. */
+export async function installInspector() {
+  const folder = 'target/inspector';
+  if (!existsSync(folder))
+    await run(['npm', 'install', '--ignore-scripts', '--no-audit', '--prefix', folder, INSPECTOR]);
+  return folder;
 }

@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { cpSync, existsSync, globSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { test } from 'node:test';
+import { QUIRKY } from './outside.mjs';
 import { MODERN_META, PROGRAM, run, scratch, untilListening, freePort } from './support.mjs';
 
 const GREETER = 'lessons/pages/playground/v2.ts';
@@ -99,4 +100,11 @@ test('the package works where it is unpacked', async (t) => {
   assert.ok(existsSync(join(cwd, 'public/playground/index.html')));
   const served = await run([program, 'serve', join(folder, GREETER), '--stdio'], { cwd, input: JSON.stringify(call) });
   assert.match(served.stdout, /Hello, Ada!/);
+
+  const [packed] = globSync(resolve('target/package/*.tgz'));
+  const npx = (...args) => run(['npx', '--yes', '--cache', join(folder, 'npm'), `file:${packed}`, ...args], { cwd });
+  assert.equal((await npx('doctor', '--', ...QUIRKY)).code, 0);
+  assert.equal((await npx('grade', 'first-request/welcome', join(folder, GREETER))).code, 1);
+  assert.equal((await npx('site', '--out', 'from-npm')).code, 0);
+  assert.ok(existsSync(join(cwd, 'from-npm/inspect/index.html')));
 });

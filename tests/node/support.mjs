@@ -40,7 +40,7 @@ export async function freePort() {
   return port;
 }
 
-export async function untilListening(port, child) {
+export async function untilListening(port, child, pauseMs = 30) {
   while (child.exitCode === null) {
     const socket = net.connect(port, '127.0.0.1');
     if (
@@ -50,7 +50,7 @@ export async function untilListening(port, child) {
       )
     )
       return;
-    await sleep(30);
+    await sleep(pauseMs);
   }
   throw new Error('the server ended before it listened');
 }

@@ -1,6 +1,6 @@
-"""A server on the official Python SDK. With a port as its argument it serves HTTP."""
+"""A server on the official Python SDK. With PORT it serves HTTP."""
 
-import sys
+import os
 
 from mcp.server import MCPServer
 
@@ -23,7 +23,7 @@ def welcome(name: str) -> str:
     return f"Write a welcome for {name}."
 
 
-if len(sys.argv) > 1:
-    server.run("streamable-http", port=int(sys.argv[1]))
+if port := os.environ.get("PORT"):
+    server.run("streamable-http", port=int(port))
 else:
     server.run()

@@ -7,7 +7,7 @@ use super::prose::{self, Part};
 use super::{AuthoredLesson, Problem, line_at};
 
 /// The addresses that a site has whatever its lessons.
-const FIXED_PAGES: [&str; 5] = ["", "#routes", "doctor/", "review/", "search/"];
+const FIXED_PAGES: [&str; 6] = ["", "#routes", "doctor/", "inspect/", "review/", "search/"];
 /// Stands for the site's root. It is a folder, so that a link that climbs out of the site is seen to.
 const ROOT: &str = "https://site.invalid/root/";
 

@@ -11,6 +11,7 @@ pub mod prose;
 mod prover;
 pub mod routes;
 
+pub use build::STAND_IN;
 pub use prover::Prover;
 
 use serde::Serialize;

@@ -8,17 +8,19 @@ use serde_json::{Value, json};
 use super::{SiteFiles, fingerprint, known_failures};
 use crate::cli::lessons::prose::{self, Part};
 use crate::cli::lessons::routes::Routes;
-use crate::cli::lessons::{AuthoredLesson, is_lesson};
+use crate::cli::lessons::{AuthoredLesson, STAND_IN, is_lesson};
 use crate::course::routes::{CourseMap, Home, Route, Stop};
 use crate::course::search::Section;
-use crate::course::{Cards, ContentsEntry, Lesson, Question, Task, progress};
+use crate::course::{Cards, ChatPane, ContentsEntry, Control, Lesson, Question, Task, Tool, progress};
 use crate::host::stand_in;
+use crate::sandbox::Source;
 
-const TEMPLATES: [(&str, &str); 8] = [
+const TEMPLATES: [(&str, &str); 9] = [
     ("shell.html", include_str!("../../../index.html")),
     ("cards.html", include_str!("templates/cards.html")),
     ("doctor.html", include_str!("templates/doctor.html")),
     ("home.html", include_str!("templates/home.html")),
+    ("inspect.html", include_str!("templates/inspect.html")),
     ("lesson.html", include_str!("templates/lesson.html")),
     ("playground.html", include_str!("templates/playground.html")),
     ("review.html", include_str!("templates/review.html")),
@@ -62,6 +64,14 @@ pub fn render(
         ("doctor/".into(), "doctor.html", context! { kind => "doctor", title => "Log doctor" }),
         ("search/".into(), "search.html", context! { kind => "search", title => "Search", data => index }),
     ];
+    let (for_bench, cards) = inspect_page(&map);
+    let (bench_data, data) =
+        (add_data("inspect/", serde_json::to_vec(&for_bench)?), add_data("inspect/", serde_json::to_vec(&cards)?));
+    pages.push((
+        "inspect/".into(),
+        "inspect.html",
+        context! { kind => "lesson", title => &for_bench.title, bench_data, data },
+    ));
     let mut data_files = vec![];
     for authored in course {
         let lesson = &authored.lesson;
@@ -133,6 +143,33 @@ fn data_of(authored: &AuthoredLesson, map: &CourseMap) -> (Lesson, Cards) {
     (
         lesson,
         Cards { buttons, questions, tasks, tables, files: others, contents: contents_of(authored), map: map.clone() },
+    )
+}
+
+/// A bench with no file and no cards. `mcp-workbook inspect` lends it a server.
+fn inspect_page(map: &CourseMap) -> (Lesson, Cards) {
+    let lesson = Lesson {
+        slug: progress::INSPECT.into(),
+        title: "Your server".into(),
+        controls: vec![Control::Era],
+        // A copied command would have masks in place of its credentials.
+        hides: vec![Tool::Copy],
+        chat: Some(ChatPane::Offered),
+        parties: vec![stand_in::HOST.into()],
+        ..Lesson::default()
+    };
+    let files = [(stand_in::HOST.into(), Source::new(STAND_IN))].into();
+    (
+        lesson,
+        Cards {
+            buttons: vec![],
+            questions: vec![],
+            tasks: vec![],
+            tables: vec![],
+            files,
+            contents: vec![],
+            map: map.clone(),
+        },
     )
 }
 

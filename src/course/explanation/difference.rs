@@ -23,8 +23,9 @@ pub fn in_words(expected: &Pattern, actual: &Value) -> String {
     match actual["stray"].items().first() {
         Some(line) if is_about_console => {
             format!(
-                "{words}. Your {} went to standard output, which is the wire. Log with `console.error`",
-                code(line.text())
+                "{words}. Your {} went to standard output, which is the wire. {}",
+                code(line.text()),
+                super::WAY_TO_LOG
             )
         }
         _ => words,

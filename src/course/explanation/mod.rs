@@ -8,6 +8,7 @@ mod subject;
 use super::{Role, Task, Verdict};
 use crate::protocol::json::clip;
 
+const WAY_TO_LOG: &str = "Log with `console.error`";
 const MAX_CODE_CHARACTERS: usize = 110;
 
 /// Code stands between backticks.
@@ -43,8 +44,8 @@ pub fn of(task: &Task, check: usize, verdict: &Verdict, text: &str) -> Explanati
     let sent = request::in_words(task.role, &steps[..=index], verdict);
     let outcome = outcome::of(task.role, result, &verdict.results[index + 1..], text);
     let is_about_stray = task.role == Role::Server && difference.starts_with("Standard output");
-    let way_to_log = if is_outside { " Log to standard error." } else { " Log with `console.error`." };
-    let difference = if is_about_stray { difference + way_to_log } else { difference };
+    let difference = if is_about_stray { format!("{difference} {WAY_TO_LOG}.") } else { difference };
+    let difference = if is_outside { difference.replace(WAY_TO_LOG, "Log to standard error") } else { difference };
     Explanation {
         story: sentence(&format!("{sent}, and {}", outcome.words)),
         difference: (!outcome.says_it_all).then_some(difference),

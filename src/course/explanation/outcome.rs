@@ -82,6 +82,12 @@ pub fn of(role: Role, result: &StepResult, later: &[Rc<StepResult>], text: &str)
             return Outcome { says_it_all: true, ..Outcome::plain(words) };
         }
     }
+    if text.is_empty()
+        && last.as_ref().is_some_and(|last| last.ending() == Some(Ending::TimedOut) && last.status().is_none())
+    {
+        let words = "no reply came in time. On stdio, a reply that is not flushed never arrives";
+        return Outcome { says_it_all: true, ..Outcome::plain(words.into()) };
+    }
     if let Some(turn) = &*result.turn.borrow() {
         return Outcome::plain(of_turn(turn));
     }

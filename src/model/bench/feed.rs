@@ -53,7 +53,7 @@ impl Bench {
     }
 
     /// Called each time that an exchange changes.
-    fn on_exchange(&self, feed: &Feed, exchange: &Rc<Exchange>) {
+    fn on_exchange(&'static self, feed: &Feed, exchange: &Rc<Exchange>) {
         let is_listing = exchange.method() == "tools/list";
         let has_ended = exchange.ending().is_some();
         let is_sent = exchange.sent.is_some();
@@ -61,6 +61,7 @@ impl Bench {
             let before = self.listing.get();
             self.listing.update(|listing| listing.add_page(exchange));
             self.emit(&Event::Listed { before: &before });
+            self.ask_for_next_page(exchange);
         }
         if is_sent && exchange.is_mcp() && !has_ended && exchange.head().is_none() && exchange.received().is_empty() {
             self.history.borrow_mut().note(exchange);
@@ -105,7 +106,7 @@ impl Bench {
         }
     }
 
-    pub(super) fn print(&self, text: &str) {
+    pub fn print(&self, text: &str) {
         self.console.update(|lines| {
             lines.push(clip(text.trim_end(), 1000));
             lines.drain(..lines.len().saturating_sub(MAX_CONSOLE_LINES));

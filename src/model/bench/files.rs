@@ -11,6 +11,7 @@ impl Bench {
     /// Empties the bench for another page.
     pub fn enter(&self, lesson: Rc<Lesson>) {
         self.open_task.set(None);
+        self.outside.set(None);
         self.switch_to(Rc::default());
         self.sandbox.set_clock_ahead_ms(0.0);
         self.chat_pane.set(lesson.chat);

@@ -6,6 +6,7 @@ mod history;
 mod hosting;
 mod input_requests;
 mod listing;
+mod outside;
 mod replay;
 mod resend_list;
 mod running;
@@ -91,6 +92,8 @@ pub struct Bench {
     pub text: Tracked<String>,
 
     // The server.
+    /// Present when the server is not the file in the editor.
+    pub outside: Tracked<Option<Rc<outside::Outside>>>,
     pub setup: Tracked<Setup>,
     /// The running server, and its client.
     pub pair: Tracked<Option<Rc<Pair>>>,
@@ -137,6 +140,7 @@ impl Bench {
             workspace: Tracked::default(),
             open_task: Tracked::default(),
             text: Tracked::default(),
+            outside: Tracked::default(),
             setup: Tracked::default(),
             pair: Tracked::default(),
             health: Tracked::default(),

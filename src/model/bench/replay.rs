@@ -63,12 +63,17 @@ impl Bench {
 
     /// The steps to replay. The feed is told how to treat them.
     fn plan_replay(&self, pair: &Pair, feed: &Feed, is_first: bool) -> Vec<Step> {
-        if !is_first && !self.replays_on_edit.get() {
+        if !is_first && !self.replays_on_edit.get() && !self.is_inspecting() {
             return vec![];
         }
         let from_wire = self.resend_list.borrow().steps().to_vec();
         let is_opening = from_wire.is_empty();
-        let mut steps = if is_opening { self.last_steps.borrow().clone() } else { from_wire };
+        let mut steps = match (self.is_inspecting(), is_opening) {
+            (true, _) if is_first => vec![],
+            (true, _) => self.steps_to_replay_outside(),
+            (false, true) => self.last_steps.borrow().clone(),
+            (false, false) => from_wire,
+        };
         let shows_link = is_first && is_opening && self.workspace.peek().is_shared;
         if self.is_playground() {
             self.resend_list.borrow_mut().begin_replay(&steps);
@@ -107,7 +112,8 @@ impl Bench {
         let workspace = self.workspace.peek();
         let lists_already = steps.iter().any(|step| step.method.as_deref() == Some("tools/list") || step.ask.is_some());
         // On stdio an extra request would fix the era, and a raw lab may not list tools yet.
-        let would_disturb = pair.transport() == Transport::Stdio && steps.iter().any(departs_from_usual);
+        let would_disturb =
+            pair.transport() == Transport::Stdio && steps.iter().any(departs_from_usual) && !self.is_inspecting();
         if !matches!(workspace.role, Role::Server | Role::Party) || lists_already || would_disturb {
             return false;
         }

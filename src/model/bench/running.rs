@@ -27,7 +27,7 @@ pub enum Loading {
 }
 
 impl Bench {
-    pub(super) fn stop(&self) {
+    pub fn stop(&self) {
         self.starting.take();
         self.sending.take();
         self.end_loading();
@@ -99,7 +99,11 @@ impl Bench {
     /// What steps run in now.
     pub(super) fn stage(&'static self, feed: &Rc<Feed>) -> Stage {
         Stage {
-            target: SandboxTarget::engine(&self.sandbox),
+            target: match &*self.outside.peek() {
+                Some(outside) => outside.target.clone(),
+                None => Rc::new(SandboxTarget::engine(&self.sandbox)),
+            },
+            sandbox: self.sandbox.clone(),
             parties: Rc::new(move |host| self.party(host)),
             lesson: self.lesson.get(),
             workspace: self.workspace.get(),
@@ -122,7 +126,7 @@ impl Bench {
         }
     }
 
-    pub(super) fn fail(&self, failure: Failure) {
+    pub fn fail(&self, failure: Failure) {
         self.notices.announce(failure.to_string());
         self.health.set(Health::Failed(failure));
     }
@@ -154,7 +158,7 @@ impl Bench {
         }
     }
 
-    fn load(&'static self, is_first: bool) {
+    pub(super) fn load(&'static self, is_first: bool) {
         if self.is_playground() {
             let on_wire = self.steps_on_wire();
             self.resend_list.borrow_mut().remember(on_wire);

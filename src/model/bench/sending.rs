@@ -18,7 +18,7 @@ impl Bench {
     /// The steps become what is replayed after an edit.
     pub fn send(&'static self, steps: Vec<Step>) {
         self.sheet.set(if steps.iter().any(|step| step.ask.is_some()) { Sheet::Chat } else { Sheet::Result });
-        if self.pair.get().is_some() {
+        if self.pair.get().is_some() && !self.is_inspecting() {
             self.console.set(vec![]);
         }
         self.in_background(self.send_when_ready(steps));
@@ -40,7 +40,10 @@ impl Bench {
             self.resend_list.borrow_mut().add(&steps);
         }
         let Some(pair) = self.pair.get() else {
-            return self.notices.tell("No server is running. Mend the error under the editor, or reset the file.");
+            return self.notices.tell(match self.is_inspecting() {
+                true => "No server is running. Mend its error, and restart it.",
+                false => "No server is running. Mend the error under the editor, or reset the file.",
+            });
         };
         if pair.source == self.server_source() {
             self.health.set(Health::Running);
@@ -157,10 +160,12 @@ impl Bench {
 
     /// Sends for lists that the form needs. They show on the wire, and are not what an edit replays.
     pub fn list(&'static self, methods: &[&str]) {
-        if methods.is_empty() {
-            return;
+        if !methods.is_empty() {
+            self.send_aside(methods.iter().map(|method| Step::request(method)).collect());
         }
-        let steps: Vec<Step> = methods.iter().map(|method| Step::request(method)).collect();
+    }
+
+    pub(super) fn send_aside(&'static self, steps: Vec<Step>) {
         self.in_background(async move {
             self.wait_until_loaded().await;
             if let Some(pair) = self.pair.get() {

@@ -4,11 +4,15 @@ use std::rc::Rc;
 
 use super::Workspace;
 use crate::course::{Attempt, Lesson, Observer, Surroundings};
-use crate::sandbox::Source;
-use crate::target::{Parties, SandboxTarget};
+use crate::sandbox::{Sandbox, Source};
+use crate::target::{Parties, Target};
+
+/// As long as the official clients wait.
+const REAL_TIMEOUT_MS: u32 = 60_000;
 
 pub struct Stage {
-    pub target: SandboxTarget,
+    pub target: Rc<dyn Target>,
+    pub sandbox: Sandbox,
     pub parties: Parties,
     pub lesson: Rc<Lesson>,
     pub workspace: Rc<Workspace>,
@@ -20,15 +24,15 @@ pub struct Stage {
 impl Stage {
     pub fn surroundings(&self) -> Surroundings<'_> {
         Surroundings {
-            target: &self.target,
-            sandbox: &self.target.sandbox,
+            target: &*self.target,
+            sandbox: &self.sandbox,
             parties: self.parties.clone(),
             files: &self.lesson.files,
             first_server: (&self.workspace.server_name, &self.server),
             attempt: Some(Attempt { role: self.workspace.role, source: &self.in_editor }),
             task_runners: self.workspace.task_runners,
             observer: self.observer.clone(),
-            timeout_ms: None,
+            timeout_ms: self.target.is_outside().then_some(REAL_TIMEOUT_MS),
         }
     }
 }

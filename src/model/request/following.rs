@@ -82,6 +82,12 @@ impl Composer {
         let Typed::Form(mut form) = self.composition.get().typed else { return };
         let now = self.bench.listing.peek();
         let method = form.message["method"].plain();
+        if self.bench.is_inspecting() && !self.composition.peek().is_chosen && method == "tools/list" {
+            let first = now.tools.iter().flat_map(|tools| tools.first()).next();
+            return first
+                .into_iter()
+                .for_each(|tool| self.switch_choice(&format!("tools/call {}", tool["name"].text())));
+        }
         let name = form.message["params"]["name"].clone();
         let (old, new) = match method.as_str() {
             "tools/call" => (&before.tools, &now.tools),
@@ -96,7 +102,8 @@ impl Composer {
             let was_listed = methods::find(old, &name).is_some();
             let arrivals: Vec<&Value> = listed.iter().filter(|it| methods::find(old, &it["name"]).is_none()).collect();
             // A task may call a tool that the learner has yet to write. The playground's sample call is only a guess.
-            let is_guess = name == "" || (self.bench.is_playground() && !self.composition.peek().is_chosen);
+            let is_guess = name == ""
+                || ((self.bench.is_playground() || self.bench.is_inspecting()) && !self.composition.peek().is_chosen);
             match &arrivals[..] {
                 [renamed] if was_listed => form.message["params"]["name"] = renamed["name"].clone(),
                 _ if was_listed || is_guess => {

@@ -59,3 +59,7 @@ export function explain(thrown: unknown): Failure {
   const remedy = IMPORTS[unknown] ? `Add this line at the top: ${IMPORTS[unknown]}` : 'Import it or declare it first.';
   return { ...failure, message: `${failure.message}. ${remedy}` };
 }
+
+/** The way on, for a file that needs more than the sandbox has. */
+export const OUTSIDE =
+  'To open the bench on it as it is, install its packages and run `mcp-workbook inspect -- npx tsx FILE`.';

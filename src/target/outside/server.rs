@@ -138,8 +138,10 @@ impl Server for OutsideServer {
 
     fn remote(&self) -> Remote {
         match self.connection.kind.clone() {
-            Kind::Url { host, path, headers } => Remote { host, path, headers, ..Remote::default() },
-            Kind::Command | Kind::Log => Remote { is_starting: self.is_starting.clone(), ..Remote::default() },
+            Kind::Url { host, path, headers } => Remote { host, path, headers, is_real: true, ..Remote::default() },
+            Kind::Command | Kind::Log => {
+                Remote { is_real: true, is_starting: self.is_starting.clone(), ..Remote::default() }
+            }
         }
     }
 

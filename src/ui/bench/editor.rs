@@ -18,11 +18,6 @@ pub fn Editor() -> AnyView {
     let plain = NodeRef::<Textarea>::new();
     let binding = Binding::new(plain);
     let health = Memo::new(|_| bench().health.get());
-    let state = move || match health.get() {
-        Health::Starting => ("quiet", "starting"),
-        Health::Failed(_) => ("failure", "error"),
-        _ => ("success", "running"),
-    };
     view! {
         <section class="panel editor" aria-label="Editor">
             <header>
@@ -36,7 +31,7 @@ pub fn Editor() -> AnyView {
                 >
                     {move || binding.types.get()}
                 </button>
-                <span class=move || format!("health verdict {}", state().0)>{move || state().1}</span>
+                <HealthMark />
                 <Maximise pane="editor" />
             </header>
             {late(|views| (views.task_bar)())}
@@ -60,6 +55,16 @@ pub fn Editor() -> AnyView {
 }
 
 #[component]
+pub fn HealthMark() -> AnyView {
+    let state = Memo::new(|_| match *bench().health.read() {
+        Health::Starting => ("quiet", "starting"),
+        Health::Failed(_) => ("failure", "error"),
+        _ => ("success", "running"),
+    });
+    view! { <span class=move || format!("health verdict {}", state.get().0)>{move || state.get().1}</span> }.into_any()
+}
+
+#[component]
 fn Tabs() -> AnyView {
     let tab = |key: String| {
         let label = bench().tabs().iter().find(|tab| tab.key == key).map(|tab| tab.name.clone()).unwrap_or_default();
@@ -76,7 +81,7 @@ fn Tabs() -> AnyView {
     .into_any()
 }
 
-fn problem(health: Health) -> Option<AnyView> {
+pub fn problem(health: Health) -> Option<AnyView> {
     let (class, text) = match health {
         Health::Threw(failure) => ("problem mild", format!("Thrown: {failure}")),
         Health::Failed(failure) => {

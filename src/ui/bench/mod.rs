@@ -11,6 +11,7 @@ mod layers;
 mod parties;
 mod player;
 mod request;
+mod server_panel;
 mod settings;
 mod switches;
 mod task_bar;
@@ -39,6 +40,7 @@ pub struct LateViews {
     request: fn() -> AnyView,
     chat: fn() -> AnyView,
     party_line: fn() -> AnyView,
+    server_panel: fn() -> AnyView,
     settings: fn() -> AnyView,
     export: fn() -> AnyView,
     input_request: fn() -> AnyView,
@@ -59,6 +61,7 @@ impl LateViews {
             request: || view! { <request::RequestPanel /> }.into_any(),
             chat: || view! { <ChatPanel /> }.into_any(),
             party_line: || view! { <parties::PartyLine /> }.into_any(),
+            server_panel: || view! { <server_panel::ServerPanel /> }.into_any(),
             settings: || view! { <settings::Settings /> }.into_any(),
             export: || view! { <ExportButton /> }.into_any(),
             input_request: || view! { <input_request::InputRequestPanel /> }.into_any(),
@@ -103,6 +106,10 @@ pub fn BenchFrame() -> AnyView {
         true => view! { <layers::Layers /> }.into_any(),
         false => view! { <div class="parties-slot">{late(|views| (views.party_line)())}</div> }.into_any(),
     };
+    let source_pane = match bench().is_inspecting() {
+        true => late(|views| (views.server_panel)()),
+        false => view! { <editor::Editor /> }.into_any(),
+    };
     view! {
         <div class="bench-body" data-chat=chat_pane data-sheet=sheet data-maximised=move || maximised.get()>
             {late(|views| (views.divider)(layout::TEXT))}
@@ -110,8 +117,7 @@ pub fn BenchFrame() -> AnyView {
             <switches::Switches />
             {track}
             <div class="panes">
-                <editor::Editor />
-                {late(|views| (views.divider)(layout::EDITOR))}
+                {source_pane} {late(|views| (views.divider)(layout::EDITOR))}
                 <div class="traffic">
                     {late(|views| (views.input_request)())} {chat}
                     <div class="request-slot">{late(|views| (views.request)())}</div>
@@ -133,7 +139,8 @@ fn SheetTabs() -> AnyView {
         view! { <Toggle label is_on=move || bench().sheet.get() == sheet on_press=flip /> }.into_any()
     };
     let chat = bench().lesson.peek().chat.map(|_| ("Chat", Sheet::Chat));
-    let sheets = [("Result", Sheet::Result), ("Code", Sheet::Code), ("Request", Sheet::Request)];
+    let source = if bench().is_inspecting() { "Server" } else { "Code" };
+    let sheets = [("Result", Sheet::Result), (source, Sheet::Code), ("Request", Sheet::Request)];
     let tabs: Vec<_> = chat.into_iter().chain(sheets).map(tab).collect();
     view! {
         <div role="group" aria-label="Bench" class="sheet-tabs">
@@ -148,7 +155,7 @@ fn row_tools(source: Source, row: Row) -> AnyView {
     let selected = || bench().wire.current().map(|row| row.exchange).unwrap_or_default();
     let mut actions = vec![];
     let is_clients_own = row.exchange.sent.is_some() && row.exchange.is_mcp();
-    if is_clients_own && row.exchange.ending().is_none() {
+    if is_clients_own && row.exchange.ending().is_none() && bench().pair.peek().is_some() {
         let explains = "Has the client give up on this request";
         actions.push(
             view! { <Button label="Cancel" class="danger" explains on_press=move || bench().cancel(&selected()) /> }

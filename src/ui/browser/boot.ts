@@ -1,5 +1,6 @@
 // Starts the Wasm, and lends it the few things that only JavaScript can do.
 import { startSandbox, warmUp } from '../../sandbox/hosts/browser';
+import { connectRelay, takeSecret, tellRelay } from './relay';
 
 const assetUrl = (name: string) => new URL(name, import.meta.url).href;
 const siteUrl = (path: string) => new URL(`../../${path}`, import.meta.url).href;
@@ -27,6 +28,8 @@ const workbookHost = {
   siteUrl,
   showFatal,
   startSandbox,
+  connectRelay,
+  tellRelay,
   observeSize: (element: Element, onResize: () => void) => new ResizeObserver(onResize).observe(element),
   random: () => crypto.getRandomValues(new Uint32Array(1))[0],
   async fetchText(url: string) {
@@ -43,7 +46,8 @@ const workbookHost = {
 // Its address is relative, and the page's own will change.
 document.querySelector('link[rel=icon]')?.setAttribute('href', assetUrl('icon.svg'));
 Object.assign(globalThis, { workbookHost });
-if (document.querySelector('[data-bench]')) warmUp();
+takeSecret();
+if (document.querySelector('main:not(.inspect) [data-bench]')) warmUp();
 importAsset('page.js')
   .then((glue: { default(): Promise<unknown> }) => glue.default())
   .catch(() => showFatal('The live parts of this page could not be downloaded.'));

@@ -5,6 +5,7 @@
 mod contents;
 mod deck;
 mod onward;
+mod outside;
 pub mod question;
 mod table;
 pub mod task;

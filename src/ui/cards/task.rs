@@ -5,6 +5,7 @@ use std::rc::Rc;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, FocusOptions, HtmlElement};
 
+use super::outside::OutsideNote;
 use crate::model::bench::Sheet;
 use crate::model::line_diff::DiffLine;
 use crate::model::task::{CheckState, Exercise};
@@ -64,7 +65,9 @@ pub fn TaskCard(exercise: Handle) -> AnyView {
     let is_done = Memo::new(move |_| exercise.read_value().is_done());
     let states = Memo::new(move |_| exercise.read_value().check_states());
     let passes = Memo::new(move |_| states.read().iter().all(|state| *state == CheckState::Passed));
-    grade_while_open(exercise, is_open);
+    let is_outside = Memo::new(move |_| exercise.read_value().is_judged_outside.get());
+    let is_judged = move || is_open.get() || is_outside.get();
+    grade_while(exercise, Memo::new(move |_| is_open.get() && !is_outside.get()));
 
     let check = |(index, label): (usize, String)| {
         let state = move || <&str>::from(states.read()[index]);
@@ -105,23 +108,24 @@ pub fn TaskCard(exercise: Handle) -> AnyView {
             aria-label=task.title.clone()
             data-task=task.id
             data-state=move || is_done.get().then_some("done")
-            data-open=move || is_open.get().to_string()
+            data-open=move || is_judged().to_string()
         >
             <p class="kicker">{format!("Your turn · {job}")}<span class="verdict success">{standing}</span></p>
             <h3>{task.title.clone()}</h3>
             <div inner_html=task.brief></div>
+            {task.outside.map(|html| view! { <OutsideNote exercise html /> })}
             {when(move || exercise.read_value().is_behind_earlier_answer(), behind)}
             <ul class="checklist">{checks}</ul>
-            {when(move || is_open.get() && !passes.get(), move || view! { <Failure exercise /> }.into_any())}
-            {when(move || is_open.get() && passes.get(), next)}
+            {when(move || is_judged() && !passes.get(), move || view! { <Failure exercise /> }.into_any())}
+            {when(move || is_judged() && passes.get(), next)}
             <Help exercise />
         </div>
     }
     .into_any()
 }
 
-fn grade_while_open(exercise: Handle, is_open: Memo<bool>) {
-    let text = Memo::new(move |_| is_open.get().then(|| exercise.read_value().text()));
+fn grade_while(exercise: Handle, is_wanted: Memo<bool>) {
+    let text = Memo::new(move |_| is_wanted.get().then(|| exercise.read_value().text()));
     let job = Job::new();
     let announced = StoredValue::new(String::new());
     dom::watch(move || {

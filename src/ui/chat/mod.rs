@@ -134,8 +134,8 @@ fn about(model: ModelKind) -> AnyView {
                 bench().open(workspace);
                 bench().sheet.set(Sheet::Code);
             };
-            let link =
-                (!bench().is_playground()).then(|| view! { <Button label="Read it" class="link" on_press=read /> });
+            let link = (!bench().is_playground() && !bench().is_inspecting())
+                .then(|| view! { <Button label="Read it" class="link" on_press=read /> });
             view! {
                 "The stand-in matches words. It is not a language model. "
                 {link}

@@ -1,4 +1,4 @@
-//! A page with a bench: a lesson, a reference page or the playground.
+//! A page with a bench: a lesson, a reference page, the playground, or that of `inspect`.
 
 use leptos::prelude::*;
 use std::rc::Rc;
@@ -29,19 +29,23 @@ fn attach(lesson: Lesson, page: Element) {
     let has_open_task = bench().place(Place::Task).is_some();
     if bench().is_playground() {
         packs::attach_without_data(&page, || Box::pin(packs::playground()));
+    } else if bench().is_inspecting() {
+        packs::attach_without_data(&page, || Box::pin(packs::inspect()));
     } else if !has_open_task {
         bench().open_usual_file();
     }
     dom::mount(&page, "[data-bench]", || view! { <BenchFrame /> }.into_any());
     let is_warm = Memo::new(|_| bench().is_warm.get());
-    let wants_controls = Memo::new(move |_| has_open_task || is_warm.get());
+    // A server outside may never give a first reply, and its panel is what says why.
+    let cannot_wait = has_open_task || bench().is_inspecting();
+    let wants_controls = Memo::new(move |_| cannot_wait || is_warm.get());
     dom::watch(move || {
         if wants_controls.get() {
             packs::attach(&page, || Box::pin(packs::controls()));
         }
     });
     dom::watch(move || {
-        if is_warm.get() {
+        if is_warm.get() && !bench().is_inspecting() {
             dom::cache_course();
             bench().prepare_for_edits();
         }

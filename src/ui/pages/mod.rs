@@ -2,6 +2,7 @@
 
 pub mod doctor;
 pub mod home;
+pub mod inspect;
 mod lesson;
 pub mod playground;
 pub mod review;

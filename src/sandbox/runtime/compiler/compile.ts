@@ -43,9 +43,9 @@ function parseJavaScript(code: string): { tree: Program; isSloppy: boolean } {
 
 function explainSyntaxError(text: string, { message, loc }: Error & { loc?: { line: number } }): SourceError {
   if (PYTHON.test(text)) {
-    const way = 'Run it with Python, and give its log to the log doctor.';
+    const way = 'To open the bench on it, run `mcp-workbook inspect -- python FILE`.';
     return new SourceError(
-      `This looks like Python, and the workbook runs TypeScript and JavaScript only. ${way}`,
+      `This looks like Python, and the page runs TypeScript and JavaScript only. ${way}`,
       loc?.line,
     );
   }

@@ -1,6 +1,6 @@
 // Finds what an import names, or says why the workbook lacks it and what to do.
 import type { Import } from '../compiler/facts';
-import { SourceError } from '../failure';
+import { OUTSIDE, SourceError } from '../failure';
 import type { Program } from '../program';
 import { builtin, isBuiltin } from './builtins';
 import type { Module, Surroundings } from './module';
@@ -13,7 +13,6 @@ export const COUNTERPART = /^\.\/server(\.[jt]s)?$/;
 /** Official features that would bypass the engine's stand-ins. */
 const OFFICIAL_ONLY = ['InMemoryTransport', 'PerRequestHTTPServerTransport', 'Protocol', 'legacyStatelessFallback'];
 const V2_PACKAGES = /^@modelcontextprotocol\/(client|core|express|fastify|hono|server-legacy|ext-[\w-]+)(\/|$)/;
-const ON_NODE = 'To run the file as it is, install its packages with npm and start it with `npx tsx FILE`.';
 
 export function moduleFor(specifier: string, zod: 3 | 4, onMachine: boolean): Module | undefined {
   if (isBuiltin(specifier)) return builtin(specifier, onMachine);
@@ -37,15 +36,14 @@ export function resolve(specifier: string, surroundings: Surroundings, line?: nu
 export function refusal(specifier: string, line?: number): SourceError {
   const limit = (way: string) =>
     new SourceError(`The workbook cannot offer '${specifier}': that is its limit. ${way}`, line);
-  if (/^[./]/.test(specifier)) return limit(`It runs one file, so paste that code into this one. ${ON_NODE}`);
-  if (isBuiltin(specifier))
-    return limit("The page has only some of Node's modules. `mcp-workbook serve FILE` has all of them.");
+  if (/^[./]/.test(specifier)) return limit(`It runs one file, so paste that code into this one. ${OUTSIDE}`);
+  if (isBuiltin(specifier)) return limit(`The page has only some of Node's modules. ${OUTSIDE}`);
   if (/express|hono|fastify/.test(specifier))
-    return limit(`Export createServer() and the workbook serves it over HTTP, or mount it with node:http. ${ON_NODE}`);
+    return limit(`Export createServer() and the workbook serves it over HTTP, or mount it with node:http. ${OUTSIDE}`);
   const exists = specifier.startsWith(V1) ? V1_PATHS.includes(specifier.slice(V1.length)) : V2_PACKAGES.test(specifier);
   if (/^@model.*protocol\//.test(specifier) && !exists)
     return new SourceError(`The SDK has no module '${specifier}'. Did you mean '${nearest(specifier)}'?`, line);
-  return limit(`Of npm it has only the MCP server SDKs and zod. ${ON_NODE}`);
+  return limit(`Of npm it has only the MCP server SDKs and zod. ${OUTSIDE}`);
 }
 
 /** The SDK's module that shares most pairs of letters with the specifier. */
