@@ -8,6 +8,7 @@ const PATHS = [
   '/review/',
   '/search/',
   '/doctor/',
+  '/inspect/',
   '/playground/',
   '/glossary/',
   '/errors/',
@@ -34,7 +35,7 @@ const overflow = (page) =>
 for (const path of PATHS) {
   test(`${path} has no axe violation and never scrolls sideways`, async ({ page, bench: _bench }) => {
     await page.goto(path);
-    if (await page.locator('[data-bench]').count()) await expect(page.locator('.cm-content')).toBeAttached();
+    if (await page.locator('main:not(.inspect) [data-bench]').count()) await expect(page.locator('.cm-content')).toBeAttached();
     if (path === '/doctor/')
       await page
         .getByRole('textbox', { name: 'Log' })

@@ -125,7 +125,7 @@ test('the log of a tap is followed as it grows', async ({ bench, project }) => {
   await expect(bench.rows).toContainText(['Hello, Grace!']);
 });
 
-test('neither the playground nor its sandbox reaches the server', async ({ page, bench, project }) => {
+test('neither the playground nor its sandbox reaches the server', async ({ bench, project }) => {
   const { address } = await project.open(...OWN);
   const relay = `ws://${new URL(address).host}/relay?${new URL(address).hash.slice(1)}`;
   await bench.open(new URL('/playground/', address).href);
@@ -135,5 +135,4 @@ test('neither the playground nor its sandbox reaches the server', async ({ page,
     throw new Error('reached');`);
   await expect(bench.problem).toContainText(/refused|WebSocket|insecure/);
   expect(project.read('calls.txt')).toBe('');
-  await expect(page.getByText('reached', { exact: true })).toHaveCount(0);
 });

@@ -3,6 +3,7 @@
 use mcp_workbook::course::changes;
 use mcp_workbook::course::progress::{self, Answer, Place, Record, TaskState, Unreadable};
 use mcp_workbook::project::share::Shared;
+use mcp_workbook::transport::transcript::Line;
 use serde_json::json;
 
 use crate::support::typed;
@@ -63,4 +64,14 @@ fn a_tasks_fingerprint_and_a_lessons_place_of_version_1_open_whole() {
     assert_eq!(records["task/first-request/welcome"], Record::Task(passed));
     assert_eq!(records[&Place::Task.key("first-request")], Record::preference("welcome"));
     assert_eq!(records[&progress::layout_key("editor")], Record::preference("48"));
+}
+
+#[test]
+fn a_tap_log_of_version_1_is_read_whole() {
+    let log = include_str!("../stored/tap-1.log");
+    for text in log.lines() {
+        assert_eq!(Line::read(text).unwrap().write(&text[..24]), text);
+    }
+    let report = crate::doctor::examine(log.replace('\n', "\r\n"));
+    assert_eq!((report.messages, report.faults.iter().map(|fault| fault.line).collect()), (6, vec![6]));
 }

@@ -5,7 +5,9 @@ use mcp_workbook::course::{Scope, Step, Variations};
 use mcp_workbook::doctor::Examination;
 use mcp_workbook::project::share::Shared;
 use mcp_workbook::protocol::{Kind, headers, json, message};
+use mcp_workbook::relay::{Stream, Traffic, Transcriber};
 use mcp_workbook::target::Setup;
+use mcp_workbook::transport::transcript::{Entry, Line};
 use mcp_workbook::transport::{Transport, sse};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -209,5 +211,16 @@ fn a_damaged_log_never_panics_and_its_faults_are_on_its_lines() {
             Err(reason) if log.trim().is_empty() => prop_assert_eq!(reason, "The log is empty."),
             Err(reason) => prop_assert!(reason.starts_with("Nothing here looks like MCP"), "{}", reason),
         }
+    });
+}
+
+#[test]
+fn a_transcript_has_the_lines_that_passed_however_they_were_cut() {
+    proptest!(cases(500), |(output in text(), size in 1..9usize)| {
+        let (output, mut transcriber) = (format!("{output}\n"), Transcriber::new(7, None));
+        let take = |bytes: &[u8]| transcriber.take(Traffic::Bytes(Stream::Stdout, bytes.into()), std::time::UNIX_EPOCH);
+        let read: Vec<_> = output.as_bytes().chunks(size).flat_map(take).map(|line| Line::read(&line)).collect();
+        let wanted: Vec<_> = output.lines().map(|line| Some(Line { run: 7, entry: Entry::Stdout(line.into()) })).collect();
+        prop_assert_eq!(read, wanted);
     });
 }
