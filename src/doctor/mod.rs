@@ -3,6 +3,7 @@
 //! `read` turns text of any known form into events, and `traffic` pairs them. `rules` and `oauth` judge the traffic,
 //! `known` searches the rest of the text, and `conclusion` weighs the two. `mask` hides the secrets in what comes out.
 
+mod cleaning;
 mod conclusion;
 mod findings;
 mod host_config;
@@ -18,9 +19,7 @@ pub use conclusion::Verdict;
 pub use findings::{Fault, Findings};
 pub use rules::{Requirement, catalogue};
 
-use regex::{Captures, Regex};
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
 
 use crate::client::Exchange;
 use crate::protocol::json::clip;
@@ -101,19 +100,6 @@ impl Report {
     }
 }
 
-/// JavaScript writes half of an emoji as an escape that no Rust string can hold.
-fn without_lone_surrogates(text: &str) -> std::borrow::Cow<'_, str> {
-    const ESCAPE_LENGTH: usize = 6;
-    static PAIR_OR_HALF: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?i-u)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|\\ud[89a-f][0-9a-f]{2}")
-            .expect("the pattern is sound")
-    });
-    PAIR_OR_HALF.replace_all(
-        text,
-        |found: &Captures| if found[0].len() == ESCAPE_LENGTH { r"\ufffd".into() } else { found[0].to_owned() },
-    )
-}
-
 /// The log with its secrets masked, and otherwise unchanged. UTF-16 becomes UTF-8.
 pub fn masked_log(bytes: &[u8], mut known: Secrets) -> Result<Vec<u8>, String> {
     check_size_and_kind(bytes)?;
@@ -137,9 +123,8 @@ fn check_size_and_kind(bytes: &[u8]) -> Result<(), String> {
 
 /// Works in small steps, so that a page can stay responsive.
 pub struct Examination {
-    raw: String,
-    /// How much of `raw` has been cleaned and handed to the reader.
-    cleaned: usize,
+    /// How much of the text has been searched for secrets.
+    searched: usize,
     reader: Reader,
     traffic: Traffic,
     secrets: Secrets,
@@ -150,17 +135,14 @@ impl Examination {
     /// Takes UTF-8 or, with a byte-order mark, UTF-16.
     pub fn new(bytes: &[u8]) -> Result<Self, String> {
         check_size_and_kind(bytes)?;
-        let mut raw = encoding_rs::UTF_8.decode(bytes).0.into_owned();
-        if raw.trim().is_empty() {
+        let text = cleaning::plain_text(bytes);
+        if text.trim().is_empty() {
             return Err("The log is empty.".into());
-        } else if raw.matches('\r').count() > 2 * raw.matches('\n').count() {
-            raw = raw.replace("\r\n", "\n").replace('\r', "\n");
         }
-        let wire_bytes = if raw.len() <= WHOLE_WIRE_BYTES { usize::MAX } else { raw.len() / SHARE_AT_EACH_END };
+        let wire_bytes = if text.len() <= WHOLE_WIRE_BYTES { usize::MAX } else { text.len() / SHARE_AT_EACH_END };
         Ok(Self {
-            reader: Reader::with_capacity(raw.len()),
-            raw,
-            cleaned: 0,
+            reader: Reader::new(text),
+            searched: 0,
             traffic: Traffic::new(wire_bytes),
             secrets: Secrets::default(),
             is_live: false,
@@ -179,20 +161,15 @@ impl Examination {
 
     /// Does a little of the work. Returns the fraction that is done, or `None` when all of it is.
     pub fn step(&mut self) -> Option<f64> {
-        let rest = &self.raw[self.cleaned..];
+        let text = self.reader.text().as_bytes();
+        let rest = &text[self.searched..];
         if !rest.is_empty() {
-            let line_end = rest.bytes().skip(4 * SLICE_BYTES).position(|byte| byte == b'\n');
+            let line_end = rest.iter().skip(4 * SLICE_BYTES).position(|byte| *byte == b'\n');
             let slice = &rest[..line_end.map_or(rest.len(), |at| 4 * SLICE_BYTES + at + 1)];
-            let plain = if slice.contains('\u{1b}') { &strip_ansi_escapes::strip_str(slice) } else { slice };
-            // A log that was copied from a web page has no-break spaces.
-            let has_oddities = plain.contains('\0') || plain.contains('\u{a0}');
-            let clean = if has_oddities { &plain.replace('\0', "").replace('\u{a0}', " ") } else { plain };
-            self.secrets.learn(clean.as_bytes());
-            self.reader.append(&without_lone_surrogates(clean));
-            self.cleaned += slice.len();
-            return Some(0.2 * self.cleaned as f64 / self.raw.len() as f64);
+            self.secrets.learn(slice);
+            self.searched += slice.len();
+            return Some(0.2 * self.searched as f64 / text.len() as f64);
         }
-        (self.raw, self.cleaned) = (String::new(), 0);
         let done = self.reader.read(SLICE_BYTES, &mut |event| self.traffic.take(event))?;
         Some(0.2 + 0.8 * done)
     }

@@ -49,7 +49,7 @@ export async function inspectOpening(page) {
       const { child, address } = await inspect(() => {}, ['--', ...command]);
       await page.goto(address, { waitUntil: 'commit' });
       await page.waitForFunction(() =>
-        /tools\/list.*(greet|echo)/s.test(document.querySelector('[role=log]')?.textContent),
+        /tools\/list.*\d+ tool/s.test(document.querySelector('[role=log]')?.textContent),
       );
       return () => page.goto('about:blank').then(() => end(child));
     });

@@ -133,16 +133,12 @@ pub struct Reader {
 }
 
 impl Reader {
-    pub fn with_capacity(bytes: usize) -> Self {
-        Self { text: String::with_capacity(bytes), ..Self::default() }
+    pub fn new(text: String) -> Self {
+        Self { text, ..Self::default() }
     }
 
     pub fn text(&self) -> &str {
         &self.text
-    }
-
-    pub fn append(&mut self, text: &str) {
-        self.text.push_str(text);
     }
 
     pub fn is_host_log(&self) -> bool {
