@@ -83,8 +83,7 @@ pub async fn grade(
     task: &Task,
     seed: u64,
 ) -> Result<Vec<Verdict>, String> {
-    let transport = if connection.kind == Kind::Command { Transport::Stdio } else { Transport::Http };
-    if let Some(reason) = obstacle(task, transport) {
+    if let Some(reason) = obstacle(task, connection.kind.transport()) {
         return Err(format!("This task cannot be judged on this server. {reason}."));
     }
     let mut target = OutsideTarget { connection: connection.clone(), era: Some(Era::Modern), is_recorded: false };

@@ -105,7 +105,7 @@ impl Exercise {
     }
 
     pub fn start(&self) {
-        self.judge_outside(false);
+        self.set_judged_outside(false);
         if !self.has_draft()
             && let Some(text) = self.earlier_work()
         {
@@ -222,7 +222,7 @@ impl Exercise {
         self.grade.set(Some(Grade { text, verdicts }));
     }
 
-    pub fn judge_outside(&self, is_on: bool) {
+    pub fn set_judged_outside(&self, is_on: bool) {
         if *self.is_judged_outside.peek() != is_on {
             self.grade.set(None);
             self.outside_obstacle.set(None);

@@ -24,7 +24,7 @@ impl Child {
         let program = &launch.words[0];
         let mut command = Command::new(system::locate(program));
         command.args(&launch.words[1..]).envs(launch.env.clone()).stdin(stdin).stdout(stdout).stderr(stderr);
-        let (process, family) = system::Family::found(&mut command).map_err(|error| {
+        let (process, family) = system::Family::spawn(&mut command).map_err(|error| {
             // The codes are those that hosts print, which people search for.
             let (code, reason) = match error.kind() {
                 io::ErrorKind::NotFound => (" ENOENT", "there is no such program".into()),
@@ -94,7 +94,7 @@ mod system {
     }
 
     impl Family {
-        pub fn found(command: &mut Command) -> io::Result<(Child, Self)> {
+        pub fn spawn(command: &mut Command) -> io::Result<(Child, Self)> {
             let mut guard = Command::new("/bin/sh");
             guard.args(["-c", GUARD]).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
             let guard = guard.process_group(0).spawn()?;
@@ -135,7 +135,7 @@ mod system {
     }
 
     impl Family {
-        pub fn found(command: &mut Command) -> io::Result<(Child, Self)> {
+        pub fn spawn(command: &mut Command) -> io::Result<(Child, Self)> {
             let job = Job::create_with_limit_info(ExtendedLimitInfo::new().limit_kill_on_job_close())?;
             let child = command.kill_on_drop(true).spawn()?;
             job.assign_process(child.raw_handle().unwrap_or_default() as isize)?;

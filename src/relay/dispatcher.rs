@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use tokio::sync::mpsc;
 
-use super::{Destination, Ending, Relay, Traffic, Transcriber, Transcript, fetch, process};
+use super::{Destination, ProcessEnd, Relay, Traffic, Transcriber, Transcript, fetch, process};
 use crate::platform::{self, BackgroundTask};
 use crate::target::outside::Connection;
 use crate::target::outside::protocol::{Order, Report, RunEvent};
@@ -29,7 +29,7 @@ pub struct Dispatcher {
 
 struct Run {
     outlet: Outlet,
-    process: Option<(UnboundedSender<String>, Ending)>,
+    process: Option<(UnboundedSender<String>, ProcessEnd)>,
     fetches: BTreeMap<u32, BackgroundTask>,
 }
 

@@ -7,7 +7,7 @@ use url::{Position, Url};
 
 use super::dispatcher::Outlet;
 use super::output::{Allowance, Pieces, too_long};
-use super::{MAX_MESSAGE_BYTES, Traffic, credential_in};
+use super::{MAX_MESSAGE_BYTES, Traffic};
 use crate::doctor::mask::Secrets;
 use crate::protocol::Headers;
 use crate::protocol::headers::EVENT_STREAM;
@@ -38,11 +38,7 @@ impl Address {
     }
 
     fn shown_headers(&self, secrets: &Secrets) -> Headers {
-        let mask = |(name, value): &(String, String)| {
-            let secret = credential_in(value);
-            (name.clone(), format!("{}{}", &value[..value.len() - secret.len()], secrets.clone().mask_of(secret)))
-        };
-        Headers(self.headers.0.iter().map(mask).collect())
+        secrets.clone().mask_headers(&self.headers)
     }
 
     /// What a client knows of it. It sends those masks, and the relay puts the values in their place.

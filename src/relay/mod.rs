@@ -29,6 +29,7 @@ use process::Process;
 
 /// A longer line on stdout, or a longer response, is taken for a fault.
 const MAX_MESSAGE_BYTES: usize = 32 * 1024 * 1024;
+const MIN_KEY_BYTES: usize = 12;
 
 #[derive(Clone)]
 pub enum Destination {
@@ -49,16 +50,20 @@ impl Destination {
                 given.chain(inherited).for_each(|variable| secrets.learn(variable.as_bytes()));
             }
             Self::Url(address) => {
-                address.headers.0.iter().for_each(|(_, value)| secrets.add(credential_in(value).as_bytes()))
+                for (name, value) in &address.headers.0 {
+                    secrets.learn(format!("{name}: {value}").as_bytes());
+                    // An API may take its key in a header of any name.
+                    value.split(' ').filter(|word| looks_random(word)).for_each(|word| secrets.add(word.as_bytes()));
+                }
             }
         }
         secrets
     }
 }
 
-/// The value of a header, after a scheme such as `Bearer`.
-fn credential_in(value: &str) -> &str {
-    value.split_once(' ').filter(|(scheme, _)| scheme.chars().all(char::is_alphabetic)).map_or(value, |(_, rest)| rest)
+fn looks_random(word: &str) -> bool {
+    let has = |kind: fn(&u8) -> bool| word.as_bytes().iter().any(kind);
+    word.len() >= MIN_KEY_BYTES && has(u8::is_ascii_digit) && has(u8::is_ascii_alphabetic)
 }
 
 impl std::fmt::Display for Destination {
@@ -73,7 +78,8 @@ impl std::fmt::Display for Destination {
     }
 }
 
-type Ending = Shared<LocalBoxFuture<'static, ()>>;
+/// Ends when a run's process has gone.
+type ProcessEnd = Shared<LocalBoxFuture<'static, ()>>;
 
 pub struct Relay {
     pub destination: Destination,
@@ -84,7 +90,7 @@ pub struct Relay {
     /// A process that was started ahead of its client.
     spare: RefCell<Option<Process>>,
     /// Processes that are being stopped. The next waits for them, since it may need their port or their files.
-    stopping: RefCell<Vec<Ending>>,
+    stopping: RefCell<Vec<ProcessEnd>>,
 }
 
 impl Relay {

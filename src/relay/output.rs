@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::MAX_MESSAGE_BYTES;
 
-/// After this long, the start of a line is handed on without its end.
+/// After this long, the whole words at the start of a line are handed on without its end.
 const UNFINISHED_LINE: Duration = Duration::from_millis(150);
 const PERIOD: Duration = Duration::from_secs(5);
 
@@ -25,7 +25,7 @@ impl Decoder {
     }
 }
 
-/// Cuts output at the ends of lines, so that no secret is cut in two before it is masked.
+/// Cuts output at the ends of lines or words, so that no secret is cut in two before it is masked.
 pub struct Pieces<Chunks> {
     chunks: futures::stream::Fuse<Chunks>,
     decoder: Decoder,
@@ -37,21 +37,26 @@ impl<Chunk: AsRef<[u8]>, Error: ToString, Chunks: Stream<Item = Result<Chunk, Er
         Self { chunks: chunks.fuse(), decoder: Decoder::default(), held: String::new() }
     }
 
+    fn take_up_to(&mut self, last: usize) -> String {
+        let rest = self.held.split_off(last + 1);
+        std::mem::replace(&mut self.held, rest)
+    }
+
     pub async fn next(&mut self) -> Result<Option<String>, String> {
         loop {
-            let chunk = match self.held.is_empty() {
-                true => self.chunks.next().await,
-                false => tokio::time::timeout(UNFINISHED_LINE, self.chunks.next()).await.unwrap_or(None),
-            };
-            let Some(chunk) = chunk else {
-                return Ok(Some(std::mem::take(&mut self.held)).filter(|rest| !rest.is_empty()));
+            let chunk = match tokio::time::timeout(UNFINISHED_LINE, self.chunks.next()).await {
+                Ok(Some(chunk)) => chunk,
+                Ok(None) => return Ok(Some(std::mem::take(&mut self.held)).filter(|rest| !rest.is_empty())),
+                Err(_) => match self.held.rfind(['"', '}', ' ']) {
+                    Some(end) => return Ok(Some(self.take_up_to(end))),
+                    None => continue,
+                },
             };
             let chunk = chunk.map_err(|error| format!("The connection broke: {}.", error.to_string()))?;
             let old = self.held.len();
             self.decoder.push(chunk.as_ref(), &mut self.held);
             if let Some(end) = self.held[old..].rfind('\n') {
-                let rest = self.held.split_off(old + end + 1);
-                return Ok(Some(std::mem::replace(&mut self.held, rest)));
+                return Ok(Some(self.take_up_to(old + end)));
             } else if self.held.len() > MAX_MESSAGE_BYTES {
                 self.held = String::new();
                 return Err(too_long());

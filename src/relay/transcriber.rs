@@ -122,7 +122,9 @@ impl Transcriber {
             }
             Entry::Gap => {
                 self.streams.fill_with(|| StreamReader { is_skipping: true, ..StreamReader::default() });
-                self.bodies.clear();
+                // An event stream goes on with its next event. Any other body has lost a part.
+                self.bodies.retain(|_, body| body.events.is_some());
+                self.bodies.values_mut().for_each(|body| body.events = Some(sse::Reader::default()));
             }
             _ => {}
         }

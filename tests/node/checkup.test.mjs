@@ -83,6 +83,8 @@ test('credentials reach their URL, and follow no redirect to another origin', as
   const header = ['--header', `Authorization: Bearer ${SECRET}`];
   assert.deepEqual([(await doctor(url)).code, (await doctor(...header, url)).code], [3, 0]);
 
+  assert.equal((await doctor(...header, '--header', 'Content-Type: application/json', url)).code, 0);
+
   const seen = [];
   const start = async (handler) => {
     const server = createServer(handler).listen(0, '127.0.0.1');
@@ -112,4 +114,10 @@ test('grade fails a wrong process, and says when it cannot judge', async () => {
   const ofApi = await grade('wrap-an-api/pages', '--', ...QUIRKY);
   assert.deepEqual([ofApi.code, /pretend API/.test(ofApi.stderr)], [2, true]);
   assert.match((await grade('raw-server/echo', '--', 'no-such-program')).stderr, /no such program/);
+});
+
+test('a secret that is written in two parts is masked too', async () => {
+  const script = 'printf "using ${API_KEY%????}" >&2; sleep 0.4; echo "${API_KEY#??????????????}" >&2';
+  const { stdout } = await run([PROGRAM, 'doctor', '--masked', '--env', `API_KEY=${SECRET}`, '--', 'sh', '-c', script]);
+  assert.match(stdout, /stderr using MASKED-\d+$/m);
 });

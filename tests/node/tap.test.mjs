@@ -93,3 +93,10 @@ test('on HTTP it passes sessions and streams, and refuses a foreign page', async
   const { verdict, faults } = await verdictOn(log);
   assert.deepEqual([verdict, faults, readFileSync(log, 'utf8').includes(SECRET)], ['healthy', [], false]);
 });
+
+test('the host sees the output end while the server runs on', async (t) => {
+  const tap = spawn(PROGRAM, ['tap', '--log', logIn(t), '--', 'sh', '-c', 'exec >&-; read _; exit 4']);
+  await once(tap.stdout.resume(), 'end');
+  tap.stdin.end('\n');
+  assert.deepEqual(await once(tap, 'exit'), [4, null]);
+});

@@ -36,8 +36,13 @@ pub fn check_is_log(path: &Path) -> anyhow::Result<()> {
 pub fn follow(path: PathBuf, transcript: Rc<Transcript>) -> impl Stream<Item = Report> {
     futures::stream::unfold((path, transcript, 0), async |(path, transcript, mut offset)| {
         loop {
-            // The log is missing for a moment when the tap moves a full one aside.
-            let mut lines = new_lines(&path, &mut offset).unwrap_or_default();
+            // The tap moves a full log aside, and its end is then read there.
+            let mut lines = vec![];
+            if std::fs::metadata(&path).is_ok_and(|data| data.len() < offset) {
+                lines = new_lines(&path.with_added_extension("1"), &mut offset).unwrap_or_default();
+                offset = 0;
+            }
+            lines.extend(new_lines(&path, &mut offset).unwrap_or_default());
             if !lines.is_empty() {
                 transcript.extend(lines.clone());
                 lines.drain(..lines.len().saturating_sub(MAX_LINES_SHOWN_AT_ONCE));
@@ -51,7 +56,7 @@ pub fn follow(path: PathBuf, transcript: Rc<Transcript>) -> impl Stream<Item = R
 fn new_lines(path: &Path, offset: &mut u64) -> io::Result<Vec<String>> {
     let mut file = File::open(path)?;
     let length = file.metadata()?.len();
-    let start = if length < *offset { 0 } else { *offset }.max(length.saturating_sub(MAX_BYTES_AT_ONCE));
+    let start = (*offset).clamp(length.saturating_sub(MAX_BYTES_AT_ONCE), length);
     let mut bytes = vec![];
     file.seek(SeekFrom::Start(start))?;
     file.take(length - start).read_to_end(&mut bytes)?;

@@ -91,7 +91,7 @@ async fn serve(arguments: &Arguments, about: About, subject: Subject) -> anyhow:
     loop {
         tokio::select! {
             served = &mut serving => return served?.map(|()| ExitCode::SUCCESS).context("the page's server has stopped"),
-            Some(socket) = sockets.recv() => sessions.push(session::attend(socket, about.clone(), &subject)),
+            Some(socket) = sockets.recv() => sessions.push(session::serve_page(socket, about.clone(), &subject)),
             Some(()) = sessions.next() => {}
         }
     }

@@ -19,7 +19,7 @@ pub enum Subject {
 }
 
 /// The page's processes end with it.
-pub async fn attend(socket: WebSocket, about: About, subject: &Subject) {
+pub async fn serve_page(socket: WebSocket, about: About, subject: &Subject) {
     let (dispatcher, transcript, reports) = match subject {
         Subject::Server(relay, changes) => {
             let (dispatcher, mut reports) = Dispatcher::new(relay);

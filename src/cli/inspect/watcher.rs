@@ -1,5 +1,6 @@
 //! Tells when a source file of the server's project changes. What the server writes as data does not count.
 
+use notify::event::ModifyKind;
 use notify::{EventKind, RecursiveMode, Watcher};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -18,7 +19,7 @@ const GENERATED_FOLDERS: [&str; 7] =
     ["__pycache__", "node_modules", "obj", "site-packages", "target", "vendor", "venv"];
 const MAX_FOLDERS: usize = 3000;
 
-/// It also watches a program or a script that the command names, wherever that is.
+/// It also watches a program or a script that the command names, and the source files beside that.
 pub fn start(folder: PathBuf, launch: &Launch, changes: Sender<String>) {
     let is_code = |(index, word): &(usize, &Path)| word.is_file() && (*index == 0 || is_source(word));
     let words = launch.words.iter().map(Path::new).enumerate();
@@ -34,6 +35,10 @@ fn is_source(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let has_ending = path.extension().is_some_and(|ending| SOURCE_ENDINGS.iter().any(|known| ending == *known));
     SETTINGS.contains(&name.as_ref()) || (has_ending && !name.starts_with('.'))
+}
+
+fn holds_source(folder: &Path) -> bool {
+    folder.read_dir().into_iter().flatten().flatten().any(|entry| is_source(&entry.path()))
 }
 
 fn is_own_folder(path: &Path) -> bool {
@@ -70,7 +75,9 @@ fn watch(root: &Path, named: &BTreeSet<PathBuf>, changes: &Sender<String>) -> no
                 for folder in folders_in(path).take(MAX_FOLDERS) {
                     watcher.watch(&folder, RecursiveMode::NonRecursive).ok();
                 }
-            } else if is_source(path) || named.contains(path) {
+            }
+            let is_new = matches!(event.kind, EventKind::Create(_) | EventKind::Modify(ModifyKind::Name(_)));
+            if is_source(path) || named.contains(path) || (is_new && is_own_folder(path) && holds_source(path)) {
                 changes.send(path.strip_prefix(root).unwrap_or(path).display().to_string()).ok();
             }
         }

@@ -3,20 +3,19 @@
 use std::io::{self, Read, Write};
 use std::process::{ExitCode, ExitStatus};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread::JoinHandle;
-use std::time::{Duration, Instant};
 
 use super::log::Log;
 use crate::platform;
 use crate::relay::{Child, Launch, Stream, Traffic, describe_exit};
 
 const READ_BYTES: usize = 64 * 1024;
-/// A process that has left the family may hold a pipe open for ever, so a pipe this quiet counts as drained.
-const DRAINED: Duration = Duration::from_millis(500);
+/// A process that has left the family may hold a pipe open for ever, so a pump gets only this long to wait for more.
+const DRAINING_MS: u32 = 300;
 
 pub async fn pass(launch: &Launch, log: Log) -> anyhow::Result<ExitCode> {
-    let mut signals = signals::Listener::new()?;
+    let mut signals = system::Listener::new()?;
     let ((their_stdin, stdin), (stdout, their_stdout), (stderr, their_stderr)) =
         (io::pipe()?, io::pipe()?, io::pipe()?);
     let started = Child::start(launch, their_stdin.into(), their_stdout.into(), their_stderr.into());
@@ -29,7 +28,7 @@ pub async fn pass(launch: &Launch, log: Log) -> anyhow::Result<ExitCode> {
     let status = loop {
         tokio::select! {
             status = child.wait() => break status?,
-            signal = signals.next() => signals::forward(signal, &child),
+            signal = signals.next() => system::forward(signal, &child),
         }
     };
     tokio::select! {
@@ -41,7 +40,7 @@ pub async fn pass(launch: &Launch, log: Log) -> anyhow::Result<ExitCode> {
 }
 
 fn end_as(status: ExitStatus) -> ExitCode {
-    signals::repeat_fatal_one(status);
+    system::repeat_fatal_one(status);
     match status.code() {
         // A code on Windows can be too large for `ExitCode`.
         Some(code) => std::process::exit(code),
@@ -52,8 +51,8 @@ fn end_as(status: ExitStatus) -> ExitCode {
 /// A thread that copies one stream. When either end closes, it closes the other.
 struct Pump {
     thread: JoinHandle<()>,
-    /// Counts up before and after each write, so it is odd during one.
-    beat: Arc<AtomicUsize>,
+    /// The time that a slow host takes to read does not count against the pump.
+    is_writing: Arc<AtomicBool>,
 }
 
 impl Pump {
@@ -63,47 +62,45 @@ impl Pump {
         stream: Stream,
         log: Log,
     ) -> Self {
-        let beat = Arc::<AtomicUsize>::default();
-        let own_beat = beat.clone();
+        let is_writing = Arc::<AtomicBool>::default();
+        let is_writing_here = is_writing.clone();
         let thread = std::thread::spawn(move || {
             let mut buffer = vec![0; READ_BYTES];
             loop {
                 let bytes = match from.read(&mut buffer) {
                     Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
-                    Ok(0) | Err(_) => return,
+                    Ok(0) | Err(_) => break,
                     Ok(length) => &buffer[..length],
                 };
                 // First, so that a reply cannot stand before its request in the log.
                 log.write(Traffic::Bytes(stream, bytes.into()));
-                own_beat.fetch_add(1, Relaxed);
+                is_writing_here.store(true, Relaxed);
                 if to.write_all(bytes).and_then(|()| to.flush()).is_err() {
-                    return;
+                    break;
                 }
-                own_beat.fetch_add(1, Relaxed);
+                is_writing_here.store(false, Relaxed);
             }
+            system::close_own(stream);
         });
-        Self { thread, beat }
+        Self { thread, is_writing }
     }
 
     async fn drain(self) {
-        let (mut seen, mut since) = (0, Instant::now());
-        while !self.thread.is_finished() && since.elapsed() < DRAINED {
+        let mut idle_ms = 0;
+        while !self.thread.is_finished() && idle_ms < DRAINING_MS {
             platform::sleep(1).await;
-            let beat = self.beat.load(Relaxed);
-            if beat != seen || beat % 2 == 1 {
-                (seen, since) = (beat, Instant::now());
-            }
+            idle_ms += u32::from(!self.is_writing.load(Relaxed));
         }
     }
 }
 
 #[cfg(unix)]
-mod signals {
+mod system {
     use rustix::process::{Pid, Signal, kill_process};
     use std::os::unix::process::ExitStatusExt;
     use tokio::signal::unix::{self, SignalKind};
 
-    use crate::relay::Child;
+    use crate::relay::{Child, Stream};
 
     const FORWARDED: [Signal; 6] = [Signal::HUP, Signal::INT, Signal::QUIT, Signal::TERM, Signal::USR1, Signal::USR2];
 
@@ -124,6 +121,17 @@ mod signals {
         }
     }
 
+    /// The host then sees the stream end, as it would without the tap.
+    pub fn close_own(stream: Stream) {
+        let Ok(nothing) = std::fs::File::options().read(true).write(true).open("/dev/null") else { return };
+        match stream {
+            Stream::Stdin => rustix::stdio::dup2_stdin(nothing).ok(),
+            Stream::Stdout => rustix::stdio::dup2_stdout(nothing).ok(),
+            // The tap may still have to say that it cannot write its log.
+            Stream::Stderr => None,
+        };
+    }
+
     pub fn forward(signal: Signal, child: &Child) {
         child.id().and_then(|id| kill_process(Pid::from_raw(id.cast_signed())?, signal).ok());
     }
@@ -135,10 +143,10 @@ mod signals {
 
 /// The console gives Ctrl-C to the child too, so the tap only has to outlast it.
 #[cfg(windows)]
-mod signals {
+mod system {
     use tokio::signal::windows::{CtrlC, ctrl_c};
 
-    use crate::relay::Child;
+    use crate::relay::{Child, Stream};
 
     pub struct Listener(CtrlC);
 
@@ -151,6 +159,9 @@ mod signals {
             self.0.recv().await
         }
     }
+
+    /// The host sees the stream end when the tap does.
+    pub fn close_own(_stream: Stream) {}
 
     pub fn forward(_signal: Option<()>, _child: &Child) {}
 

@@ -60,11 +60,6 @@ impl Secrets {
         String::from_utf8_lossy_owned(masked)
     }
 
-    pub fn mask_of(&mut self, secret: &str) -> String {
-        self.add(secret.as_bytes());
-        String::from_utf8_lossy_owned(mask_numbered(self.numbers[secret.as_bytes()]))
-    }
-
     /// Bounds the memory for a stream that has no end. It goes back to knowing only `lasting`.
     pub fn forget_if_crowded(&mut self, lasting: &Self) {
         if self.bytes > lasting.bytes + MAX_REMEMBERED_BYTES || self.taken.len() > MAX_REMEMBERED_BYTES / 64 {

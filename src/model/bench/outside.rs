@@ -37,7 +37,9 @@ impl Bench {
     /// The old process ends first, since the new one may need its port. Returns whether a request is replayed.
     pub fn restart_outside(&'static self, may_replay: bool) -> bool {
         self.stop();
-        self.load(!may_replay);
+        // A first load only lists the tools.
+        let is_first = !may_replay;
+        self.load(is_first);
         may_replay && !self.steps_to_replay_outside().is_empty()
     }
 

@@ -15,7 +15,7 @@ use tapped::TappedTraffic;
 
 /// An editor or a compiler writes several files at once.
 const CHANGES_SETTLE_MS: u32 = 60;
-/// A change this soon after a replay may be the replayed tool's own doing.
+/// A change this soon after a call may be the tool's own doing.
 const OWN_DOING_MS: f64 = 100.0;
 
 #[derive(Clone, Default, PartialEq)]
@@ -36,10 +36,10 @@ pub struct Inspector {
     /// The project's file that changed last. It is set again at each change.
     pub last_change: Tracked<Option<String>>,
     settling: RefCell<Option<BackgroundTask>>,
-    /// When the last replay ended. Infinite while it runs.
-    replayed_at_ms: Cell<f64>,
-    /// How many changes in a row have come during a replay.
-    changes_in_replays: Cell<u32>,
+    /// When the last replay or grading ended. Infinite while it runs.
+    calls_end_ms: Cell<f64>,
+    /// How many changes in a row have come during one.
+    changes_during_calls: Cell<u32>,
     tapped: TappedTraffic,
 }
 
@@ -53,13 +53,13 @@ impl Inspector {
             diagnosis: Tracked::default(),
             last_change: Tracked::default(),
             settling: RefCell::default(),
-            replayed_at_ms: Cell::default(),
-            changes_in_replays: Cell::default(),
+            calls_end_ms: Cell::default(),
+            changes_during_calls: Cell::default(),
             tapped: TappedTraffic::default(),
         }));
         bench.on_event(move |event| {
-            if matches!(event, Event::Replayed) {
-                inspector.replayed_at_ms.update(|at| at.min(platform::now()));
+            if matches!(event, Event::Replayed) && bench.is_inspecting() {
+                inspector.calls_end_ms.update(|at| at.min(platform::now()));
             }
         });
         inspector
@@ -116,27 +116,38 @@ impl Inspector {
     }
 
     pub fn restart(&self) {
+        self.restart_bench(true);
+    }
+
+    fn restart_bench(&self, may_replay: bool) {
         if self.bench.outside.peek().is_some() && self.connection.borrow().is_some() {
-            // A tool that writes source files would otherwise be called for ever.
-            let is_looping = self.changes_in_replays.get() > 1;
-            let replays = self.bench.restart_outside(!is_looping);
-            self.replayed_at_ms.set(if replays { f64::INFINITY } else { 0.0 });
-            if is_looping {
-                self.changes_in_replays.set(0);
-                self.bench.notices.tell("Files keep changing while the call is replayed, so it was not sent again.");
-            }
+            let replays = self.bench.restart_outside(may_replay);
+            self.calls_end_ms.set(if replays { f64::INFINITY } else { 0.0 });
         }
+    }
+
+    /// For work that calls the server's tools, and that a change of its files sets off again.
+    pub async fn while_calling(&self, work: impl Future<Output = ()>) {
+        self.calls_end_ms.set(f64::INFINITY);
+        work.await;
+        self.calls_end_ms.set(platform::now());
     }
 
     fn follow_change(&'static self, path: String) {
         if self.settling.borrow().as_ref().is_none_or(BackgroundTask::has_ended) {
-            let is_in_replay = platform::now() < self.replayed_at_ms.get() + OWN_DOING_MS;
-            self.changes_in_replays.update(|count| if is_in_replay { count + 1 } else { 0 });
+            let is_during_calls = platform::now() < self.calls_end_ms.get() + OWN_DOING_MS;
+            self.changes_during_calls.update(|count| if is_during_calls { count + 1 } else { 0 });
         }
         self.settling.replace(Some(BackgroundTask::start(async move {
             platform::sleep(CHANGES_SETTLE_MS).await;
-            self.last_change.set(Some(path));
-            self.restart();
+            // A tool that writes source files would otherwise be called for ever.
+            let is_looping = self.changes_during_calls.get() > 1;
+            if is_looping {
+                self.bench.notices.tell("Files keep changing while tools are being called, so nothing is sent again.");
+            } else {
+                self.last_change.set(Some(path));
+            }
+            self.restart_bench(!is_looping);
         })));
     }
 }

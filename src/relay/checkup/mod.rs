@@ -92,7 +92,7 @@ fn judge(visits: &[Visit]) -> Result<Report, String> {
     let mut causes = BTreeSet::new();
     report.faults.retain(|fault| causes.insert(fault.cause.clone()));
     report.notes.extend(note_on_eras(visits));
-    report.verdict = match (report.faults.is_empty(), works) {
+    report.verdict = match (report.faults.is_empty(), works && !visits.iter().any(|visit| visit.needs_token)) {
         (false, _) => Verdict::Faults,
         (true, true) => Verdict::Healthy,
         (true, false) => Verdict::CannotTell,

@@ -16,6 +16,7 @@ use crate::target::outside::OutsideTarget;
 
 const LISTING_PATIENCE_MS: u32 = 2500;
 const MAX_PAGES: usize = 100;
+const MAX_LISTED_BYTES: usize = 8 * 1024 * 1024;
 const LISTS: [(&str, &str); 4] = [
     ("tools", "tools/list"),
     ("prompts", "prompts/list"),
@@ -38,6 +39,8 @@ pub struct Visit {
     pub answered_after_ms: Option<u32>,
     /// The server speaks this era.
     pub is_served: bool,
+    /// Some request was refused for want of a token, so not all could be examined.
+    pub needs_token: bool,
 }
 
 pub struct Visitor<'a> {
@@ -61,7 +64,7 @@ impl<'a> Visitor<'a> {
             remarks: vec![],
             has_started: false,
             answered_after_ms: None,
-            is_served: false,
+            is_served: false, needs_token: false,
         };
         Self { client, outcome, transcript, failure, latency_ms: None }
     }
@@ -113,6 +116,10 @@ impl<'a> Visitor<'a> {
         self.outcome.lines.extend(self.transcript.take().into_iter().map(|text| RecordedLine { text, is_provoked }));
     }
 
+    fn recorded_bytes(&self) -> usize {
+        self.outcome.lines.iter().map(|line| line.text.len()).sum()
+    }
+
     /// It is placed at the last line that holds `mark`.
     pub(super) fn remark(&mut self, mark: &str, remark: Remark) {
         let lines = &self.outcome.lines;
@@ -136,7 +143,8 @@ impl<'a> Visitor<'a> {
         let remark = match (exchange.status(), failure) {
             _ if reply.has("jsonrpc") || reply.has("result") => return Some(reply),
             (Some(401), _) if self.client.remote.headers.0.is_empty() => {
-                Remark::Note("The server wants a token. Give one with --header 'Authorization: Bearer …'.".into())
+                self.outcome.needs_token = true;
+                Remark::Note(format!("`{method}` needs a token. Give --header the whole `Authorization` line."))
             }
             _ if !unfinished.trim().is_empty() => Remark::Fault(
                 &catalogue::NEWLINE,
@@ -196,7 +204,7 @@ impl<'a> Visitor<'a> {
             LISTS.iter().filter(|(feature, _)| capabilities.has(feature) || (is_bare && *feature == "tools"))
         {
             let mut cursors: Vec<Value> = vec![];
-            while cursors.len() < MAX_PAGES && self.failure.borrow().is_none() {
+            while self.failure.borrow().is_none() {
                 let params = cursors.last().map_or(Value::Null, |cursor| json!({ "cursor": cursor }));
                 let result = self.ask(method, params, LISTING_PATIENCE_MS).await?["result"].take();
                 tools.extend(result["tools"].items().iter().map(|tool| tool["name"].plain()));
@@ -205,6 +213,11 @@ impl<'a> Visitor<'a> {
                     cursor if cursors.contains(cursor) => {
                         let cause = format!("`{method}` gives the cursor {cursor} again, so its pages never end.");
                         self.remark("nextCursor", Remark::Fault(&catalogue::PAGES_END, cause));
+                        break;
+                    }
+                    _ if cursors.len() + 1 >= MAX_PAGES || self.recorded_bytes() > MAX_LISTED_BYTES => {
+                        let note = format!("`{method}` still goes on after {} pages. The rest was not read.", cursors.len() + 1);
+                        self.remark("", Remark::Note(note));
                         break;
                     }
                     cursor => cursors.push(cursor.clone()),

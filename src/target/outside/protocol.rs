@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::protocol::Headers;
 use crate::trace::Layer;
+use crate::transport::Transport;
 use crate::transport::http::{Part, Request};
 
 /// A run is one use of the server: a process of its own, or some requests to its URL. The client numbers them.
@@ -70,6 +71,12 @@ pub enum Kind {
     Command,
     Url { host: String, path: String, headers: Headers },
     Log,
+}
+
+impl Kind {
+    pub fn transport(&self) -> Transport {
+        if matches!(self, Self::Url { .. }) { Transport::Http } else { Transport::Stdio }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]

@@ -15,7 +15,6 @@ use crate::protocol::{self, Era};
 use crate::sandbox::Notice;
 use crate::sandbox::protocol::Change;
 use crate::target::{Ability, NoticeListener, ServedBy, Server, ServerInfo};
-use crate::transport::Transport;
 use crate::transport::http::{Part, Request, Response};
 
 /// How long a malformed request stays open for a reply that it may never get.
@@ -51,6 +50,8 @@ impl OutsideServer {
     pub fn receive(&self, event: RunEvent) {
         match event {
             RunEvent::Reading => {
+                // A line that crossed the news of one process's end has started the next.
+                self.has_ended.set(false);
                 self.is_starting.set(false);
                 self.waiters.take();
             }
@@ -148,7 +149,7 @@ impl Server for OutsideServer {
     fn info(&self) -> ServerInfo {
         let is_process = self.connection.kind == Kind::Command;
         ServerInfo {
-            transport: if is_process { Transport::Stdio } else { Transport::Http },
+            transport: self.connection.kind.transport(),
             era: self.era,
             served_by: ServedBy::Outside,
             has_own_http: !is_process,

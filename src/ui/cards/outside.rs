@@ -19,12 +19,12 @@ pub fn OutsideNote(exercise: Local<Rc<Exercise>>, html: String) -> AnyView {
     let judge = move || match inspector().connection().filter(|_| is_on.get()) {
         Some(connection) => job.start(async move {
             let exercise = exercise.get_value();
-            exercise.grade_outside(&connection, &app().grader, super::new_seed()).await;
+            inspector().while_calling(exercise.grade_outside(&connection, &app().grader, super::new_seed())).await;
             notices().announce(exercise.status());
         }),
         None => {
             job.stop();
-            untrack(|| exercise.read_value().judge_outside(false));
+            untrack(|| exercise.read_value().set_judged_outside(false));
         }
     };
     dom::watch(move || {
@@ -33,8 +33,8 @@ pub fn OutsideNote(exercise: Local<Rc<Exercise>>, html: String) -> AnyView {
     });
     let flip = move || {
         let was_on = is_on.get_untracked();
-        exercises().get().iter().for_each(|other| other.judge_outside(false));
-        exercise.read_value().judge_outside(!was_on);
+        exercises().get().iter().for_each(|other| other.set_judged_outside(false));
+        exercise.read_value().set_judged_outside(!was_on);
     };
     let explains = "Runs the checks on the server that inspect was started on, now and whenever its files change. They call its tools";
     let switch = move || {
