@@ -102,7 +102,7 @@ fn print_report(report: &Report, json: bool) -> ExitCode {
 }
 
 fn read(file: &Path) -> anyhow::Result<Vec<u8>> {
-    let context = || format!("cannot read {}", file.display());
+    let context = || format!("cannot read {} as a log. {}", file.display(), super::HOW_TO_NAME_A_SERVER);
     let source: Box<dyn Read> = if file.as_os_str() == "-" {
         Box::new(std::io::stdin())
     } else {

@@ -16,6 +16,8 @@ use crate::sandbox::{MAX_SOURCE_BYTES, Sandbox, Source};
 use crate::target::SandboxTarget;
 use crate::target::outside::protocol::Kind;
 
+const OTHER_LANGUAGES: [&str; 8] = ["cs", "go", "java", "kt", "php", "py", "rb", "rs"];
+
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The lesson's slug and the task's id, such as why-use-an-sdk/language
@@ -70,6 +72,8 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
 }
 
 fn read_answer(file: &Path) -> anyhow::Result<Source> {
+    let is_other_language = file.extension().is_some_and(|ending| OTHER_LANGUAGES.iter().any(|it| ending == *it));
+    ensure!(!is_other_language, "a file is run as TypeScript. For another language, give its command after `--`");
     let source = Source::new(super::read_text(file)?.replace("\r\n", "\n"));
     ensure!(source.text.len() <= MAX_SOURCE_BYTES, "{} is over 1 MiB, the most that is graded", file.display());
     ensure!(!source.text.contains('\0'), "{} is not a text file", file.display());

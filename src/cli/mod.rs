@@ -20,6 +20,8 @@ use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
 
+const HOW_TO_NAME_A_SERVER: &str = "A server's command follows `--`, and its URL begins with http:// or https://";
+
 #[derive(Parser)]
 #[command(version, about)]
 struct Arguments {
@@ -52,7 +54,7 @@ enum Command {
 /// Exits with 2 when the input cannot be used at all.
 pub fn main() -> ExitCode {
     let outcome = crate::platform::block_on(async {
-        match Arguments::parse().command {
+        match read_arguments().command {
             Command::Serve(arguments) => serve::run(arguments).await,
             Command::Check(arguments) => check::run(arguments).await,
             Command::Grade(arguments) => grade::run(arguments).await,
@@ -67,6 +69,19 @@ pub fn main() -> ExitCode {
     outcome.unwrap_or_else(|error| {
         eprintln!("error: {error:#}");
         ExitCode::from(2)
+    })
+}
+
+fn read_arguments() -> Arguments {
+    Arguments::try_parse().unwrap_or_else(|error| {
+        error.print().ok();
+        let takes_server = std::env::args_os()
+            .nth(1)
+            .is_some_and(|it| ["inspect", "doctor", "grade", "tap"].iter().any(|name| it == *name));
+        if takes_server && error.kind() == clap::error::ErrorKind::UnknownArgument {
+            eprintln!("\n{HOW_TO_NAME_A_SERVER}");
+        }
+        std::process::exit(error.exit_code())
     })
 }
 

@@ -156,7 +156,7 @@ impl Client {
     pub async fn negotiate(self: &Rc<Self>, mut spec: RequestSpec) -> RequestSpec {
         let probe = spec.for_same_caller("server/discover", Value::Null);
         let mut reply = self.reply_to(&probe).await;
-        let supported = reply["error"]["data"]["supported"].take();
+        let supported = reply["error"]["data"]["supported"].clone();
         if reply["error"]["code"] == code::UNSUPPORTED_VERSION && supported.items().contains(&MODERN_VERSION.into()) {
             spec.version = None;
             reply = self.reply_to(&spec.for_same_caller("server/discover", Value::Null)).await;

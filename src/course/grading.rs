@@ -9,7 +9,7 @@ use super::{
     StepRunner,
 };
 use super::{Surroundings, Table, TableRow, Task, TaskCheck, TaskRunners, Verdict, graded_host, matcher};
-use crate::client::Exchange;
+use crate::client::{Ending, Exchange};
 use crate::platform;
 use crate::sandbox::{FailureKind, Sandbox, Source};
 use crate::target::{Ability, ServerInfo, Target};
@@ -158,6 +158,11 @@ impl Grader<'_> {
                 self.target.settle(0).await;
             }
             if let (true, Some(result)) = (self.target.is_outside(), verdict.results.last()) {
+                let has_timed_out = result.last_request().is_some_and(|it| it.ending() == Some(Ending::TimedOut));
+                // Each further step would take as long, and the check has failed.
+                if has_timed_out && is_unmet(step, result, &runner.scope) {
+                    break;
+                }
                 self.wait_for_late_output(step, result, &runner.scope).await;
             }
         }
@@ -167,10 +172,8 @@ impl Grader<'_> {
     /// A real process may be slow on a busy machine, which must not fail a right answer.
     async fn wait_for_late_output(&self, step: &Step, result: &StepResult, scope: &Scope) {
         let has_reply = result.last_request().is_some_and(|request| !request.reply().is_null());
-        let Some(Ok(expect)) = step.expect.as_ref().filter(|_| !has_reply).map(|it| it.expanded(scope)) else { return };
-        let is_due = || matcher::compare(&on_the_wire(&expect), &result.observe()).is_err();
         let waiting = async {
-            while is_due() && result.crash.borrow().is_none() {
+            while !has_reply && is_unmet(step, result, scope) && result.crash.borrow().is_none() {
                 self.target.settle(0).await;
             }
         };
@@ -211,6 +214,11 @@ impl Grader<'_> {
     pub async fn fill_cell(&self, row: &TableRow, column: &Column, draft: Option<&Source>) -> Verdict {
         self.run(&Table::scenario(row, column), draft.map(|source| Attempt { role: Role::Server, source })).await
     }
+}
+
+fn is_unmet(step: &Step, result: &StepResult, scope: &Scope) -> bool {
+    let expect = step.expect.as_ref().and_then(|expect| expect.expanded(scope).ok());
+    expect.is_some_and(|expect| matcher::compare(&on_the_wire(&expect), &result.observe()).is_err())
 }
 
 /// What can be judged of a step's `expect` on a server that leaves no trace.

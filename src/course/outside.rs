@@ -1,7 +1,6 @@
 //! Judges a task on a server outside: the learner's own process or URL, in any language.
 
 use serde_json::Value;
-use std::cell::Cell;
 use std::rc::Rc;
 
 use super::observation::Observed;
@@ -11,7 +10,7 @@ use crate::protocol::Era;
 use crate::protocol::json::Loosely;
 use crate::sandbox::{Sandbox, Source};
 use crate::target::outside::protocol::Kind;
-use crate::target::outside::{Connection, OutsideTarget};
+use crate::target::outside::{Caller, Connection, OutsideTarget};
 use crate::target::{Ability, Setup};
 use crate::transport::Transport;
 use crate::{platform, protocol};
@@ -112,13 +111,11 @@ fn on_one_transport(check: &TaskCheck) -> TaskCheck {
 
 /// A half-built server may refuse both openings, and is then taken for modern. An error says why it is not there at all.
 async fn speaks_only_legacy(target: &OutsideTarget) -> Result<bool, String> {
-    let failure = Rc::<Cell<Option<String>>>::default();
-    let heard = failure.clone();
-    let client = target.connect(move |failure| heard.set(Some(failure.message)));
+    let Caller { client, heard } = target.connect();
     let opening =
         |era, method| RequestSpec { timeout_ms: PROBE_PATIENCE_MS, ..RequestSpec::new(era, method, Value::Null) };
     let discovered = client.reply_to(&opening(Era::Modern, "server/discover")).await;
-    match failure.take() {
+    match heard.failure.take() {
         Some(reason) if client.remote.is_starting.get() || target.connection.kind != Kind::Command => {
             return Err(reason);
         }

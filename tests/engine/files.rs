@@ -218,8 +218,8 @@ fn a_thrown_object_is_made_a_string() {
 fn a_refusal_names_the_line_and_the_way_on() {
     let refusals = [
         ("import axios from 'axios'; axios();", "npx tsx"),
-        ("import fs from 'node:fs'; fs();", "mcp-workbook serve"),
-        ("const os = require('os');", "mcp-workbook serve"),
+        ("import fs from 'node:fs'; fs();", "mcp-workbook inspect"),
+        ("const os = require('os');", "mcp-workbook inspect"),
         ("import { a } from './helper.js'; a();", "paste that code"),
         (
             "import { a } from '@modelcontextprotocol/server/stido'; a();",

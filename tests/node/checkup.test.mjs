@@ -37,6 +37,7 @@ test('each quirk is named', async () => {
   const quirks = {
     banner: /not a message \(`Ready`\)/,
     'bad-schema': /inputSchema/,
+    'no-list': /`tools.list` fails, though it is declared/,
     'no-newline': /no newline/,
     'endless-pages': /pages never end/,
     'answers-anything': /does not exist gets a result/,
@@ -47,7 +48,7 @@ test('each quirk is named', async () => {
     floods: /floods its output|not a message/,
   };
   for (const [quirk, cause] of Object.entries(quirks)) {
-    const wait = ['hangs', 'no-newline'].includes(quirk) ? ['--wait', '2'] : [];
+    const wait = quirk === 'hangs' ? ['--wait', '2'] : [];
     const { code, faults } = await doctor(...wait, '--env', `QUIRK=${quirk}`, '--', ...QUIRKY);
     assert.equal(code, 1, quirk);
     assert.match(faults.map((fault) => fault.cause).join('\n'), cause);

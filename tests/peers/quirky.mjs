@@ -18,6 +18,7 @@ function resultOf({ method, params }, authorization) {
       return {};
     case 'tools/list':
       if (quirk === 'crashes') throw new Error('the list is on fire');
+      if (quirk === 'no-list') return undefined;
       if (quirk === 'bad-schema') return { tools: [{ ...greet, inputSchema: { type: 'string' } }] };
       if (params?.cursor && quirk !== 'endless-pages') return { tools: [{ ...greet, name: 'on_page_two' }] };
       return { tools: [greet], nextCursor: 'two' };
@@ -41,7 +42,7 @@ function replyTo(text, authorization) {
   }
   if (message.id === undefined || quirk === 'hangs' || (quirk === 'loses-id-0' && !message.id)) return undefined;
   const result = resultOf(message, authorization);
-  const outcome = result ? { result } : { error: { code: -32601, message: 'Method not found' } };
+  const outcome = result ? { result } : { error: { code: -32601, message: 'Method not found', data: '' } };
   return { jsonrpc: '2.0', id: message.id, ...outcome };
 }
 

@@ -7,6 +7,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use crate::cli::HOW_TO_NAME_A_SERVER;
 use crate::platform;
 use crate::relay::Transcript;
 use crate::target::outside::protocol::Report;
@@ -19,12 +20,9 @@ const MAX_LINES_SHOWN_AT_ONCE: usize = 1000;
 
 pub fn check_is_log(path: &Path) -> anyhow::Result<()> {
     let mut start = vec![];
-    File::open(path).and_then(|file| file.take(100).read_to_end(&mut start)).with_context(|| {
-        format!(
-            "cannot read {} as a log. A URL begins with http:// or https://, and a command follows `--`",
-            path.display()
-        )
-    })?;
+    File::open(path)
+        .and_then(|file| file.take(100).read_to_end(&mut start))
+        .with_context(|| format!("cannot read {} as a log. {HOW_TO_NAME_A_SERVER}", path.display()))?;
     ensure!(
         start.is_empty() || Line::is_begun_by(&String::from_utf8_lossy(&start)),
         "{} is not a log of `tap`. To start a server, put its command after `--`. For another log, use `doctor`",

@@ -390,6 +390,9 @@ impl Conversation {
         if id.is_null() && (is_refusal || (is_unreadable && json.has("error"))) {
             return;
         }
+        if is_refusal && id == "server-error" {
+            return findings.note("A refusal has the id `server-error`, as version 1 of the official Python SDK sends it. It should have none.");
+        }
         if let Some(method) = notification
             && (id.is_null() || sent.is_some())
         {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::feed::{Feed, FeedMode};
 use super::running::{Loading, SEED};
 use super::{Bench, Event, Health, Sheet, Workspace};
-use crate::client::{Exchange, Outgoing};
+use crate::client::{Ending, Exchange, Outgoing};
 use crate::course::{Pair, Role, Scenario, Scope, Step, StepRunner, Variations};
 use crate::sandbox::protocol::{Change, ChangeKind};
 use crate::target;
@@ -53,6 +53,9 @@ impl Bench {
             self.animate(&last);
         }
         self.notices.announce(in_words(&last));
+        if self.is_inspecting() && last.ending() == Some(Ending::TimedOut) {
+            self.notices.tell("The server said nothing for 60 s, which is as long as the official clients wait. Progress would have renewed that here.");
+        }
     }
 
     /// Returns the last request that a step made itself.

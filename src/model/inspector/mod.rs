@@ -93,7 +93,11 @@ impl Inspector {
     pub fn lose_connection(&self) {
         if self.bench.is_inspecting() {
             self.bench.stop();
-            self.bench.fail("The page is not connected to `mcp-workbook inspect`.".to_owned().into());
+            self.bench.fail(
+                "The page is not connected. Run mcp-workbook inspect, and open the new address that it prints."
+                    .to_owned()
+                    .into(),
+            );
         }
         self.connection.take();
         self.reach.set(Reach::Gone);

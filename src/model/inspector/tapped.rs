@@ -1,6 +1,6 @@
 //! Rebuilds exchanges from the log of a `tap`, for the wire.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::rc::Rc;
 
@@ -21,15 +21,21 @@ struct Kept {
 
 /// It outlasts its page, since the log is sent only once.
 #[derive(Default)]
-pub struct TappedTraffic(RefCell<VecDeque<Kept>>);
+pub struct TappedTraffic {
+    kept: RefCell<VecDeque<Kept>>,
+    /// The row that was selected for being the newest.
+    followed: Cell<Option<u32>>,
+}
 
 impl TappedTraffic {
     pub fn show(&self, bench: &Bench) {
-        self.0.borrow().iter().for_each(|kept| bench.wire.record(&kept.exchange, ""));
+        self.kept.borrow().iter().for_each(|kept| bench.wire.record(&kept.exchange, ""));
     }
 
     pub fn take(&self, lines: &[String], bench: &Bench) {
-        let mut latest = None;
+        // Someone who is reading an earlier row is left there.
+        let selected = bench.wire.selected.get();
+        let follows = selected.is_none() || selected == self.followed.get() || selected == bench.wire.numbers("").pop();
         for Line { run, entry } in lines.iter().filter_map(|line| Line::read(line)) {
             let remark = match &entry {
                 Entry::Stderr(text) => Some(text.clone()),
@@ -42,18 +48,17 @@ impl TappedTraffic {
             if bench.is_inspecting() {
                 remark.iter().for_each(|text| bench.print(text));
                 changed.iter().for_each(|exchange| bench.wire.record(exchange, ""));
-                latest = changed.into_iter().next_back().or(latest);
             }
         }
-        let mut kept = self.0.borrow_mut();
+        let mut kept = self.kept.borrow_mut();
         let mut bytes: usize = kept.iter().map(|it| it.exchange.weight()).sum();
         while kept.len() > MAX_KEPT || bytes > MAX_KEPT_BYTES {
             bytes -= kept.pop_front().map_or(bytes, |oldest| oldest.exchange.weight());
         }
-        // Someone who is reading an earlier row is left there.
-        let last_two: Vec<u32> = bench.wire.numbers("").into_iter().rev().take(2).collect();
-        if let Some(latest) = latest.filter(|_| bench.wire.selected.get().is_none_or(|row| last_two.contains(&row))) {
-            bench.animate(&latest);
+        let newest = kept.iter().rfind(|it| !it.exchange.method().is_empty()).map(|it| it.exchange.clone());
+        if let Some(newest) = newest.filter(|_| follows && bench.is_inspecting()) {
+            bench.animate(&newest);
+            self.followed.set(bench.wire.selected.get());
         }
     }
 
@@ -90,17 +95,17 @@ impl TappedTraffic {
 
     fn open(&self, run: u32, number: Option<u32>, sent: Option<Outgoing>) -> Rc<Exchange> {
         let exchange = Rc::new(Exchange::new(sent));
-        self.0.borrow_mut().push_back(Kept { run, number, exchange: exchange.clone() });
+        self.kept.borrow_mut().push_back(Kept { run, number, exchange: exchange.clone() });
         exchange
     }
 
     /// On stdio.
     fn open_in(&self, run: u32) -> Vec<Rc<Exchange>> {
         let is_open = |kept: &&Kept| kept.run == run && kept.number.is_none() && kept.exchange.ending().is_none();
-        self.0.borrow().iter().filter(is_open).map(|kept| kept.exchange.clone()).collect()
+        self.kept.borrow().iter().filter(is_open).map(|kept| kept.exchange.clone()).collect()
     }
 
     fn numbered(&self, run: u32, number: u32) -> Option<Rc<Exchange>> {
-        Some(self.0.borrow().iter().rfind(|kept| kept.run == run && kept.number == Some(number))?.exchange.clone())
+        Some(self.kept.borrow().iter().rfind(|kept| kept.run == run && kept.number == Some(number))?.exchange.clone())
     }
 }

@@ -41,7 +41,7 @@ impl Visitor<'_> {
             let cause = format!("The server serves a request for version {FUTURE_VERSION}, which does not exist.");
             self.remark(FUTURE_VERSION, Remark::Fault(&catalogue::SERVED_BAD_VERSION, cause));
         }
-        self.failure.take();
+        self.heard.failure.take();
         !exchange.reply().is_null() || exchange.status().is_some()
     }
 
@@ -67,7 +67,7 @@ impl Visitor<'_> {
         let exchanges = futures::future::join_all(requests.iter().map(|request| self.send(request, patience_ms))).await;
         self.collect(true);
 
-        let failure = self.failure.take();
+        let failure = self.heard.failure.take();
         if let Some(reason) = failure {
             let cause =
                 format!("The server does not survive an unknown method, a notification or an unusual id. {reason}");
@@ -111,7 +111,7 @@ impl Visitor<'_> {
         self.collect(true);
         let is_refused = broken.status() == Some(400)
             || self.outcome.lines.iter().rev().take(50).any(|line| line.text.contains("-32700"));
-        let failure = self.failure.take();
+        let failure = self.heard.failure.take();
         if afterwards.reply().is_null() {
             let cause = format!(
                 "After a message that is not JSON, the server answers no more. {}",

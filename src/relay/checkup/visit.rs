@@ -1,27 +1,30 @@
 //! One connection to the server, as a well-behaved client of one era would make it.
 
 use serde_json::{Value, json};
-use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Instant;
 
 use super::{Call, Remark};
 use crate::client::{Answerer, Client, Ending, Exchange, RequestSpec};
-use crate::doctor::catalogue;
+use crate::doctor::{Requirement, catalogue};
 use crate::platform;
 use crate::protocol::json::{Loosely, clip, empty};
+use crate::protocol::meanings::code;
 use crate::protocol::{Era, headers};
 use crate::relay::Transcript;
-use crate::target::outside::OutsideTarget;
+use crate::target::outside::{Caller, Heard, OutsideTarget};
 
 const LISTING_PATIENCE_MS: u32 = 2500;
+/// The opening gets long to answer, but not after its reply has come in a form that no client takes.
+const ASTRAY_MS: u32 = 300;
 const MAX_PAGES: usize = 100;
 const MAX_LISTED_BYTES: usize = 8 * 1024 * 1024;
-const LISTS: [(&str, &str); 4] = [
-    ("tools", "tools/list"),
-    ("prompts", "prompts/list"),
-    ("resources", "resources/list"),
-    ("resources", "resources/templates/list"),
+/// Each capability, its list, and what an error there breaks. A server need have no templates.
+const LISTS: [(&str, &str, Option<&Requirement>); 4] = [
+    ("tools", "tools/list", Some(&catalogue::TOOL_LIST)),
+    ("prompts", "prompts/list", Some(&catalogue::PROMPT_LIST)),
+    ("resources", "resources/list", Some(&catalogue::RESOURCE_LIST)),
+    ("resources", "resources/templates/list", None),
 ];
 
 pub struct RecordedLine {
@@ -47,26 +50,24 @@ pub struct Visitor<'a> {
     pub(super) client: Rc<Client>,
     pub(super) outcome: Visit,
     transcript: &'a Transcript,
-    /// Why the process has ended, or the URL could not be reached.
-    pub(super) failure: Rc<RefCell<Option<String>>>,
+    pub(super) heard: Rc<Heard>,
     /// Of the quickest reply so far.
     pub(super) latency_ms: Option<u32>,
 }
 
 impl<'a> Visitor<'a> {
     pub fn new(target: &OutsideTarget, transcript: &'a Transcript, era: Era) -> Self {
-        let failure = Rc::<RefCell<Option<String>>>::default();
-        let heard = failure.clone();
-        let client = target.connect(move |failure| _ = heard.replace(Some(failure.message)));
+        let Caller { client, heard } = target.connect();
         let outcome = Visit {
             era,
             lines: vec![],
             remarks: vec![],
             has_started: false,
             answered_after_ms: None,
-            is_served: false, needs_token: false,
+            is_served: false,
+            needs_token: false,
         };
-        Self { client, outcome, transcript, failure, latency_ms: None }
+        Self { client, outcome, transcript, heard, latency_ms: None }
     }
 
     /// It makes the calls, and takes them off the list, if the server speaks its era.
@@ -102,7 +103,10 @@ impl<'a> Visitor<'a> {
         let has_reply = || !exchange.reply().is_null();
         let ending = async {
             while exchange.ending().is_none() && !has_reply() {
-                exchange.changed().await;
+                let has_gone_astray = self.heard.has_result.get() && request.method == "initialize";
+                if platform::within(ASTRAY_MS, exchange.changed()).await.is_none() && has_gone_astray {
+                    exchange.end(Ending::TimedOut);
+                }
             }
         };
         if platform::within(patience_ms, ending).await.is_none() {
@@ -138,7 +142,7 @@ impl<'a> Visitor<'a> {
             self.outcome.answered_after_ms.get_or_insert(took_ms);
             self.latency_ms = Some(self.latency_ms.unwrap_or(took_ms).min(took_ms));
         }
-        let failure = self.failure.borrow().clone();
+        let failure = self.heard.failure.borrow().clone();
         let unfinished = self.client.unfinished_stdout();
         let remark = match (exchange.status(), failure) {
             _ if reply.has("jsonrpc") || reply.has("result") => return Some(reply),
@@ -156,6 +160,10 @@ impl<'a> Visitor<'a> {
                 let onward = location.map(|it| format!(" The redirect to `{it}` is not followed.")).unwrap_or_default();
                 Remark::Fault(&catalogue::ANSWER, format!("`{method}` gets status {status}, and no reply.{onward}"))
             }
+            (None, None) if self.heard.has_result.get() && method == "initialize" => Remark::Fault(
+                &catalogue::ANSWER,
+                "The server writes a result, but not as a reply to `initialize`.".into(),
+            ),
             (None, None) => {
                 let seconds = f64::from(patience_ms) / 1000.0;
                 Remark::Fault(&catalogue::ANSWER, format!("`{method}` gets no reply within {seconds} s."))
@@ -199,14 +207,24 @@ impl<'a> Visitor<'a> {
     async fn list(&mut self, capabilities: &Value) -> Option<Vec<String>> {
         let mut tools = vec![];
         // A server that declares nothing may have forgotten to.
-        let is_bare = LISTS.iter().all(|(feature, _)| !capabilities.has(feature));
-        for (_, method) in
-            LISTS.iter().filter(|(feature, _)| capabilities.has(feature) || (is_bare && *feature == "tools"))
+        let is_bare = LISTS.iter().all(|(feature, ..)| !capabilities.has(feature));
+        for (_, method, requirement) in
+            LISTS.iter().filter(|(feature, ..)| capabilities.has(feature) || (is_bare && *feature == "tools"))
         {
             let mut cursors: Vec<Value> = vec![];
-            while self.failure.borrow().is_none() {
+            while self.heard.failure.borrow().is_none() {
                 let params = cursors.last().map_or(Value::Null, |cursor| json!({ "cursor": cursor }));
-                let result = self.ask(method, params, LISTING_PATIENCE_MS).await?["result"].take();
+                let reply = self.ask(method, params, LISTING_PATIENCE_MS).await?;
+                let result = &reply["result"];
+                // The rules know the modern era's "method not found".
+                let is_for_rules = self.outcome.era == Era::Modern && reply["error"]["code"] == code::METHOD_NOT_FOUND;
+                if let (Some(requirement), true) = (requirement, reply.has("error") && !is_bare && !is_for_rules) {
+                    let cause = format!(
+                        "`{method}` fails, though it is declared: {}.",
+                        clip(reply["error"]["message"].text(), 200)
+                    );
+                    self.remark("", Remark::Fault(requirement, cause));
+                }
                 tools.extend(result["tools"].items().iter().map(|tool| tool["name"].plain()));
                 match &result["nextCursor"] {
                     Value::Null => break,
@@ -216,7 +234,10 @@ impl<'a> Visitor<'a> {
                         break;
                     }
                     _ if cursors.len() + 1 >= MAX_PAGES || self.recorded_bytes() > MAX_LISTED_BYTES => {
-                        let note = format!("`{method}` still goes on after {} pages. The rest was not read.", cursors.len() + 1);
+                        let note = format!(
+                            "`{method}` still goes on after {} pages. The rest was not read.",
+                            cursors.len() + 1
+                        );
                         self.remark("", Remark::Note(note));
                         break;
                     }
@@ -224,7 +245,7 @@ impl<'a> Visitor<'a> {
                 }
             }
         }
-        self.failure.borrow().is_none().then_some(tools)
+        self.heard.failure.borrow().is_none().then_some(tools)
     }
 
     async fn call(&mut self, (name, arguments): Call, tools: &[String], patience_ms: u32) -> Result<(), String> {

@@ -67,19 +67,36 @@ impl OutsideTarget {
         server
     }
 
-    /// A new run with a client of its own, outside any lesson. `on_failure` hears why the server has ended.
-    pub fn connect(&self, on_failure: impl Fn(Failure) + 'static) -> Rc<Client> {
-        let slot = Rc::<RefCell<Weak<Client>>>::default();
-        let reader = slot.clone();
+    /// A new run, outside any lesson.
+    pub fn connect(&self) -> Caller {
+        let (slot, heard) = (Rc::<RefCell<Weak<Client>>>::default(), Rc::<Heard>::default());
+        let (reader, hearing) = (slot.clone(), heard.clone());
         let server = self.start_server(Rc::new(move |notice| match (notice, reader.borrow().upgrade()) {
-            (Notice::Stdout(text), Some(client)) => client.read_stdout(&text),
-            (Notice::Broken(failure), _) => on_failure(failure),
+            (Notice::Stdout(text), Some(client)) => {
+                hearing.has_result.update(|has| has || (text.contains("\"result\"") && !text.contains("\"method\"")));
+                client.read_stdout(&text);
+            }
+            (Notice::Broken(failure), _) => _ = hearing.failure.replace(Some(failure.message)),
             _ => {}
         }));
         let client = Client::reaching(server.remote(), server.link(), |_| {});
         slot.replace(Rc::downgrade(&client));
-        client
+        Caller { client, heard }
     }
+}
+
+pub struct Caller {
+    pub client: Rc<Client>,
+    pub heard: Rc<Heard>,
+}
+
+/// What the server has shown, beyond its replies.
+#[derive(Default)]
+pub struct Heard {
+    /// Why the process has ended, or the URL could not be reached.
+    pub failure: RefCell<Option<String>>,
+    /// Something like a result has come on stdout, though perhaps not in a form that a client can take.
+    pub has_result: Cell<bool>,
 }
 
 impl Target for OutsideTarget {
