@@ -9,11 +9,12 @@ mod shape;
 pub mod share;
 mod test_writer;
 
-use serde_json::json;
+use serde_json::{Value, json};
 use std::io::{Cursor, Write};
 use zip::write::SimpleFileOptions;
 
 use crate::course::PATIENCE_MS;
+use crate::protocol;
 use crate::sandbox::{Generation, Sandbox};
 use entries::Entries;
 use environment::{Environment, PartyFiles};
@@ -80,20 +81,28 @@ pub fn package_name(draft: &str) -> String {
     if words.is_empty() { "mcp-server".into() } else { words.join("-") }
 }
 
+/// The version that the sandbox is built with. An alias there has the form `npm:NAME@VERSION`.
+fn version_of(package: &str) -> Value {
+    let own = protocol::json::parse(include_str!("../../package.json")).unwrap_or_default();
+    own["devDependencies"][package].as_str().and_then(|wanted| wanted.rsplit('@').next()).into()
+}
+
 fn manifest(name: &str, shapes: &Shapes, entries: &Entries, tests: &FixedFiles, environment: &Environment) -> String {
     let mut dependencies = match shapes.generation() {
         Some(Generation::V2) => {
-            json!({ "@modelcontextprotocol/node": "2.1.1", "@modelcontextprotocol/server": "2.3.1" })
+            json!({ "@modelcontextprotocol/node": version_of("@modelcontextprotocol/node"), "@modelcontextprotocol/server": version_of("@modelcontextprotocol/server") })
         }
-        Some(Generation::V1) => json!({ "@hono/node-server": HONO_VERSION, "@modelcontextprotocol/sdk": "1.30.0" }),
+        Some(Generation::V1) => {
+            json!({ "@hono/node-server": HONO_VERSION, "@modelcontextprotocol/sdk": version_of("sdk-v1") })
+        }
         None if entries.http.is_some() => json!({ "@hono/node-server": HONO_VERSION }),
         None => json!({}),
     };
     dependencies["tsx"] = "4.23.18".into();
-    dependencies["zod"] = if shapes.on_stdio.zod == 3 { "3.25.76" } else { "4.6.7" }.into();
-    let mut for_development = json!({ "@types/node": "26.6.13" });
+    dependencies["zod"] = version_of(if shapes.on_stdio.zod == 3 { "zod-v3" } else { "zod" });
+    let mut for_development = json!({ "@types/node": version_of("@types/node") });
     if shapes.generation() == Some(Generation::V2) {
-        for_development["@modelcontextprotocol/client"] = "2.3.1".into();
+        for_development["@modelcontextprotocol/client"] = version_of("@modelcontextprotocol/client");
     }
     let test_files: Vec<&str> = tests.iter().map(|(path, _)| *path).filter(|path| path.ends_with(".test.ts")).collect();
     let tsx = if environment.settings.is_empty() { "tsx" } else { "tsx --env-file-if-exists=.env" };

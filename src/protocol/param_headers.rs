@@ -65,7 +65,7 @@ impl Mirror {
     }
 
     pub fn check(&self, arguments: &Value, headers: &Headers) -> Result<(), Mismatch> {
-        let Some(argument) = self.argument(arguments) else { return Ok(()) };
+        let Some(argument) = self.argument(arguments) else { return self.check_unmirrorable(arguments, headers) };
         let header = &self.header;
         let carried = format!("the body carries {}={argument}", self.path.join("."));
         let detail = match headers.get(header).map(|value| decode(&value)) {
@@ -73,6 +73,20 @@ impl Mirror {
             Some(None) => format!("the {header} header carries an invalid Base64 sentinel value"),
             Some(Some(given)) if self.agrees(&given, argument) => return Ok(()),
             Some(Some(given)) => format!("the {header} header decodes to {} but {carried}", Value::from(given)),
+        };
+        Err(Mismatch::new(header, Some(header), detail))
+    }
+
+    /// For an argument that is absent, or that no header can carry.
+    fn check_unmirrorable(&self, arguments: &Value, headers: &Headers) -> Result<(), Mismatch> {
+        let (header, path) = (&self.header, self.path.join("."));
+        let detail = match (self.path.iter().fold(arguments, |value, key| &value[key]), headers.get(header)) {
+            (Value::Null, _) | (Value::Number(_), None) => return Ok(()),
+            (Value::Number(large), _) => {
+                format!("the {header} header cannot be compared with {path}={large}, which has no header form")
+            }
+            (_, None) => format!("the body carries a non-primitive {path} but the {header} header is absent"),
+            (_, Some(_)) => format!("the {header} header is present but the body carries a non-primitive {path}"),
         };
         Err(Mismatch::new(header, Some(header), detail))
     }

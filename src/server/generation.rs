@@ -18,20 +18,6 @@ impl Generation {
         self == V2
     }
 
-    pub(super) fn max_body_bytes(self) -> Option<usize> {
-        match self {
-            V1 => None,
-            V2 => Some(4 * 1024 * 1024),
-        }
-    }
-
-    pub(super) fn max_batch(self) -> Option<usize> {
-        match self {
-            V1 => None,
-            V2 => Some(100),
-        }
-    }
-
     /// The code on the wire for an error that was thrown with this one.
     pub(super) fn outgoing_code(self, thrown: i64) -> i64 {
         if self == V2 && thrown == code::RESOURCE_NOT_FOUND { code::INVALID_PARAMS } else { thrown }

@@ -6,7 +6,6 @@ use super::instance::{Instance, Route};
 use super::sdk_wording::{self as sdk, BatchFault};
 use super::transport::{Incoming, Refusal};
 use crate::protocol::{Kind, Message, RpcError, envelope, json};
-use crate::sandbox::Generation;
 use crate::sandbox::protocol::DeliverNotification;
 use crate::trace::{Rule, Trace};
 
@@ -124,25 +123,24 @@ fn batch_fault(batch: &[Value], rejects_legacy: bool) -> Option<BatchFault> {
     rejects_legacy.then_some(BatchFault::LegacyRejected)
 }
 
-pub fn read_for_legacy_era(incoming: &Incoming, generation: Generation) -> Result<Vec<Message>, Refusal> {
+pub fn read_for_legacy_era(incoming: &Incoming) -> Result<Vec<Message>, Refusal> {
     let items = match parse(incoming.body(), &incoming.trace) {
         None => return Err(Refusal::new(400, sdk::invalid_json())),
         Some(Value::Array(batch)) => batch,
         Some(json) => vec![json],
     };
-    check_batch_size(incoming, generation, items.len())?;
+    check_batch_size(incoming, items.len())?;
     let messages: Option<Vec<Message>> = items.into_iter().map(|json| check_shape(json, &incoming.trace)).collect();
     messages.ok_or_else(|| Refusal::new(400, sdk::invalid_message()))
 }
 
-pub fn check_batch_size(incoming: &Incoming, generation: Generation, size: usize) -> Result<(), Refusal> {
-    match generation.max_batch() {
-        Some(limit) if size > limit => {
-            incoming.trace.refuse(Rule::Shape, format!("A batch may hold {limit} messages"));
-            Err(Refusal::new(400, sdk::batch_too_large(limit)))
-        }
-        _ => Ok(()),
+pub fn check_batch_size(incoming: &Incoming, size: usize) -> Result<(), Refusal> {
+    const MAX_BATCH: usize = 100;
+    if size > MAX_BATCH {
+        incoming.trace.refuse(Rule::Shape, format!("A batch may hold {MAX_BATCH} messages"));
+        return Err(Refusal::new(400, sdk::batch_too_large(MAX_BATCH)));
     }
+    Ok(())
 }
 
 pub fn check_method(instance: &Instance, method: &str, trace: &Trace) -> Result<Route, RpcError> {

@@ -60,7 +60,7 @@ pub async fn http_request(endpoint: &HttpHandler, incoming: &Incoming) -> Result
     let rejects_legacy = endpoint.options.rejects_legacy;
     guards::note_missing_guards(incoming);
     http::check_is_post(incoming)?;
-    http::check_size(incoming, endpoint.max_body_bytes())?;
+    http::check_size(incoming, endpoint.options.max_body_bytes)?;
     http::check_content_type(incoming)?;
     let body = jsonrpc::read_for_either_era(incoming, rejects_legacy)?;
 
@@ -130,8 +130,8 @@ pub async fn legacy_request(transport: &LegacyTransport, incoming: &Incoming) ->
         "POST" => {
             http::check_accepts_json_and_events(incoming)?;
             http::check_content_type(incoming)?;
-            http::check_size(incoming, transport.max_body_bytes())?;
-            let messages = jsonrpc::read_for_legacy_era(incoming, transport.instance.generation)?;
+            http::check_size(incoming, transport.options.max_body_bytes)?;
+            let messages = jsonrpc::read_for_legacy_era(incoming)?;
             era::note_legacy_transport(&incoming.trace);
             legacy_messages(transport, incoming, messages).await
         }
@@ -157,7 +157,7 @@ async fn legacy_messages(
     messages: Vec<Message>,
 ) -> Result<(), Refusal> {
     let instance = &transport.instance;
-    jsonrpc::check_batch_size(incoming, instance.generation, messages.len())?;
+    jsonrpc::check_batch_size(incoming, messages.len())?;
     if messages.iter().any(era::is_valid_initialize) {
         era::check_is_first_handshake(incoming, instance, messages.len())?;
         transport.open_session(incoming);

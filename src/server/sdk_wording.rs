@@ -328,9 +328,21 @@ pub fn tasks_are_unsupported() -> RpcError {
 }
 
 pub fn malformed_params(generation: Generation, method: &str, issues: &[Issue]) -> RpcError {
+    let dumped = dump(generation, issues);
     match (generation, method) {
-        (V2, "tools/call") => RpcError::invalid_params(format!("Invalid tools/call request: {}", shape::dump(issues))),
-        _ => RpcError::internal(shape::dump(issues)),
+        (V2, "tools/call") => RpcError::invalid_params(format!("Invalid tools/call request: {dumped}")),
+        (V2, _) => RpcError::invalid_params(format!("Invalid params for {method}: {dumped}")),
+        (V1, _) => RpcError::internal(dumped),
+    }
+}
+
+/// v2 cuts a long list of issues short.
+fn dump(generation: Generation, issues: &[Issue]) -> String {
+    const MAX_CHARACTERS: usize = 8192;
+    let whole = shape::dump(issues);
+    match whole.char_indices().nth(MAX_CHARACTERS) {
+        Some((end, _)) if generation == V2 => format!("{}... (truncated)", &whole[..end]),
+        _ => whole,
     }
 }
 
@@ -391,7 +403,7 @@ pub fn invalid_output(generation: Generation, tool: &str, issues: &[Issue]) -> R
 }
 
 pub fn invalid_tool_result(generation: Generation, issues: &[Issue]) -> RpcError {
-    invalid_params(generation, format!("{INVALID_TOOL_RESULT}: {}", shape::dump(issues)))
+    invalid_params(generation, format!("{INVALID_TOOL_RESULT}: {}", dump(generation, issues)))
 }
 
 pub fn subscription_limit_reached() -> RpcError {
@@ -486,5 +498,5 @@ pub fn error_from_client(generation: Generation, sent: RpcError) -> RpcError {
 }
 
 pub fn invalid_client_result(method: &str, issues: &[Issue]) -> RpcError {
-    RpcError::internal(format!("Invalid result for {method}: {}", shape::dump(issues)))
+    RpcError::internal(format!("Invalid result for {method}: {}", dump(V2, issues)))
 }

@@ -35,7 +35,8 @@ const overflow = (page) =>
 for (const path of PATHS) {
   test(`${path} has no axe violation and never scrolls sideways`, async ({ page, bench: _bench }) => {
     await page.goto(path);
-    if (await page.locator('main:not(.inspect) [data-bench]').count()) await expect(page.locator('.cm-content')).toBeAttached();
+    if (await page.locator('main:not(.inspect) [data-bench]').count())
+      await expect(page.locator('.cm-content')).toBeAttached();
     if (path === '/doctor/')
       await page
         .getByRole('textbox', { name: 'Log' })

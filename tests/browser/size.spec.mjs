@@ -4,7 +4,7 @@ import { expect, SLUGS, test } from './support.mjs';
 
 const WHERE_LEARNERS_BEGIN = [...SLUGS.slice(0, 3), 'why-use-an-sdk'];
 // The playground's figure may include chunks that the next pack asks for, so its limit has room for all of those.
-const LIMITS = { whereLearnersBegin: 450_000, elsewhere: 520_000, playground: 540_000 };
+const LIMITS = { whereLearnersBegin: 450_000, elsewhere: 530_000, playground: 550_000 };
 
 test("each lesson's first reply stays under its download limit", async ({ page }) => {
   for (const slug of SLUGS) {

@@ -7,6 +7,8 @@ use crate::server::sdk_wording as sdk;
 use crate::trace::Rule;
 use crate::transport::http::ENDPOINT;
 
+const USUAL_MAX_BODY_BYTES: u32 = 4 * 1024 * 1024;
+
 pub fn check_path(incoming: &Incoming) -> Result<(), Refusal> {
     if incoming.request.path_without_query() != ENDPOINT {
         incoming.trace.refuse(Rule::Path, format!("Nothing is mounted at this path: the endpoint is `{ENDPOINT}`"));
@@ -18,7 +20,7 @@ pub fn check_path(incoming: &Incoming) -> Result<(), Refusal> {
 pub fn check_is_post(incoming: &Incoming) -> Result<(), Refusal> {
     if incoming.request.method != "POST" {
         incoming.trace.refuse(Rule::HttpMethod, "This endpoint keeps no sessions, so it takes only POST");
-        return Err(Refusal::new(405, sdk::method_not_allowed()));
+        return Err(method_not_allowed("POST"));
     }
     incoming.trace.pass(Rule::HttpMethod, "It is a POST");
     Ok(())
@@ -27,16 +29,19 @@ pub fn check_is_post(incoming: &Incoming) -> Result<(), Refusal> {
 /// For the legacy transport.
 pub fn refuse_other_methods(incoming: &Incoming) -> Refusal {
     incoming.trace.refuse(Rule::HttpMethod, "Only GET, POST and DELETE are served");
-    let headers = Headers::of(&[("Allow", "GET, POST, DELETE")]);
-    Refusal { headers, ..Refusal::new(405, sdk::method_not_allowed()) }
+    method_not_allowed("GET, POST, DELETE")
 }
 
-pub fn check_size(incoming: &Incoming, limit: Option<usize>) -> Result<(), Refusal> {
-    let is_parsed = incoming.mounted.as_ref().is_some_and(|mounted| mounted.is_parsed);
-    let (Some(limit), false) = (limit, is_parsed) else {
+fn method_not_allowed(allowed: &str) -> Refusal {
+    Refusal { headers: Headers::of(&[("Allow", allowed)]), ..Refusal::new(405, sdk::method_not_allowed()) }
+}
+
+pub fn check_size(incoming: &Incoming, own_limit: Option<u32>) -> Result<(), Refusal> {
+    if incoming.mounted.as_ref().is_some_and(|mounted| mounted.is_parsed) {
         incoming.trace.skip(Rule::Size, "Nobody limits the size of this body");
         return Ok(());
-    };
+    }
+    let limit = own_limit.unwrap_or(USUAL_MAX_BODY_BYTES) as usize;
     let declared = incoming.header("Content-Length").and_then(|length| length.parse().ok());
     let size = incoming.request.body.len().max(declared.unwrap_or_default());
     if size > limit {

@@ -67,10 +67,6 @@ impl LegacyTransport {
         self.options.session_id.is_some()
     }
 
-    pub fn max_body_bytes(&self) -> Option<usize> {
-        self.options.max_body_bytes.map(|limit| limit as usize).or(self.instance.generation.max_body_bytes())
-    }
-
     pub fn check_is_usable(&self, incoming: &Incoming) -> Result<(), Refusal> {
         if self.is_closed.get() {
             return Err(refuse_unknown_session(incoming));

@@ -26,10 +26,6 @@ impl HttpHandler {
         Self { factory, options, subscriptions: Subscriptions::default() }
     }
 
-    pub fn max_body_bytes(&self) -> Option<usize> {
-        self.options.max_body_bytes.map(|limit| limit as usize).or(self.factory.generation.max_body_bytes())
-    }
-
     pub async fn new_instance(
         &self,
         era: Era,

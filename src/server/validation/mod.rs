@@ -9,7 +9,7 @@ use super::instance::Instance;
 use super::request::Request;
 use super::sdk_wording as sdk;
 use crate::protocol::shape::Issue;
-use crate::protocol::{RpcError, schemas};
+use crate::protocol::{Era, RpcError, schemas};
 use crate::trace::{Rule, Trace};
 
 /// Also drops the members that the method does not have, as the SDK does.
@@ -21,7 +21,7 @@ pub fn check_params(instance: &Instance, request: &mut Request, trace: &Trace) -
     }
     // The SDK looks at a call's state after its shape, and at any other request's before.
     if !is_call {
-        check_state_is_text(request, trace)?;
+        check_state_is_text(instance, request, trace)?;
     }
     if let Some(shape) = schemas::request(&request.method, instance.era) {
         let issues = shape.issues(&request.json);
@@ -32,7 +32,7 @@ pub fn check_params(instance: &Instance, request: &mut Request, trace: &Trace) -
         shape.strip(&mut request.json);
         trace.pass(Rule::Params, format!("`params` has the shape that `{}` needs", request.method));
     }
-    check_state_is_text(request, trace)
+    check_state_is_text(instance, request, trace)
 }
 
 pub fn note_malformed_params(issue: &Issue, trace: &Trace) {
@@ -40,9 +40,11 @@ pub fn note_malformed_params(issue: &Issue, trace: &Trace) {
     trace.refuse_field(Rule::Params, &issue.pointer(), text);
 }
 
-fn check_state_is_text(request: &Request, trace: &Trace) -> Result<(), RpcError> {
+/// A legacy request may have any state, and what is not text is dropped.
+fn check_state_is_text(instance: &Instance, request: &Request, trace: &Trace) -> Result<(), RpcError> {
     match request.request_state {
         None | Some(Value::String(_)) => Ok(()),
+        Some(_) if instance.era == Era::Legacy => Ok(()),
         Some(_) => {
             trace.refuse_field(Rule::Params, "/params/requestState", "`requestState` must be a string");
             Err(sdk::invalid_state())

@@ -52,7 +52,7 @@ pub fn accept(instance: &Instance, request: &Request, returned: Returned, trace:
     Ok(result)
 }
 
-/// Structured content that is not an object gets a text copy, and a wrapper for legacy clients.
+/// Structured content gets a text copy if it comes alone, or is not an object. The latter also gets a wrapper for legacy clients.
 fn adapt_structured_content(instance: &Instance, result: &mut Value, schema: Option<SchemaKind>) {
     let Some(structured) = result.get("structuredContent") else { return };
     if !instance.generation.knows_modern_era() {
@@ -60,7 +60,8 @@ fn adapt_structured_content(instance: &Instance, result: &mut Value, schema: Opt
     }
     let is_object = structured.is_object();
     let has_text = result["content"].items().iter().any(|block| block["type"] == "text");
-    if !is_object && !has_text {
+    let is_alone = ["content", "task", "inputRequests", "requestState"].iter().all(|key| !result.has(key));
+    if is_alone || (!is_object && !has_text) {
         result["content"] = [result["content"].items(), &[text_block(structured.to_string())]].concat().into();
     }
     if instance.era == Era::Legacy && (!is_object || schema == Some(SchemaKind::Other)) {

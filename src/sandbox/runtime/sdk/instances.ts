@@ -117,7 +117,9 @@ function targetOf(mcp: McpServer, { method, params = {} }: Message): Registratio
 }
 
 export function findResource(mcp: McpServer, url: URL): { entry: Registration; variables?: object } | undefined {
-  const entry = mcp.resources.get(url.href);
+  // v2 also finds one that was registered in another spelling, such as without its last slash.
+  const isSame = (uri: string) => mcp.server.generation === 'v2' && URL.parse(uri)?.href === url.href;
+  const entry = mcp.resources.get(url.href) ?? [...mcp.resources].find(([uri]) => isSame(uri))?.[1];
   if (entry) return { entry };
   for (const candidate of mcp.templates.values()) {
     const variables = candidate.template?.uriTemplate.match(url.href);

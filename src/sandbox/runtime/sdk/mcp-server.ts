@@ -34,7 +34,6 @@ export class McpServer {
   readonly #offered = new Set<string>();
 
   constructor(readonly server: Server) {
-    if (server.generation === 'v1') return;
     for (const feature of ['tools', 'resources', 'prompts'] as const)
       if (server.capabilities[feature]) this.#offer(feature);
   }

@@ -108,7 +108,7 @@ async function dispatch(call: Call): Promise<HandlerEnding> {
 async function callWithArguments(call: Call, entry?: Registration, maxElements?: number): Promise<HandlerEnding> {
   if (!entry) return { notFound: 'name' };
   if (!entry.enabled) return { notFound: 'disabledName' };
-  const given = call.params?.arguments ?? (call.server.generation === 'v2' ? {} : undefined);
+  const given = call.params?.arguments ?? {};
   if (maxElements !== undefined && countElements(given) > maxElements) return { tooManyElements: maxElements };
   if (!entry.inputSchema) return enter(call, entry.callback, [call.context]);
   const { value, issues } = await applySchema(entry.inputSchema, given);
@@ -135,7 +135,7 @@ async function callTool(call: Call, mcp: McpServer): Promise<HandlerEnding> {
     if (!isV1) void result.structuredContent;
     return ending;
   }
-  const isOtherKind = isV1 ? !('content' in result) : result?.resultType === 'input_required';
+  const isOtherKind = isV1 ? !('content' in result) : (result.resultType ?? 'complete') !== 'complete';
   if (isOtherKind || result.isError) return ending;
   if (isV1 ? !result.structuredContent : result.structuredContent === undefined) return 'noOutput';
   const { issues } = await applySchema(tool.outputSchema, result.structuredContent);
