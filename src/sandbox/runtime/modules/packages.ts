@@ -34,6 +34,7 @@ export const PACKAGES: Record<string, Module> = {
       StdioServerTransport: parts.StdioServerTransport,
     }),
   },
+  '@modelcontextprotocol/server/ext/tasks': { needs: ['sdk2'], create: () => library('sdk2').tasks },
   '@modelcontextprotocol/server/validators/ajv': { needs: ['ajv'], create: () => library('ajv') },
   '@modelcontextprotocol/server/validators/cf-worker': { needs: ['cfworker'], create: () => library('cfworker') },
   '@modelcontextprotocol/node': {
