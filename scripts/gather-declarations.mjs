@@ -19,7 +19,14 @@ const v1Modules = globSync('{server/*,client/index,shared/*,validation/*,types,i
   .filter((file) => !file.includes('express'))
   .map((file) => `@modelcontextprotocol/sdk/${file.replace('.d.ts', '.js')}`);
 const ZOD = ['zod', 'zod/v3', 'zod/v4'];
-const V2_MODULES = ['server', 'server/stdio', 'server/ext/tasks', 'server/validators/ajv', 'server/validators/cf-worker', 'node'];
+const V2_MODULES = [
+  'server',
+  'server/stdio',
+  'server/ext/tasks',
+  'server/validators/ajv',
+  'server/validators/cf-worker',
+  'node',
+];
 const IMPORTS = {
   '/all.ts': [...ZOD, ...v1Modules, ...V2_MODULES.map((name) => `@modelcontextprotocol/${name}`)],
   [`${V1_FOLDER}/all.ts`]: [...ZOD, ...v1Modules],

@@ -62,7 +62,7 @@ fn the_trace_and_the_inference_stop_at_the_recorded_layer() {
         }
     });
     assert!(disagreements.is_empty(), "{}", disagreements.join("\n"));
-    assert_eq!(recordings.len(), 177);
+    assert_eq!(recordings.len(), 183);
     // A span of unknown layers agrees too easily, so their number must not grow unnoticed.
     assert_eq!(cannot_tell.len(), 12, "{cannot_tell:#?}");
 }

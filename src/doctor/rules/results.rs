@@ -199,7 +199,13 @@ pub fn check_tool_text(findings: &mut Findings, line: usize, name: &str, result:
                     .any(|next| rest.starts_with(next))
         })
     };
-    let reads_as_failure = FAILURE_WORDS.iter().any(|word| follows(word))
+    // "Setup failed: ENOENT" passes an error on. "3 tests failed: …" may be what the tool was asked for.
+    let passes_error_on = clip(text, 80).split_once(" failed: ").is_some_and(|(_, rest)| {
+        let kind = rest.split([':', ' ']).next().unwrap_or_default();
+        kind.ends_with("Error") || (kind.len() > 4 && kind.starts_with('E') && kind == kind.to_uppercase())
+    });
+    let reads_as_failure = passes_error_on
+        || FAILURE_WORDS.iter().any(|word| follows(word))
         || (first_word.len() > 5 && first_word.ends_with("error") && opening[first_word.len()..].starts_with(':'));
     let may_quote = name.split(['_', '-', '.']).any(|word| QUOTING_WORDS.contains(&word));
     if result["isError"] != true && reads_as_failure && may_quote {

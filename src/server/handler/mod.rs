@@ -76,8 +76,10 @@ pub fn report_throw(instance: &Instance, request: &Request, thrown: Thrown, trac
     (instance.notify)(Notice::Threw(thrown.failure));
     let error = RpcError::from_json(&thrown.error);
     let asks_for_url_visit = error.code == code::URL_ELICITATION;
-    let names_capability = error.code == code::MISSING_CAPABILITY && instance.era == Era::Modern;
-    if request.calls_registered_tool() && !asks_for_url_visit && !names_capability {
+    if error.code == code::MISSING_CAPABILITY && instance.era == Era::Modern {
+        trace.refuse(Rule::Capability, "Your code says that it needs a capability which the request did not declare");
+        return Err(error);
+    } else if request.calls_registered_tool() && !asks_for_url_visit {
         trace
             .refuse(Rule::Outcome, "Your handler threw. The SDK sends the message, unfiltered, as an `isError` result");
         return request.fail_with(error);

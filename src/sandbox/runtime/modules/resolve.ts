@@ -12,7 +12,8 @@ declare const V1_PATHS: string[];
 export const COUNTERPART = /^\.\/server(\.[jt]s)?$/;
 /** Official features that would bypass the engine's stand-ins. */
 const OFFICIAL_ONLY = ['InMemoryTransport', 'PerRequestHTTPServerTransport', 'Protocol', 'legacyStatelessFallback'];
-const V2_PACKAGES = /^@modelcontextprotocol\/(client|core|express|fastify|hono|server-legacy|server\/ext|ext-[\w-]+)(\/|$)/;
+const V2_PACKAGES =
+  /^@modelcontextprotocol\/(client|core|express|fastify|hono|server-legacy|server\/ext|ext-[\w-]+)(\/|$)/;
 
 export function moduleFor(specifier: string, zod: 3 | 4, onMachine: boolean): Module | undefined {
   if (isBuiltin(specifier)) return builtin(specifier, onMachine);
