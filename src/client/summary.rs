@@ -169,6 +169,8 @@ fn of_result(result: &Value) -> (Tone, String) {
         return (Tone::Asking, format!("input_required {}", asked.collect::<Vec<_>>().join(", ")));
     } else if result["isError"] == true {
         return (Tone::ToolError, format!("isError {text}"));
+    } else if let (true, Some(status)) = (result.has("taskId"), result["status"].as_str()) {
+        return (Tone::Success, format!("task {status} {}", text_of(&result["result"])).trim_end().into());
     }
     let lists = [
         ("tools", "tool"),

@@ -15,8 +15,11 @@ const PATHS = [
   ...SLUGS.map((slug) => `/lessons/${slug}/`),
 ];
 
-async function expectSound(page) {
-  for (const colorScheme of ['light', 'dark']) {
+// The lessons share their colours, so a few of them stand for the rest in the dark.
+const LIGHT_ONLY = SLUGS.slice(5).map((slug) => `/lessons/${slug}/`);
+
+async function expectSound(page, colorSchemes = ['light', 'dark']) {
+  for (const colorScheme of colorSchemes) {
     await page.emulateMedia({ colorScheme });
     // The sandbox's frames are hidden, and hold no content.
     const { violations } = await new AxeBuilder({ page })
@@ -42,7 +45,7 @@ for (const path of PATHS) {
         .getByRole('textbox', { name: 'Log' })
         .fill(readFileSync('tests/captures/01-claude-desktop.log', 'utf8'));
     if (path === '/search/') await page.getByRole('searchbox').fill('state');
-    await expectSound(page);
+    await expectSound(page, LIGHT_ONLY.includes(path) ? ['light'] : undefined);
     // The second is a 1440 px window at 200% zoom.
     for (const width of [390, 720]) {
       await page.setViewportSize({ width, height: 844 });

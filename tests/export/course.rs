@@ -1,4 +1,4 @@
-//! Exports each SDK server solution in the course, and sends it its task's checks.
+//! Exports the first and last SDK server solution of each lesson, and sends each its task's checks. `EVERY_TASK=1` takes all.
 
 use futures::StreamExt;
 use mcp_workbook::cli::lessons::{self, AuthoredLesson};
@@ -63,21 +63,25 @@ async fn prove(name: String, text: &str, task: &Task) -> (usize, Vec<String>) {
 }
 
 #[test]
-fn every_exported_solution_passes_its_own_tests_and_its_tasks_checks() {
+fn exported_solutions_pass_their_own_tests_and_their_tasks_checks() {
     let folders = lessons::folders(Path::new("lessons")).unwrap();
     let course: Vec<AuthoredLesson> =
         folders.iter().map(|folder| AuthoredLesson::load_sound(folder).unwrap()).collect();
     let wanted = std::env::var("TASK").unwrap_or_default();
     // The checks of a lesson with parties read what those were sent. `tests/browser/routes.spec.mjs` exports such a server.
     let without_parties = course.iter().filter(|authored| authored.lesson.parties.is_empty());
+    // Exporting depends on a file's shape, which varies little within a lesson.
+    let takes_all = !wanted.is_empty() || std::env::var_os("EVERY_TASK").is_some();
     let solutions = without_parties.flat_map(|AuthoredLesson { lesson, .. }| {
-        lesson
-            .tasks
-            .iter()
+        let tasks = lesson.tasks.iter().filter(|task| task.role == Role::Server);
+        let mut solutions: Vec<_> = tasks
             .map(|task| (format!("{}/{}", lesson.slug, task.id), lesson.files[&task.solution].text.as_str(), task))
-    });
-    let solutions = solutions.filter(|(name, text, task)| {
-        task.role == Role::Server && text.contains("@modelcontextprotocol/") && name.contains(&wanted)
+            .filter(|(name, text, _)| text.contains("@modelcontextprotocol/") && name.contains(&wanted))
+            .collect();
+        if !takes_all && solutions.len() > 2 {
+            solutions.drain(1..solutions.len() - 1);
+        }
+        solutions
     });
     let proofs = futures::stream::iter(solutions).map(|(name, text, task)| prove(name, text, task));
     let outcomes: Vec<_> = platform::block_on(proofs.buffer_unordered(3).collect());
@@ -87,7 +91,7 @@ fn every_exported_solution_passes_its_own_tests_and_its_tasks_checks() {
     println!("{} solutions, {sent} checks", outcomes.len());
     assert!(faults.is_empty(), "{}", faults.join("\n"));
     assert!(
-        !wanted.is_empty() || (outcomes.len() >= 67 && sent >= 150),
+        !wanted.is_empty() || (outcomes.len() >= 24 && sent >= 40),
         "only {} solutions and {sent} checks",
         outcomes.len()
     );

@@ -8,7 +8,7 @@ use crate::course::placeholders::sole_expression;
 use crate::course::{Role, Step, Varied, Verdict};
 use crate::protocol::Era;
 use crate::protocol::json::{Loosely, empty, pointer_key};
-use crate::target::{Setup, TokenChoice, TokenKind};
+use crate::target::{Setup, TokenChoice, TokenKind, TokenSpec};
 use crate::transport::Transport;
 
 const MAX_NAMED_ANSWERS: usize = 3;
@@ -120,7 +120,10 @@ fn token_in_words(token: &TokenChoice) -> String {
                 _ => format!(" and {}", code(&format!("{name}: {value}"))),
             };
             let claims: String = token.claims.iter().map(claim).collect();
-            format!("a token for {} with the scope {}{claims}", code(&token.user), code(&format!("{:?}", token.scope)))
+            let is_usual_client = token.client == TokenSpec::default().client;
+            let client = if is_usual_client { String::new() } else { format!(" in the app {}", code(&token.client)) };
+            let scope = code(&format!("{:?}", token.scope));
+            format!("a token for {}{client} with the scope {scope}{claims}", code(&token.user))
         }
         TokenKind::Expired => "an expired token".into(),
         TokenKind::WrongAudience => "a token for another server".into(),

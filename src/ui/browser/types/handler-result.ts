@@ -1,5 +1,5 @@
 // SDK v2's handlers may also return a request for input. So for any slip in a result, TypeScript says that it is not
-// one of those. Checked with its return type written out, the same handler gets an error at the slip itself.
+// one of those, or blames the whole registration. Checked with its return type written out, the same handler gets an error at the slip itself.
 import ts from '@typescript/typescript6';
 
 const RESULT_TYPES: Record<string, string> = {
@@ -8,12 +8,14 @@ const RESULT_TYPES: Record<string, string> = {
   registerResource: 'ReadResourceResult',
 };
 
+const ABOUT_A_RESULT =
+  /in type 'InputRequiredResult'|Overload 1 of (?:(?!Overload 2).)*following error\.\s+Type '(Promise<|\{ content)/;
+
 /** Text to put in at a place in the file, and the end of the handler that it is for. */
 export type Annotation = { at: number; text: string; end: number };
 
 export function annotationFor(error: ts.Diagnostic, source: ts.SourceFile): Annotation | undefined {
-  if (!ts.flattenDiagnosticMessageText(error.messageText, ' ').includes("in type 'InputRequiredResult'"))
-    return undefined;
+  if (!ABOUT_A_RESULT.test(ts.flattenDiagnosticMessageText(error.messageText, ' '))) return undefined;
   const call = registrationAround(source, error.start ?? 0);
   const handler = call?.arguments.at(-1);
   if (!call || !handler || !ts.isFunctionLike(handler) || handler.type) return undefined;
