@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { McpServer } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 
@@ -18,9 +17,9 @@ export function createServer() {
       }),
     },
     async ({ video, minutes }, ctx) => {
-      const { signal } = ctx.mcpReq;
       // The longer the video, the longer the client waits.
-      await sleep(minutes * 50, undefined, { signal });
+      await new Promise((done) => setTimeout(done, minutes * 50));
+      ctx.mcpReq.signal.throwIfAborted();
       return {
         content: [{ type: 'text', text: `Encoded ${video}` }],
       };

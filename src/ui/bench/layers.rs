@@ -16,10 +16,16 @@ pub fn Layers() -> AnyView {
     // A task needs the room for its code.
     let is_wanted = Memo::new(|_| bench().lesson.read().shows_layers && bench().workspace.read().task.is_none());
     dom::watch(move || is_open.set(is_wanted.get()));
-    let is_raw = || bench().pair.read().as_ref().is_some_and(|pair| pair.server.info().generation().is_none());
+    let has_no_known_sdk =
+        || bench().pair.read().as_ref().is_some_and(|pair| pair.server.info().generation().is_none());
+    let is_raw = move || bench().is_inspecting() || has_no_known_sdk();
     let is_inferred = Memo::new(move |_| player.journey.read().is_inferred());
     let owner = move || {
-        let owner = if is_raw() { "No SDK: all yours" } else { "The SDK" };
+        let owner = match (bench().is_inspecting(), is_raw()) {
+            (true, _) => "Your server, or its SDK",
+            (false, true) => "No SDK: all yours",
+            (false, false) => "The SDK",
+        };
         if is_inferred.get() { format!("{owner} · inferred from the wire") } else { owner.into() }
     };
     let stops = Vec::from(Layer::ALL.map(|layer| view! { <Stop player layer is_open /> }.into_any()));
