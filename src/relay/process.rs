@@ -20,6 +20,7 @@ use crate::target::outside::protocol::RunEvent;
 const GRACE: Duration = Duration::from_millis(200);
 /// So much fits into an empty pipe on every system, so writing it cannot block.
 const PIPE_BYTES: usize = 4096;
+const READ_POLL: Duration = Duration::from_millis(2);
 const READ_BYTES: usize = 64 * 1024;
 const TELLING_WORDS: [&str; 4] = ["error", "exception", "panic", "fatal"];
 
@@ -79,7 +80,11 @@ async fn converse(
                     Ok(_) => is_read = true,
                     Err(reason) => break Some(Err(reason)),
                 },
-                status = child.wait() => break Some(Ok(status)),
+                status = child.wait() => {
+                    // One that has read its input and ended at once has started all the same.
+                    timeout(READ_POLL * 5, &mut writing).await.ok();
+                    break Some(Ok(status));
+                }
             }
         }
     };
@@ -159,7 +164,7 @@ async fn write(
 #[cfg(unix)]
 async fn until_read(_stdin: &PipeWriter, unread: PipeReader) {
     while rustix::io::ioctl_fionread(&unread).is_ok_and(|bytes| bytes > 0) {
-        tokio::time::sleep(Duration::from_millis(2)).await;
+        tokio::time::sleep(READ_POLL).await;
     }
 }
 

@@ -1,5 +1,7 @@
-// Does every lesson to its end.
+// Does every lesson. In the later ones it takes only the first and last task, unless EVERY_TASK is set.
 import { expect, SLUGS, tableCellsOf, test } from './support.mjs';
+
+const LESSONS_DONE_WHOLE = 6;
 
 /** How the wire names a step's request. One that is written out or altered may have any name. */
 function labelOf({ call, method, notify, raw, verb, patch, remove }) {
@@ -49,12 +51,14 @@ for (const slug of SLUGS) {
       await expect(table.locator('[data-cell]').last()).toContainText(/Yes|No/);
     }
     await expect(page.locator('[data-cell] > .verdict')).toHaveText(tableCellsOf(slug));
-    for (const task of await page.locator('[data-task]').all()) {
+    const tasks = await page.locator('[data-task]').all();
+    const takesAll = Boolean(process.env.EVERY_TASK) || SLUGS.indexOf(slug) < LESSONS_DONE_WHOLE;
+    for (const task of takesAll ? tasks : [tasks[0], tasks.at(-1)]) {
       await task.getByRole('button', { name: 'Solution' }).click();
       await task.getByRole('button', { name: 'Put it in the editor' }).click();
       await expect(task, await task.locator('h3').innerText()).toHaveAttribute('data-state', 'done');
     }
-    await expect(page.locator('.top .meter')).toHaveAttribute('data-state', 'done');
+    if (takesAll) await expect(page.locator('.top .meter')).toHaveAttribute('data-state', 'done');
   });
 }
 

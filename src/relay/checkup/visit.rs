@@ -181,7 +181,8 @@ impl<'a> Visitor<'a> {
         }
         let method = if is_modern { "server/discover" } else { "initialize" };
         let reply = self.ask(method, Value::Null, patience_ms).await;
-        self.outcome.has_started = !self.client.remote.is_starting.get();
+        // A quick reply comes before the news that the input has been read.
+        self.outcome.has_started = reply.is_some() || !self.client.remote.is_starting.get();
         let reply = reply?;
         let result = &reply["result"];
         if reply.has("error") {
