@@ -15,11 +15,11 @@ const PATHS = [
   ...SLUGS.map((slug) => `/lessons/${slug}/`),
 ];
 
-// The lessons share their colours, so a few of them stand for the rest in the dark.
-const LIGHT_ONLY = SLUGS.slice(5).map((slug) => `/lessons/${slug}/`);
+// The lessons share their templates, so axe takes only the first few.
+const WITHOUT_AXE = SLUGS.slice(5).map((slug) => `/lessons/${slug}/`);
 
-async function expectSound(page, colorSchemes = ['light', 'dark']) {
-  for (const colorScheme of colorSchemes) {
+async function expectSound(page) {
+  for (const colorScheme of ['light', 'dark']) {
     await page.emulateMedia({ colorScheme });
     // The sandbox's frames are hidden, and hold no content.
     const { violations } = await new AxeBuilder({ page })
@@ -36,7 +36,7 @@ const overflow = (page) =>
   page.evaluate(() => document.documentElement.scrollWidth - document.documentElement.clientWidth);
 
 for (const path of PATHS) {
-  test(`${path} has no axe violation and never scrolls sideways`, async ({ page, bench: _bench }) => {
+  test(`${path} is sound, and never scrolls sideways`, async ({ page, bench: _bench }) => {
     await page.goto(path);
     if (await page.locator('main:not(.inspect) [data-bench]').count())
       await expect(page.locator('.cm-content')).toBeAttached();
@@ -45,7 +45,7 @@ for (const path of PATHS) {
         .getByRole('textbox', { name: 'Log' })
         .fill(readFileSync('tests/captures/01-claude-desktop.log', 'utf8'));
     if (path === '/search/') await page.getByRole('searchbox').fill('state');
-    await expectSound(page, LIGHT_ONLY.includes(path) ? ['light'] : undefined);
+    if (process.env.EVERY_TASK || !WITHOUT_AXE.includes(path)) await expectSound(page);
     // The second is a 1440 px window at 200% zoom.
     for (const width of [390, 720]) {
       await page.setViewportSize({ width, height: 844 });

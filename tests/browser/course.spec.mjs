@@ -1,4 +1,4 @@
-// Does every lesson. In the later ones it takes only the first and last task, unless EVERY_TASK is set.
+// Does every lesson. In the later ones it takes only two buttons, and the first and last task, unless EVERY_TASK is set.
 import { expect, SLUGS, tableCellsOf, test } from './support.mjs';
 
 const LESSONS_DONE_WHOLE = 6;
@@ -9,12 +9,12 @@ function labelOf({ call, method, notify, raw, verb, patch, remove }) {
   return call ? 'tools/call' : (method ?? notify ?? '');
 }
 
-async function pressEveryButton(page, bench) {
+async function pressButtons(page, bench, count = Infinity) {
   const lesson = await (
     await fetch(new URL(`/${await page.locator('#page').getAttribute('data-data')}`, page.url()))
   ).json();
   for (const note of await page.locator('.note > summary').all()) await note.click();
-  for (const button of await page.locator('[data-try]').all()) {
+  for (const button of (await page.locator('[data-try]').all()).slice(0, count)) {
     const id = await button.getAttribute('data-try');
     const { steps } = lesson.buttons.find((it) => it.id === id).scenario;
     await bench.press('Clear');
@@ -41,7 +41,8 @@ for (const slug of SLUGS) {
   test(`${slug} can be completed${slug === 'auth-and-trust' ? ' @main' : ''}`, async ({ page, bench }) => {
     test.setTimeout(300_000);
     await bench.open(`/lessons/${slug}/`);
-    await pressEveryButton(page, bench);
+    const takesAll = Boolean(process.env.EVERY_TASK) || SLUGS.indexOf(slug) < LESSONS_DONE_WHOLE;
+    await pressButtons(page, bench, takesAll ? Infinity : 2);
     for (const card of await page.locator('[data-question]').all()) {
       if (await card.isHidden()) await card.locator('..').locator('[data-action=next]').click();
       await answer(card);
@@ -52,7 +53,6 @@ for (const slug of SLUGS) {
     }
     await expect(page.locator('[data-cell] > .verdict')).toHaveText(tableCellsOf(slug));
     const tasks = await page.locator('[data-task]').all();
-    const takesAll = Boolean(process.env.EVERY_TASK) || SLUGS.indexOf(slug) < LESSONS_DONE_WHOLE;
     for (const task of takesAll ? tasks : [tasks[0], tasks.at(-1)]) {
       await task.getByRole('button', { name: 'Solution' }).click();
       await task.getByRole('button', { name: 'Put it in the editor' }).click();
@@ -65,6 +65,6 @@ for (const slug of SLUGS) {
 for (const path of ['/glossary/', '/errors/']) {
   test(`each entry of ${path} sends its request`, async ({ page, bench }) => {
     await bench.open(path);
-    await pressEveryButton(page, bench);
+    await pressButtons(page, bench);
   });
 }

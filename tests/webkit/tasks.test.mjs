@@ -1,11 +1,14 @@
-// Each lesson's first and last task can be passed in WebKit, or with EVERY_TASK=1 all of them, which takes twice as long.
+// The first and last task of some lessons can be passed in WebKit, or with EVERY_TASK=1 all tasks of all lessons.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { SLUGS } from '../browser/course-files.mjs';
 import { openBrowser } from './browser.mjs';
 
+// Between them they have parties, a raw server, both SDKs, a test, a mounting and an extension.
+const VARIED = ['wrap-an-api', 'raw-server', 'test-through-a-client', 'auth-and-trust', 'tasks'];
+
 test('the solutions pass', { concurrency: 2 }, async (suite) => {
-  const proofs = SLUGS.map((slug) =>
+  const proofs = (process.env.EVERY_TASK ? SLUGS : VARIED).map((slug) =>
     suite.test(slug, async (t) => {
       const browser = await openBrowser(t);
       await browser.open(`/lessons/${slug}/`);
