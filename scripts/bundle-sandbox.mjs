@@ -88,6 +88,14 @@ const LIBRARY_OPTIONS = {
     ],
   },
   sdk2: SDK2,
+  client2: {
+    ...SDK2,
+    alias: { '@modelcontextprotocol/client/_shims': `./${RUNTIME}/libraries/sdk2-shims.ts` },
+  },
+  hono: {
+    external: ['sdk2'],
+    plugins: [replace(/^@modelcontextprotocol\/server$/, "module.exports = require('sdk2').server;")],
+  },
 };
 
 const libraries = readdirSync(`${RUNTIME}/libraries`)

@@ -26,10 +26,15 @@ const V2_MODULES = [
   'server/validators/ajv',
   'server/validators/cf-worker',
   'node',
+  'client',
+  'client/ext/tasks',
+  'hono',
 ];
+const HONO = ['', '/body-limit', '/cors', '/factory', '/http-exception', '/streaming'].map((path) => `hono${path}`);
+const OTHERS = [...HONO, '@hono/node-server', 'jose'];
 const IMPORTS = {
-  '/all.ts': [...ZOD, ...v1Modules, ...V2_MODULES.map((name) => `@modelcontextprotocol/${name}`)],
-  [`${V1_FOLDER}/all.ts`]: [...ZOD, ...v1Modules],
+  '/all.ts': [...ZOD, ...OTHERS, ...v1Modules, ...V2_MODULES.map((name) => `@modelcontextprotocol/${name}`)],
+  [`${V1_FOLDER}/all.ts`]: [...ZOD, ...OTHERS, ...v1Modules],
 };
 
 export function gatherDeclarations() {

@@ -108,6 +108,7 @@ impl Grader<'_> {
             files: &self.lesson.files,
             first_server: (&scenario.server, source),
             attempt,
+            edited_clients: &[],
             task_runners: Some(TaskRunners::ALL),
             observer: self.observer.clone(),
             timeout_ms: Some(TIMEOUT_MS),

@@ -217,6 +217,17 @@ pub enum Role {
 }
 
 impl Role {
+    /// For a file that no task gives a role. One that also imports the server's SDK may be a gateway, so it needs a `main`.
+    pub fn of_file(text: &str) -> Self {
+        let imports = |name: &str| ['\'', '"'].iter().any(|quote| text.contains(&format!("{quote}{name}")));
+        let is_server = imports("@modelcontextprotocol/server") || text.contains("export default");
+        match imports("@modelcontextprotocol/client") {
+            true if imports("node:test") => Self::Test,
+            true if !is_server || text.contains("export async function main") => Self::Client,
+            _ => Self::Server,
+        }
+    }
+
     pub fn job(self) -> &'static str {
         match self {
             Self::Server => "edit the server",

@@ -20,6 +20,8 @@ const MAX_WAIT_MS: u32 = 5000;
 const EFFECT_MS: u32 = 40;
 /// How long an `open` step that promises no first message gets to reach its handler, among those timers too.
 const OPENING_MS: u32 = 120;
+/// How long a server gets to end after a signal.
+const SHUTDOWN_MS: u32 = 3000;
 /// How long an `open` step waits for a first message that is due.
 const FIRST_MESSAGE_MS: u32 = 1500;
 
@@ -36,12 +38,14 @@ pub struct Surroundings<'a> {
     /// Runs the learner's client or test, and the parties.
     pub sandbox: &'a Sandbox,
     pub parties: Parties,
-    /// The files that a step's `server` can name.
+    /// The learner's versions of the client files, where those count.
+    pub edited_clients: &'a [(String, Source)],
+    /// The files that a step's `server` or `run` can name.
     pub files: &'a IndexMap<String, Source>,
     /// The name of the server that the steps start with, and its source. That may be the learner's version of the file.
     pub first_server: (&'a str, &'a Source),
     pub attempt: Option<Attempt<'a>>,
-    /// Needed for an attempt that is neither a server nor a request.
+    /// Needed for `run`, and for an attempt that is neither a server nor a request.
     pub task_runners: Option<TaskRunners>,
     pub observer: Observer,
     /// For a step with no `timeout`. Without it, the client's own holds.
@@ -49,6 +53,11 @@ pub struct Surroundings<'a> {
 }
 
 impl Surroundings<'_> {
+    fn client_file(&self, name: &str) -> Result<Source, String> {
+        let edited = self.edited_clients.iter().find(|(file, _)| file == name).map(|(_, source)| source);
+        edited.or(self.files.get(name)).cloned().ok_or_else(|| format!("The lesson has no file named {name}"))
+    }
+
     /// Where the learner writes a host's configuration, that decides whether the server starts, and with what.
     pub async fn start_pair(&self, source: Source, setup: &Setup) -> Result<Rc<Pair>, Failure> {
         match (self.attempt, self.task_runners) {
@@ -129,6 +138,10 @@ impl<'a> StepRunner<'a> {
             let replica = self.scope.resolve(&step.replica)?.unwrap_or(1);
             self.announce(pair, &self.scope.expand_text(topic)?, replica).await;
         }
+        if step.signal.is_some() {
+            let patience_ms = self.scope.resolve(&step.timeout)?.unwrap_or(SHUTDOWN_MS);
+            select(pair.server.terminate(), target.settle(if step.is_open() { EFFECT_MS } else { patience_ms })).await;
+        }
         if let Some(ms) = self.scope.resolve(&step.wait)? {
             target.settle(ms.min(MAX_WAIT_MS)).await;
         }
@@ -160,6 +173,10 @@ impl<'a> StepRunner<'a> {
 
     async fn send(&self, pair: &Pair, step: &Step, result: &Rc<StepResult>) -> Result<(), Failure> {
         let mut request = pair.request_for(step, &self.scope)?;
+        if let (Some(name), Some(runners)) = (&step.run, self.surroundings.task_runners) {
+            let attempt = Attempt { role: Role::Client, source: &self.surroundings.client_file(name)? };
+            return (runners.run_script)(self.surroundings.sandbox, pair, attempt, step, &self.scope, result).await;
+        }
         if step.is_yours() {
             return match (self.surroundings.attempt, self.surroundings.task_runners) {
                 (Some(Attempt { role: Role::Request, source }), _) => {

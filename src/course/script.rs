@@ -11,7 +11,7 @@ use crate::platform;
 use crate::protocol::Kind;
 use crate::sandbox::protocol::{Destination, RunScript, ScriptOutcome, TestState, WarmUp};
 use crate::sandbox::protocol::{FeedFetch, Fetch, FetchProgress, InMemoryMessage, ProgramEvent, ProgramOptions};
-use crate::sandbox::{Failure, Library, Notice, OpenFetches, Program, Sandbox};
+use crate::sandbox::{Failure, Notice, OpenFetches, Program, Sandbox};
 use crate::target::NetworkAccess;
 use crate::trace::Recorder;
 use crate::transport::http::HOST;
@@ -26,14 +26,10 @@ pub async fn run(
     scope: &Scope,
     result: &Rc<StepResult>,
 ) -> Result<(), Failure> {
-    // A test runs on the official SDK, and imports the server as './server'.
-    let is_test = attempt.role == Role::Test;
-    let mut libraries = vec![Library::Compiler, Library::Console, Library::Node, Library::Utilities];
-    if is_test {
-        libraries.extend([Library::Sdk1, Library::Zod3]);
-    }
-    // Neither downloading nor loading them must eat into the script's time.
-    sandbox.perform(&WarmUp { libraries: libraries.clone() }, &libraries).await?;
+    // A test imports the server as './server'.
+    let server = || (attempt.role == Role::Test).then(|| pair.source.to_code()).transpose();
+    // A fault of the file shows when it is run.
+    sandbox.perform(&WarmUp { code: attempt.source.to_code()?, server: server()? }, &[]).await.ok();
 
     let tap = Tap {
         sandbox: sandbox.clone(),
@@ -47,8 +43,8 @@ pub async fn run(
     let script = RunScript {
         program: program.id(),
         code: attempt.source.to_code()?,
-        options: ProgramOptions { is_official: is_test, ..ProgramOptions::default() },
-        server: if is_test { Some(pair.source.to_code()?) } else { None },
+        options: ProgramOptions { is_official: true, ..ProgramOptions::default() },
+        server: server()?,
         input: scope.expand(step.input.as_ref().unwrap_or(&Value::Null))?,
     };
     let timeout_ms = scope.resolve(&step.timeout)?.unwrap_or(TIMEOUT_MS);

@@ -25,6 +25,7 @@ pub struct Step {
     pub advance: Option<Varied<f64>>,
     pub cancel: Option<String>,
     pub announce: Option<String>,
+    pub signal: Option<Signal>,
     pub wait: Option<Varied<u32>>,
 
     // What is sent.
@@ -37,6 +38,7 @@ pub struct Step {
     pub verb: Option<String>,
     pub bytes: Option<String>,
     pub yours: Option<bool>,
+    pub run: Option<String>,
     pub input: Option<Value>,
 
     // What a user asks of a host, and whether they allow its calls.
@@ -69,9 +71,20 @@ pub struct Step {
     pub expect: Option<Pattern>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+pub enum Signal {
+    #[serde(rename = "SIGTERM")]
+    Terminate,
+}
+
 impl Step {
     pub fn request(method: &str) -> Self {
         Self { method: Some(method.into()), ..Self::default() }
+    }
+
+    /// Runs what the learner wrote.
+    pub fn yours() -> Self {
+        Self { yours: Some(true), ..Self::default() }
     }
 
     /// What it asks a host.
@@ -104,13 +117,13 @@ impl Step {
 
     /// Whether it puts something on the wire.
     pub fn sends(&self) -> bool {
-        let ways = [&self.call, &self.method, &self.notify, &self.raw, &self.verb, &self.bytes, &self.ask];
+        let ways = [&self.call, &self.method, &self.notify, &self.raw, &self.verb, &self.bytes, &self.ask, &self.run];
         self.is_yours() || ways.into_iter().any(Option::is_some)
     }
 
     pub fn has_action(&self) -> bool {
         let acts_on_server = self.advance.is_some() || self.announce.is_some() || self.restart == Some(true);
-        self.sends() || acts_on_server || self.cancel.is_some() || self.wait.is_some()
+        self.sends() || acts_on_server || self.signal.is_some() || self.cancel.is_some() || self.wait.is_some()
     }
 
     /// What it needs of a server, beyond answering. Its `expect` may also need a trace.
@@ -118,6 +131,7 @@ impl Step {
         let needs = [
             (self.restarts(), Ability::Restart),
             (self.advance.is_some(), Ability::Clock),
+            (self.signal.is_some(), Ability::Signal),
             (self.announce.is_some() || self.replica.is_some(), Ability::Replicas),
         ];
         needs.into_iter().filter_map(|(is_needed, ability)| is_needed.then_some(ability))

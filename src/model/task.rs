@@ -9,7 +9,7 @@ use super::{Bench, Tracked};
 use crate::course::changes::Changes;
 use crate::course::explanation::{self, Explanation};
 use crate::course::progress::{self, Draft, Place, Record, TaskState};
-use crate::course::{Grader, Lesson, Observer, Task, TaskRunners, Verdict, outside};
+use crate::course::{Grader, Lesson, Observer, Task, Verdict, outside};
 use crate::protocol::json;
 use crate::sandbox::{Sandbox, Source};
 use crate::target::SandboxTarget;
@@ -171,7 +171,6 @@ impl Exercise {
             opening: first.steps,
             is_shared: false,
             task: Some(task.id.clone()),
-            task_runners: Some(TaskRunners::ALL),
         }
     }
 

@@ -111,6 +111,7 @@ pub async fn replay(sandbox: &Sandbox, Replay { file, setup, steps, draw }: Repl
         files: &IndexMap::new(),
         first_server: ("", &Source::new(file.text)),
         attempt: None,
+        edited_clients: &[],
         task_runners: None,
         observer: observer_for(&current),
         timeout_ms: None,

@@ -1,6 +1,7 @@
 //! A server file at work: its replicas, the balancer in front of them, and their restarts.
 
 use futures::FutureExt;
+use futures::future::LocalBoxFuture;
 use futures::lock::Mutex;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -9,7 +10,7 @@ use super::process::Process;
 use super::{Ability, NetworkAccess, NoticeListener, ServedBy, Server, ServerInfo, Setup};
 use crate::client::Link;
 use crate::protocol::Era;
-use crate::sandbox::protocol::{Change, Operation, ProgramOptions, ServingPlan};
+use crate::sandbox::protocol::{Change, Operation, ProgramOptions, ServingPlan, Terminate};
 use crate::sandbox::{Failure, FailureKind, Notice, Sandbox, Source};
 use crate::server::pipeline::{self, Front};
 use crate::server::transport::{Incoming, Refusal};
@@ -222,7 +223,7 @@ impl Server for Deployment {
     }
 
     fn info(&self) -> ServerInfo {
-        use Ability::{Clock, Gate, Replicas, Restart, Trace};
+        use Ability::{Clock, Gate, Replicas, Restart, Signal, Trace};
         let served_by = match self.plan.generation {
             None => ServedBy::OwnCode,
             Some(generation) if self.supervisor.is_official() => {
@@ -235,11 +236,15 @@ impl Server for Deployment {
             era: Some(if self.plan.is_legacy_only() { Era::Legacy } else { Era::Modern }),
             has_own_http: self.plan.has_own_http,
             abilities: match served_by {
-                ServedBy::Engine(_) => &[Trace, Restart, Clock, Replicas, Gate],
-                _ => &[Restart, Clock, Replicas, Gate],
+                ServedBy::Engine(_) => &[Trace, Restart, Clock, Replicas, Gate, Signal],
+                _ => &[Restart, Clock, Replicas, Gate, Signal],
             },
             served_by,
         }
+    }
+
+    fn terminate(&self) -> LocalBoxFuture<'_, ()> {
+        self.perform(|program| Terminate { program }).map(|_ending| ()).boxed_local()
     }
 
     fn announce(&self, change: &Change, replica: usize) {

@@ -71,6 +71,11 @@ pub trait Server {
     /// Publishes a change on one replica, counted from 1, as a call of `handler.notify` there would.
     /// Does nothing without [`Ability::Replicas`].
     fn announce(&self, change: &Change, replica: usize);
+
+    /// Sends its first process `SIGTERM`, and waits for that to end. Does nothing without [`Ability::Signal`].
+    fn terminate(&self) -> LocalBoxFuture<'_, ()> {
+        Box::pin(async {})
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -126,6 +131,8 @@ pub enum Ability {
     Replicas,
     /// The guards and the token gate can be put in front of it.
     Gate,
+    /// It can be sent a signal.
+    Signal,
 }
 
 impl Ability {
@@ -136,6 +143,7 @@ impl Ability {
             Self::Restart => "This check starts the server again, which needs its command and not its URL.",
             Self::Clock => "This check moves the server's clock, which cannot be done with this one.",
             Self::Replicas => "This check needs replicas of the server, which cannot be made of this one.",
+            Self::Signal => "This check sends the server a signal, which cannot be done with this one.",
             Self::Gate => "This check puts a guard in front of the server, which cannot be done with this one.",
         }
     }

@@ -5,8 +5,8 @@ use web_sys::Element;
 
 use super::bench::LateViews;
 use super::{app, bench, cards, dom, storage, store, tips};
-use crate::course::Cards;
 use crate::course::progress::{self, Place};
+use crate::course::{Cards, TaskRunners};
 use crate::model::Tracked;
 use crate::model::chat::Chat;
 use crate::model::request::Composer;
@@ -49,6 +49,7 @@ pub fn attach(page: &Element, data: &str) -> Result<(), String> {
     let (contents, map) = (cards.contents.clone(), cards.map.clone());
     let lesson = Rc::new(Rc::unwrap_or_clone(bench().lesson.get()).with_cards(cards));
     bench().lesson.set(lesson.clone());
+    bench().provide_task_runners(TaskRunners::ALL);
     exercises()
         .set((0..lesson.tasks.len()).map(|index| Rc::new(Exercise::new(bench(), lesson.clone(), index))).collect());
     if let Some(id) = bench().place(Place::Task) {

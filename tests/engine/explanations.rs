@@ -21,8 +21,8 @@ const SAMPLES: [(&str, &str, &str); 12] = [
     ("12-asking-the-user", "sign", "not bound to the user"),
     ("12-asking-the-user", "loop", "keeps an old state"),
     ("15-test-through-a-client", "connect", "hard-coded"),
-    ("17-auth-and-trust", "gate", "the refusal is ignored"),
-    ("17-auth-and-trust", "audience", "no audience is fine"),
+    ("18-auth-and-trust", "gate", "the refusal is ignored"),
+    ("18-auth-and-trust", "audience", "no audience is fine"),
 ];
 const READ_LINES: &str = "import { createInterface } from 'node:readline';
 createInterface({ input: process.stdin }).on('line', (line) => {

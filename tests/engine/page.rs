@@ -69,6 +69,7 @@ impl Page {
         let bench = Bench::new(store, notices, browser.bench_sandbox.clone());
         bench.enter(browser.lesson.clone());
         let indices = 0..browser.lesson.tasks.len();
+        bench.provide_task_runners(mcp_workbook::course::TaskRunners::ALL);
         let exercises: Vec<_> = indices.map(|index| Exercise::new(bench, browser.lesson.clone(), index)).collect();
         match exercises.iter().find(|exercise| Some(&exercise.task().id) == bench.place(Place::Task).as_ref()) {
             Some(exercise) => exercise.reopen(),

@@ -181,7 +181,8 @@ impl AuthoredLesson {
 
     fn steps(&mut self, steps: Steps) -> Vec<Step> {
         for step in &steps {
-            if let Some(name) = &step.get_ref().server {
+            let Step { server, run, .. } = step.get_ref();
+            for name in server.iter().chain(run) {
                 self.file(name, step.span().start);
             }
         }

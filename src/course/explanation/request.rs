@@ -21,6 +21,8 @@ pub fn in_words(role: Role, steps: &[Step], verdict: &Verdict) -> String {
     let action = match (role, &first) {
         (Role::Test, _) if step.is_yours() => "we ran your test".into(),
         (Role::Client, _) if step.is_yours() => "we ran your client".into(),
+        _ if step.run.is_some() => "we ran the lesson's client".into(),
+        _ if step.signal.is_some() && !step.sends() => "we sent SIGTERM".into(),
         (Role::Request, _) if step.is_yours() && result.rounds.borrow().len() > 1 => {
             format!("you sent {}", counted(result.rounds.borrow().len(), "message"))
         }

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::{Bench, Event, Listing, Sheet, Workspace};
-use crate::course::Lesson;
 use crate::course::progress::{self, Draft, PLACE, Place, Record};
+use crate::course::{Lesson, Role, Step};
 use crate::target::Setup;
 
 impl Bench {
@@ -84,10 +84,26 @@ impl Bench {
         self.last_steps.replace(workspace.opening.clone());
         self.workspace.set(workspace);
         self.text.set(self.saved_text());
+        self.follow_role();
         self.history.take();
         self.resend_list.take();
         self.listing.set(Listing::default());
         self.emit(&Event::Opened);
+    }
+
+    /// A playground draft is a server or a client, as its text says. Returns whether that has changed.
+    fn follow_role(&self) -> bool {
+        let (lesson, workspace) = (self.lesson.get(), self.workspace.get());
+        let role = if self.is_playground() { Role::of_file(&self.text.peek()) } else { workspace.role };
+        if role == workspace.role {
+            return false;
+        }
+        if !workspace.is_shared || self.pair.get().is_some() {
+            self.last_steps.replace(if role == Role::Server { lesson.opening.clone() } else { vec![Step::yours()] });
+        }
+        let counterpart = lesson.bench.first().and_then(|first| lesson.files.get(first)).cloned().unwrap_or_default();
+        self.workspace.set(Rc::new(Workspace { role, counterpart, ..Workspace::clone(&workspace) }));
+        true
     }
 
     /// Gives the open draft another key and name, and leaves its server and wire as they are.
@@ -118,6 +134,10 @@ impl Bench {
         let saved = self.saved_text();
         if saved != *self.text.peek() {
             self.text.set(saved);
+            if self.follow_role() {
+                self.wire.clear();
+                self.resend_list.take();
+            }
             self.reload();
         }
     }

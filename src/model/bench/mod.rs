@@ -29,7 +29,7 @@ use strum::IntoStaticStr;
 
 use super::{Notices, Store, Tracked, Wire};
 use crate::client::Exchange;
-use crate::course::{ChatPane, Lesson, Pair, Step, progress};
+use crate::course::{ChatPane, Lesson, Pair, Step, TaskRunners, progress};
 use crate::platform::BackgroundTask;
 use crate::sandbox::{Failure, Sandbox};
 use crate::target::Setup;
@@ -104,6 +104,8 @@ pub struct Bench {
     pub is_warm: Tracked<bool>,
     loading: Cell<running::Loading>,
     waiting_for_load: RefCell<Vec<oneshot::Sender<()>>>,
+    /// `None` until the pack that has them has come.
+    task_runners: Cell<Option<TaskRunners>>,
     starting: RefCell<Option<BackgroundTask>>,
     /// One for each piece of background work, which it closes as it ends.
     endings: RefCell<Vec<oneshot::Receiver<()>>>,
@@ -149,6 +151,7 @@ impl Bench {
             is_warm: Tracked::default(),
             loading: Cell::default(),
             waiting_for_load: RefCell::default(),
+            task_runners: Cell::default(),
             starting: RefCell::default(),
             endings: RefCell::default(),
             wire: Wire::new(MAX_ROWS, MAX_WIRE_BYTES),

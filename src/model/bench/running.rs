@@ -7,7 +7,7 @@ use super::feed::{Feed, FeedMode};
 use super::stage::Stage;
 use super::{Bench, Health};
 use crate::course::progress::{self, Draft, Record};
-use crate::course::{Pair, Role};
+use crate::course::{Pair, Role, TaskRunners};
 use crate::platform;
 use crate::sandbox::{Failure, Source};
 use crate::target::{SandboxTarget, Setup};
@@ -72,14 +72,17 @@ impl Bench {
         let workspace = self.workspace.peek();
         match workspace.role {
             Role::Server => self.source(),
-            Role::Test | Role::Party => self.edited_server().unwrap_or_else(|| workspace.counterpart.clone()),
-            Role::Request | Role::Client | Role::Config => workspace.counterpart.clone(),
+            Role::Client if workspace.task.is_some() => workspace.counterpart.clone(),
+            Role::Client | Role::Test | Role::Party => {
+                self.edited_server().unwrap_or_else(|| workspace.counterpart.clone())
+            }
+            Role::Request | Role::Config => workspace.counterpart.clone(),
         }
     }
 
-    /// The lesson's first file, if the learner has changed it. On the bench their test runs against that.
+    /// The lesson's first file, if the learner has changed it. On the bench their client or test runs against that.
     pub fn edited_server(&self) -> Option<Source> {
-        self.edited_file(self.lesson.peek().bench.first()?)
+        self.edited_file(self.lesson.peek().bench.first()?).filter(|file| Role::of_file(&file.text) == Role::Server)
     }
 
     fn edited_file(&self, name: &str) -> Option<Source> {
@@ -96,6 +99,19 @@ impl Bench {
         self.edited_file(host).filter(|_| !self.is_playground()).or_else(|| Some(own.clone()))
     }
 
+    fn edited_clients(&self) -> Vec<(String, Source)> {
+        let lesson = self.lesson.peek();
+        lesson.bench.iter().skip(1).filter_map(|name| Some((name.clone(), self.edited_file(name)?))).collect()
+    }
+
+    /// They come with a pack, so a client that was opened before then runs now.
+    pub fn provide_task_runners(&'static self, runners: TaskRunners) {
+        let were_lacking = self.task_runners.replace(Some(runners)).is_none();
+        if were_lacking && matches!(self.workspace.peek().role, Role::Client | Role::Test) {
+            self.restart();
+        }
+    }
+
     /// What steps run in now.
     pub(super) fn stage(&'static self, feed: &Rc<Feed>) -> Stage {
         Stage {
@@ -105,6 +121,8 @@ impl Bench {
             },
             sandbox: self.sandbox.clone(),
             parties: Rc::new(move |host| self.party(host)),
+            edited_clients: self.edited_clients(),
+            task_runners: self.task_runners.get(),
             lesson: self.lesson.get(),
             workspace: self.workspace.get(),
             server: self.server_source(),

@@ -126,7 +126,7 @@ impl Bench {
             first.restart = None;
         }
         let workspace =
-            Workspace { setup, vary: scenario.vary.clone(), opening: vec![], ..self.workspace_for(&scenario.server) };
+            Workspace { setup, vary: scenario.vary.clone(), opening: vec![], ..self.workspace_for(scenario) };
         let is_same = self.workspace.peek().key == workspace.key && *self.setup.peek() == workspace.setup;
         if is_same && !wants_new_server && self.pair.get().is_some() {
             self.workspace.update(|shown| Rc::make_mut(shown).vary = workspace.vary);
@@ -150,11 +150,17 @@ impl Bench {
     }
 
     /// A task that began as this file stands in for it, unless the learner has the file itself in front of them.
-    fn workspace_for(&self, server: &str) -> Workspace {
+    /// A client's tab stays in front while a button runs that client.
+    fn workspace_for(&self, Scenario { server, steps, .. }: &Scenario) -> Workspace {
+        let shown = self.workspace.get();
+        let runs_shown = steps.iter().any(|step| step.run.as_ref() == Some(&shown.name));
+        if runs_shown && shown.server_name == *server {
+            return Rc::unwrap_or_clone(shown);
+        }
         let file = Workspace::of_file(&self.lesson.peek(), server);
         let is_in_editor = self.workspace.peek().key == file.key;
         match self.open_task.get() {
-            Some(task) if !is_in_editor && task.role == Role::Server && task.file_name == server => {
+            Some(task) if !is_in_editor && task.role == Role::Server && task.file_name == *server => {
                 Workspace { server_name: server.into(), ..Workspace::clone(&task) }
             }
             _ => file,

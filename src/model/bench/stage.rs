@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::Workspace;
-use crate::course::{Attempt, Lesson, Observer, Surroundings};
+use crate::course::{Attempt, Lesson, Observer, Surroundings, TaskRunners};
 use crate::sandbox::{Sandbox, Source};
 use crate::target::{Parties, Target};
 
@@ -14,6 +14,8 @@ pub struct Stage {
     pub target: Rc<dyn Target>,
     pub sandbox: Sandbox,
     pub parties: Parties,
+    pub edited_clients: Vec<(String, Source)>,
+    pub task_runners: Option<TaskRunners>,
     pub lesson: Rc<Lesson>,
     pub workspace: Rc<Workspace>,
     pub server: Source,
@@ -27,10 +29,11 @@ impl Stage {
             target: &*self.target,
             sandbox: &self.sandbox,
             parties: self.parties.clone(),
+            edited_clients: &self.edited_clients,
             files: &self.lesson.files,
             first_server: (&self.workspace.server_name, &self.server),
             attempt: Some(Attempt { role: self.workspace.role, source: &self.in_editor }),
-            task_runners: self.workspace.task_runners,
+            task_runners: self.task_runners,
             observer: self.observer.clone(),
             timeout_ms: self.target.is_outside().then_some(REAL_TIMEOUT_MS),
         }

@@ -1,6 +1,6 @@
 //! A file in the editor, and what it is run with.
 
-use crate::course::{Lesson, Role, Step, TaskRunners, Variations, progress};
+use crate::course::{Lesson, Role, Step, Variations, progress};
 use crate::sandbox::Source;
 use crate::target::Setup;
 
@@ -26,14 +26,18 @@ pub struct Workspace {
     pub is_shared: bool,
     /// The id of the task that it belongs to.
     pub task: Option<String>,
-    pub task_runners: Option<TaskRunners>,
 }
 
 impl Workspace {
-    /// One of a lesson's own files. Behind a party's, the lesson's first file is the server.
+    /// One of a lesson's own files. Behind a party's or a client's, the lesson's first file is the server.
     pub fn of_file(lesson: &Lesson, name: &str) -> Self {
         let own = Self::of_server(lesson, name);
         match lesson.bench.first() {
+            Some(first) if first != name && Role::of_file(&own.original.text) != Role::Server => {
+                let Self { server_name, original, .. } = Self::of_server(lesson, first);
+                let role = Role::of_file(&own.original.text);
+                Self { role, server_name, counterpart: original, opening: vec![Step::yours()], ..own }
+            }
             Some(first) if lesson.parties.iter().any(|host| host == name) => {
                 let Self { server_name, original, opening, .. } = Self::of_server(lesson, first);
                 Self { role: Role::Party, server_name, counterpart: original, opening, ..own }

@@ -55,6 +55,7 @@ operations! {
     WriteStdin -> ();
     CloseStdin -> i32;
     SendSignal -> ();
+    Terminate -> ();
     WaitUntilIdle -> ();
     Announce -> ();
 
@@ -96,10 +97,11 @@ pub struct Install {
     pub source: String,
 }
 
-/// Evaluates libraries now, so that a script's time is its own.
+/// Evaluates the libraries of a [`RunScript`] now, so that the script's time is its own.
 #[derive(Serialize, TS)]
 pub struct WarmUp {
-    pub libraries: Vec<Library>,
+    pub code: Code,
+    pub server: Option<Code>,
 }
 
 /// A bundle that the runtime gets only when a file needs it. Each is a file in `runtime/libraries/`.
@@ -109,12 +111,16 @@ pub struct WarmUp {
 pub enum Library {
     Ajv,
     Cfworker,
+    Client2,
     Compiler,
     Console,
     Crypto,
+    Hono,
+    Jose,
     Node,
     Sdk1,
     Sdk2,
+    Sse,
     Utilities,
     Zod3,
     Zod4,

@@ -203,6 +203,12 @@ pub struct SendSignal {
     pub name: &'static str,
 }
 
+/// Sends `SIGTERM`, as a platform does before a deployment. Ends when the program has.
+#[derive(Serialize, TS)]
+pub struct Terminate {
+    pub program: u32,
+}
+
 #[derive(Serialize, TS)]
 pub struct WaitUntilIdle {
     pub program: u32,

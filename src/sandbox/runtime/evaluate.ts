@@ -3,6 +3,7 @@ import type { Compiled } from './compiler/compile';
 import type { Getters, Linker } from './compiler/link';
 import { SourceError, sourceUrl } from './failure';
 import { Needs } from './libraries';
+import { isBuiltin } from './modules/builtins';
 import type { Surroundings } from './modules/module';
 import { checkNames, resolve } from './modules/resolve';
 import { Program } from './program';
@@ -34,7 +35,7 @@ export async function evaluate(surroundings: Surroundings, role: string, file: C
   /** Node's own modules are CommonJS, so each is also its own default export. */
   function namespaceOf(specifier: string): object {
     const module = require(specifier);
-    const isPackage = /^(@|zod|\.)/.test(specifier);
+    const isPackage = !isBuiltin(specifier);
     return isPackage
       ? module
       : new Proxy(module, {

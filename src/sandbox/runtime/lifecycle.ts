@@ -1,12 +1,14 @@
 // What the world outside does to a process: it writes to its input, closes that, and sends signals.
 import { pause } from './pause';
-import { programOf } from './program';
-import type { CloseStdin, SendSignal, WriteStdin } from './protocol';
+import { Ended, programOf } from './program';
+import type { CloseStdin, SendSignal, Terminate, WriteStdin } from './protocol';
 
 /** A pipe hands over a longer line in pieces. */
 const PIPE_BYTES = 65_536;
 /** How long a program's streams get to hand a line on, among its own timers. */
 const GRACE_MS = 15;
+/** A shell's code for a process that SIGTERM has ended. */
+const TERMINATED = 143;
 
 /** Resolves once the program has nothing left to wait for, which is how silence is told from slowness. */
 export async function writeStdin(message: WriteStdin): Promise<void> {
@@ -38,4 +40,17 @@ export async function sendSignal(message: SendSignal): Promise<void> {
   if (!program.guard(() => program.processIfUsed?.emit(message.name, message.name))) return;
   await Promise.allSettled(program.responses);
   await program.untilIdle();
+}
+
+/** Node lives on after a signal that it listens for, until nothing is left to serve or to wait for. */
+export async function terminate(message: Terminate): Promise<void> {
+  const program = programOf(message.program);
+  const process = program.processIfUsed;
+  if (!process?.listenerCount('SIGTERM'))
+    return program.crash(new Ended('SIGTERM ended the process at once: it has no listener.'), { exit: TERMINATED });
+  program.guard(() => process.emit('SIGTERM', 'SIGTERM'));
+  const isAtWork = () => !program.mounts.isClosed || program.responses.size > 0 || program.waits.size > 0;
+  do await pause(GRACE_MS);
+  while (isAtWork() && !program.ended);
+  program.crash(new Ended('The process ended, with nothing left to do.'), { exit: Number(process.exitCode) & 0xff });
 }

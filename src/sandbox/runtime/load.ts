@@ -6,8 +6,8 @@ import { demand, library, withBases } from './libraries';
 import type { Surroundings } from './modules/module';
 import { requirementsOf } from './modules/requirements';
 import { Program } from './program';
-import type { Code, Compile, LoadServer, Precompiled, RunScript, ScriptOutcome, ServingPlan } from './protocol';
-import { LinkedPairs } from './sdk/linked-pairs';
+import type { Code, Compile, LoadServer, Precompiled, RunScript, ScriptOutcome, ServingPlan, WarmUp } from './protocol';
+import { InMemoryTraffic } from './sdk/in-memory';
 import { findEntry } from './sdk/mounts';
 import { mountOfficially, officialParts } from './sdk/official';
 import { standIns } from './sdk/stand-ins';
@@ -43,12 +43,21 @@ export async function loadServer(args: LoadServer): Promise<ServingPlan> {
 
 /** Runs a client or a test to its end. */
 export async function runScript(args: RunScript): Promise<ScriptOutcome> {
-  const { surroundings, evaluateMain } = prepare(args, args.server);
-  const { program, pairs } = surroundings;
+  const { surroundings, evaluateMain } = prepare(args, { isScript: true, counterpart: args.server });
+  const { program, inMemory } = surroundings;
   await evaluateMain();
   const { main } = program.module.exports;
   const returned: unknown = typeof main === 'function' ? await main(args.input) : undefined;
-  return { returned, tests: (await surroundings.tests?.finish()) ?? [], leftOpen: pairs.leftOpen };
+  return { returned, tests: (await surroundings.tests?.finish()) ?? [], leftOpen: inMemory.leftOpen };
+}
+
+/** Evaluates the libraries that a script will need, so that its time is its own. */
+export function warmUp({ code, server }: WarmUp): void {
+  const files = [code, server].filter((file) => file !== null).map(compile);
+  const setting = { official: true, onMachine: false, hasCounterpart: server !== null, isScript: true };
+  const libraries = withBases(requirementsOf(files, setting).libraries);
+  demand(libraries);
+  for (const name of libraries) library(name);
 }
 
 /** Compiles a file and names the libraries that it will need. */
@@ -60,14 +69,20 @@ export function precompile({ text }: Compile): Precompiled {
   };
 }
 
-/** `counterpart` is what a test gets when it imports './server'. */
-function prepare({ program: handle, code, options }: LoadServer, counterpart?: Code | null) {
+interface Use {
+  isScript?: boolean;
+  /** What a test gets when it imports './server'. */
+  counterpart?: Code | null;
+}
+
+function prepare({ program: handle, code, options }: LoadServer, { isScript = false, counterpart }: Use = {}) {
   const main = compile(code);
   const other = counterpart ? compile(counterpart) : undefined;
   const setting = {
     official: options.isOfficial,
     onMachine: Boolean(options.path),
     hasCounterpart: other !== undefined,
+    isScript,
   };
   const { generation, zod, libraries } = requirementsOf(other ? [main, other] : [main], setting);
   demand(libraries);
@@ -81,7 +96,9 @@ function prepare({ program: handle, code, options }: LoadServer, counterpart?: C
     program,
     parts,
     globals: createGlobals(program),
-    pairs: new LinkedPairs(program),
+    inMemory: new InMemoryTraffic(program),
+    isScript,
+    copies: {},
   };
 
   const evaluateMain = async () => {

@@ -2,9 +2,9 @@
 import { setClock } from './clock';
 import { explain, locate } from './failure';
 import { feedFetch } from './fetches';
-import { install, library, Needs } from './libraries';
-import { closeStdin, sendSignal, writeStdin } from './lifecycle';
-import { loadServer, precompile, runScript } from './load';
+import { install, Needs } from './libraries';
+import { closeStdin, sendSignal, terminate, writeStdin } from './lifecycle';
+import { loadServer, precompile, runScript, warmUp } from './load';
 import type { Machine } from './machine';
 import { pause } from './pause';
 import { attach, disposers, type Port, signal } from './port';
@@ -32,7 +32,7 @@ const PERFORMERS: { [Name in keyof Operations]: Performer<Name> } = {
     disposers.delete(handle);
   },
   Install: install,
-  WarmUp: ({ libraries }) => libraries.forEach((name) => library(name)),
+  WarmUp: warmUp,
 
   Compile: precompile,
   LoadServer: loadServer,
@@ -41,6 +41,7 @@ const PERFORMERS: { [Name in keyof Operations]: Performer<Name> } = {
   WriteStdin: writeStdin,
   CloseStdin: closeStdin,
   SendSignal: sendSignal,
+  Terminate: terminate,
   WaitUntilIdle: ({ program }) => programOf(program).untilIdle(),
   Announce: ({ program, change }) => programOf(program).mounts.announce?.(change),
 

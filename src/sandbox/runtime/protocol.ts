@@ -14,6 +14,7 @@ export interface Operations {
   WriteStdin: { args: WriteStdin; output: void };
   CloseStdin: { args: CloseStdin; output: number };
   SendSignal: { args: SendSignal; output: void };
+  Terminate: { args: Terminate; output: void };
   WaitUntilIdle: { args: WaitUntilIdle; output: void };
   Announce: { args: Announce; output: void };
   ServeHttp: { args: ServeHttp; output: void };
@@ -219,7 +220,7 @@ export type Issue = { path: (string | number)[], message: string, };
 /**
  * A bundle that the runtime gets only when a file needs it. Each is a file in `runtime/libraries/`.
  */
-export type Library = "ajv" | "cfworker" | "compiler" | "console" | "crypto" | "node" | "sdk1" | "sdk2" | "utilities" | "zod3" | "zod4";
+export type Library = "ajv" | "cfworker" | "client2" | "compiler" | "console" | "crypto" | "hono" | "jose" | "node" | "sdk1" | "sdk2" | "sse" | "utilities" | "zod3" | "zod4";
 
 export type LoadServer = { 
 /**
@@ -497,6 +498,11 @@ export type ShimOptions = { isOn: boolean, maxRounds?: number, roundTimeoutMs?: 
  */
 export type Signal = { "done": unknown } | { "failed": Failure } | { "needs": Array<Library> } | { "event": unknown } | { "loading": boolean };
 
+/**
+ * Sends `SIGTERM`, as a platform does before a deployment. Ends when the program has.
+ */
+export type Terminate = { program: number, };
+
 export type TestResult = { name: string, state: TestState, isSuite: boolean, failure?: Failure, };
 
 export type TestState = "passed" | "failed" | "skipped" | "todo";
@@ -531,9 +537,9 @@ export type Variable = { name: string, isExported: boolean, };
 export type WaitUntilIdle = { program: number, };
 
 /**
- * Evaluates libraries now, so that a script's time is its own.
+ * Evaluates the libraries of a [`RunScript`] now, so that the script's time is its own.
  */
-export type WarmUp = { libraries: Array<Library>, };
+export type WarmUp = { code: Code, server: Code | null, };
 
 /**
  * Ends once the program has nothing left to wait for, which is how silence is told from slowness.

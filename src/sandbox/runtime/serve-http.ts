@@ -7,8 +7,9 @@ import type { ServeHttp } from './protocol';
 import { toRequest } from './requests';
 import { toSdkAuthInfo } from './sdk/context';
 
-export function serveHttp(args: ServeHttp, handle: number): Promise<void> {
+export async function serveHttp(args: ServeHttp, handle: number): Promise<void> {
   const program = programOf(args.program);
+  if (program.mounts.isClosed) return;
   const responding = respond(program, args, handle).finally(() => program.responses.delete(responding));
   program.responses.add(responding);
   return responding;

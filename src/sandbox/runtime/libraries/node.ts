@@ -1,6 +1,7 @@
 // What nearly every Node program uses.
 export { Buffer, bufferModule } from '../node/buffer';
 export { events } from '../node/events';
+export { honoNodeServer } from '../node/hono-serve';
 export { httpModule } from '../node/http';
 export { realHttpModule } from '../node/http-real';
 export * as limits from '../node/limits';

@@ -1,4 +1,4 @@
-// Stands in for the SDK's platform file. Under Node it validates with Ajv, so it must here too.
+// Stands in for the platform file of the SDK's server and client. Under Node it validates with Ajv, so it must here too.
 import type { AjvJsonSchemaValidator } from './ajv';
 
 declare function require(name: 'ajv'): { AjvJsonSchemaValidator: typeof AjvJsonSchemaValidator };
@@ -8,6 +8,9 @@ export class DefaultJsonSchemaValidator {
     return new (require('ajv').AjvJsonSchemaValidator)().getValidator(schema);
   }
 }
+
+// As under Node, a `fetch` that fails is no sign of CORS.
+export const CORS_IS_POSSIBLE = false;
 
 // Each program passes its own streams to the stdio transport.
 export const process = {};

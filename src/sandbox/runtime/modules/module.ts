@@ -2,7 +2,7 @@
 import type { TestRun } from '../node/test/run';
 import type { Program } from '../program';
 import type { Library } from '../protocol';
-import type { LinkedPairs } from '../sdk/linked-pairs';
+import type { InMemoryTraffic } from '../sdk/in-memory';
 import type { notedMountings } from '../sdk/watched';
 
 /** The SDK's classes and mounting functions: the official ones or their stand-ins. */
@@ -13,7 +13,11 @@ export interface Surroundings {
   program: Program;
   globals: Record<string, unknown>;
   parts: Parts;
-  pairs: LinkedPairs;
+  inMemory: InMemoryTraffic;
+  /** The program is a client or a test, and no server. */
+  isScript: boolean;
+  /** The libraries of which it has a copy of its own. */
+  copies: Partial<Record<Library, unknown>>;
   /** There once the file has imported `node:test`. */
   tests?: TestRun;
   /** The exports of the server that a test imports. */

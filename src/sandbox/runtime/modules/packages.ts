@@ -1,7 +1,7 @@
-// The npm packages that a file may import: the SDKs and zod.
-import { library, libraryIfInstalled } from '../libraries';
+// The npm packages that a file may import: the SDKs, zod, jose and Hono.
+import { library, libraryIfInstalled, ownCopyOf } from '../libraries';
 import { notedMountings, watchedNodeModule, watchedWebHelpers } from '../sdk/watched';
-import type { Module } from './module';
+import type { Module, Surroundings } from './module';
 
 export const V1 = '@modelcontextprotocol/sdk/';
 const official1 = (name: keyof ReturnType<typeof library<'sdk1'>>): Module => ({
@@ -9,22 +9,40 @@ const official1 = (name: keyof ReturnType<typeof library<'sdk1'>>): Module => ({
   create: () => library('sdk1')[name],
 });
 
+export const CLIENT = '@modelcontextprotocol/client';
+
+function own<Name extends 'client2' | 'hono' | 'jose'>(name: Name, { copies, globals }: Surroundings) {
+  return (copies[name] ??= ownCopyOf(name, globals.globalThis as typeof globalThis)) as ReturnType<
+    typeof library<Name>
+  >;
+}
+
+const ofHono = (name: keyof ReturnType<typeof library<'hono'>>): Module => ({
+  needs: ['hono'],
+  create: (surroundings) => own('hono', surroundings)[name],
+});
+
 export const PACKAGES: Record<string, Module> = {
   '@modelcontextprotocol/server': {
     needs: ['sdk2'],
     standIns: ['McpServer', 'Server'],
     withValidator: ['fromJsonSchema', '*'],
-    create({ program, parts }) {
+    create({ program, parts, inMemory, isScript }) {
       const { McpServer, Server, WebStandardStreamableHTTPServerTransport } = parts;
       const official = libraryIfInstalled('sdk2')?.server;
       const { createMcpHandler } = notedMountings(program, parts);
       return {
         ...official,
         ...(official && watchedWebHelpers(program)),
+        ...(official && { InMemoryTransport: inMemory.watchedTransport(official.InMemoryTransport) }),
         McpServer,
         Server,
         WebStandardStreamableHTTPServerTransport,
-        createMcpHandler,
+        createMcpHandler(...args: Parameters<typeof createMcpHandler>) {
+          const handler = createMcpHandler(...args);
+          if (isScript) inMemory.watchHandler(handler);
+          return handler;
+        },
       };
     },
   },
@@ -41,6 +59,14 @@ export const PACKAGES: Record<string, Module> = {
     needs: ['sdk2', 'node'],
     create: ({ program, parts }) => watchedNodeModule(program, parts.WebStandardStreamableHTTPServerTransport),
   },
+  [CLIENT]: {
+    needs: ['client2'],
+    create(surroundings) {
+      const { client } = own('client2', surroundings);
+      return { ...client, InMemoryTransport: surroundings.inMemory.watchedTransport(client.InMemoryTransport) };
+    },
+  },
+  [`${CLIENT}/ext/tasks`]: { needs: ['client2'], create: (surroundings) => own('client2', surroundings).tasks },
   [`${V1}server/mcp`]: {
     needs: ['sdk1'],
     standIns: ['McpServer'],
@@ -64,10 +90,25 @@ export const PACKAGES: Record<string, Module> = {
   [`${V1}shared/uriTemplate`]: official1('uriTemplate'),
   [`${V1}types`]: official1('types'),
   [`${V1}client`]: official1('client'),
-  [`${V1}inMemory`]: { needs: ['sdk1'], create: ({ pairs }) => pairs.module() },
+  [`${V1}inMemory`]: {
+    needs: ['sdk1'],
+    create: ({ inMemory }) => ({
+      InMemoryTransport: inMemory.watchedTransport(library('sdk1').inMemory.InMemoryTransport),
+    }),
+  },
 
   [`${V1}validation/ajv`]: { needs: ['ajv'], create: () => library('ajv') },
   [`${V1}validation/cfworker`]: { needs: ['cfworker'], create: () => library('cfworker') },
+
+  '@modelcontextprotocol/hono': ofHono('adapter'),
+  '@hono/node-server': { needs: ['node'], create: ({ program }) => library('node').honoNodeServer(program) },
+  hono: ofHono('core'),
+  'hono/body-limit': ofHono('bodyLimit'),
+  'hono/cors': ofHono('cors'),
+  'hono/factory': ofHono('factory'),
+  'hono/http-exception': ofHono('httpException'),
+  'hono/streaming': ofHono('streaming'),
+  jose: { needs: ['jose'], create: (surroundings) => own('jose', surroundings) },
 
   'zod@3': { needs: ['zod3'], create: () => library('zod3').zod },
   'zod@4': { needs: ['zod4'], create: () => library('zod4') },

@@ -3,13 +3,14 @@ import type { Facts, Global, Import } from '../compiler/facts';
 import { SourceError } from '../failure';
 import { library } from '../libraries';
 import type { Generation, Library } from '../protocol';
-import { V1 } from './packages';
+import { CLIENT, V1 } from './packages';
 import { COUNTERPART, moduleFor, refusal } from './resolve';
 
 interface Setting {
   official: boolean;
   onMachine: boolean;
   hasCounterpart?: boolean;
+  isScript?: boolean;
 }
 
 const BEHIND_GLOBAL: Record<Global, Library[]> = {
@@ -21,13 +22,14 @@ const BEHIND_GLOBAL: Record<Global, Library[]> = {
   eval: ['node', 'console'],
 };
 
-/** A file can listen only through `node:http`. */
-export const importsHttp = ({ imports }: Facts) => imports.some(({ specifier }) => /^(node:)?http$/.test(specifier));
+/** A file can listen only through these. */
+export const importsHttp = ({ imports }: Facts) =>
+  imports.some(({ specifier }) => /^((node:)?http|@hono\/node-server)$/.test(specifier));
 
 export const importsStdio = ({ imports }: Facts) =>
   imports.some(({ specifier }) => /^@modelcontextprotocol\/.*\/stdio(\.js)?$/.test(specifier));
 
-export function requirementsOf(files: Facts[], { official, onMachine, hasCounterpart }: Setting) {
+export function requirementsOf(files: Facts[], { official, onMachine, hasCounterpart, isScript }: Setting) {
   const imports = files
     .flatMap((file) => file.imports)
     .filter(({ specifier }) => !(hasCounterpart && COUNTERPART.test(specifier)));
@@ -43,6 +45,7 @@ export function requirementsOf(files: Facts[], { official, onMachine, hasCounter
   // SDK v1 has its own Ajv inside it.
   if (official && generation === 'v1') libraries.push('sdk1', 'node');
   if (official && generation === 'v2') libraries.push('sdk2', 'node', 'ajv');
+  if (isScript && generation === 'v2') libraries.push('sse');
   if (!generation) libraries.push('node');
   libraries.push(...files.flatMap((file) => file.globals).flatMap((name) => BEHIND_GLOBAL[name]));
   return { generation, zod, libraries };
@@ -57,7 +60,10 @@ function isInZod3(use: string): boolean {
 }
 
 function generationOf(imports: Import[]): Generation | undefined {
-  const sdk = imports.filter(({ specifier }) => specifier.startsWith('@modelcontextprotocol/'));
+  // The v2 client goes with a server of either generation, or with none.
+  const sdk = imports.filter(
+    ({ specifier }) => specifier.startsWith('@modelcontextprotocol/') && !specifier.startsWith(CLIENT),
+  );
   const [v1, v2] = [true, false].map((old) => sdk.find(({ specifier }) => specifier.startsWith(V1) === old));
   if (v1 && v2) {
     const message = `This file mixes SDK generations: '${v1.specifier}' is v1 and '${v2.specifier}' is v2. Import from one of them only.`;

@@ -4,7 +4,7 @@ import { OUTSIDE, SourceError } from '../failure';
 import type { Program } from '../program';
 import { builtin, isBuiltin } from './builtins';
 import type { Module, Surroundings } from './module';
-import { packageKey, PACKAGES, V1 } from './packages';
+import { CLIENT, packageKey, PACKAGES, V1 } from './packages';
 
 /** The bundler reads the paths that the real SDK v1 has. */
 declare const V1_PATHS: string[];
@@ -39,13 +39,17 @@ export function refusal(specifier: string, line?: number): SourceError {
     new SourceError(`The workbook cannot offer '${specifier}': that is its limit. ${way}`, line);
   if (/^[./]/.test(specifier)) return limit(`It runs one file, so paste that code into this one. ${OUTSIDE}`);
   if (isBuiltin(specifier)) return limit(`The page has only some of Node's modules. ${OUTSIDE}`);
-  if (/express|hono|fastify/.test(specifier))
-    return limit(`Export createServer() and the workbook serves it over HTTP, or mount it with node:http. ${OUTSIDE}`);
+  if (specifier === `${CLIENT}/stdio`) return limit(`It starts no processes, so connect over HTTP. ${OUTSIDE}`);
+  if (/hono/.test(specifier)) return limit(`Of Hono it has only ${honoModules().join(', ')}. ${OUTSIDE}`);
+  if (/express|fastify/.test(specifier))
+    return limit(`Export createServer() and the workbook serves it, or mount it with Hono or node:http. ${OUTSIDE}`);
   const exists = specifier.startsWith(V1) ? V1_PATHS.includes(specifier.slice(V1.length)) : V2_PACKAGES.test(specifier);
   if (/^@model.*protocol\//.test(specifier) && !exists)
     return new SourceError(`The SDK has no module '${specifier}'. Did you mean '${nearest(specifier)}'?`, line);
-  return limit(`Of npm it has only the MCP server SDKs and zod. ${OUTSIDE}`);
+  return limit(`Of npm it has only the MCP SDKs, zod, jose and Hono. ${OUTSIDE}`);
 }
+
+const honoModules = () => Object.keys(PACKAGES).filter((key) => key.includes('hono'));
 
 /** The SDK's module that shares most pairs of letters with the specifier. */
 function nearest(specifier: string): string {
@@ -56,7 +60,7 @@ function nearest(specifier: string): string {
     const pairs = [...pairsOf(known)];
     return pairs.filter((pair) => wanted.has(pair)).length / (pairs.length + wanted.size);
   };
-  const v2 = Object.keys(PACKAGES).filter((key) => key.startsWith('@') && !key.startsWith(V1));
+  const v2 = Object.keys(PACKAGES).filter((key) => key.startsWith('@model') && !key.startsWith(V1));
   const known = [...v2, ...V1_PATHS.map((path) => V1 + path)];
   return known.reduce((best, next) => (likeness(next) > likeness(best) ? next : best));
 }

@@ -34,13 +34,15 @@ export function listenInMemory<Server extends EventEmitter>(
       const { port, host } =
         typeof first === 'object' ? (first as { port?: unknown; host?: unknown }) : { port: first, host: second };
       address = { address: '127.0.0.1', family: 'IPv4', port: Number(port) || 3000 };
-      if (program.mounts.listener) program.warn('only the first server that listens gets requests');
-      else program.mount({ listener: entry, listenHost: typeof host === 'string' ? host : undefined });
+      if (program.mounts.listener && !program.mounts.isClosed)
+        program.warn('only the first server that listens gets requests');
+      else program.mount({ listener: entry, isClosed: false, listenHost: typeof host === 'string' ? host : undefined });
       if (program.machine) program.warn(`listen(${String(port)}) opens no port of its own`);
       return later('listening', args);
     },
     close(...args: unknown[]) {
       address = null;
+      if (program.mounts.listener === entry) program.mounts.isClosed = true;
       const dropped = new Promise<void>((resolve) => (dropConnections = resolve));
       return later('close', args, Promise.race([Promise.allSettled(program.responses), dropped]));
     },

@@ -30,6 +30,8 @@ export interface Mounts {
   handler?: { factory: Factory; made: FetchHandler };
   nodeHandler?: { made: unknown; entry: HttpEntry };
   listener?: HttpEntry;
+  /** The file has closed that listener. */
+  isClosed?: boolean;
   /** The address that the file gave to `listen()`, if it gave one. */
   listenHost?: string;
   /** Publishes a change on the bus of the handler that lives in the sandbox. */

@@ -71,6 +71,7 @@ async fn send(lesson: &Lesson, step: &Step) -> Result<Option<Rc<Exchange>>, Fail
         files: &lesson.files,
         first_server: (name, &lesson.files[name]),
         attempt: None,
+        edited_clients: &[],
         task_runners: None,
         observer: Observer::default(),
         timeout_ms: None,

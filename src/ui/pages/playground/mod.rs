@@ -21,8 +21,13 @@ use crate::ui::{bench, files, notices, store};
 use sharing::Sharing;
 
 /// Each button's label, and the playground's file that it starts from.
-const STARTERS: [(&str, &str); 4] =
-    [("SDK v2", "v2.ts"), ("SDK v1", "v1.ts"), ("No SDK", "raw.mjs"), ("REST API", "tracker.ts")];
+const STARTERS: [(&str, &str); 5] = [
+    ("SDK v2", "v2.ts"),
+    ("SDK v1", "v1.ts"),
+    ("No SDK", "raw.mjs"),
+    ("REST API", "tracker.ts"),
+    ("Client", "client.ts"),
+];
 
 #[derive(Clone, Copy)]
 struct Panel {
@@ -100,7 +105,7 @@ fn Playground() -> AnyView {
             {Vec::from(STARTERS.map(starter))}
             {files::picker("Open a file", move |file| panel.open_file(file))}
         </div>
-        <p class="remark">"Or drop a server file on this page, or paste one into the editor."</p>
+        <p class="remark">"Or drop a server or client file on this page, or paste one into the editor."</p>
         <deleted::DeletedDrafts panel />
     }
     .into_any()
