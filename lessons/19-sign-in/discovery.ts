@@ -1,0 +1,83 @@
+import {
+  type AuthInfo,
+  createMcpHandler,
+  McpServer,
+  OAuthError,
+  OAuthErrorCode,
+  requireBearerAuth,
+} from '@modelcontextprotocol/server';
+import { createRemoteJWKSet, jwtVerify } from 'jose';
+
+const METADATA = '/.well-known/oauth-protected-resource/mcp';
+const metadata = {
+  resource: 'http://127.0.0.1:3000/mcp',
+  authorization_servers: ['http://login.example'],
+  scopes_supported: ['read', 'write', 'share'],
+};
+
+const gate = requireBearerAuth({
+  verifier: { verifyAccessToken },
+  resourceMetadataUrl: 'http://localhost:3000/metadata',
+});
+
+// Nothing below needs to change.
+
+const ISSUER = 'https://login.example';
+const RESOURCE = 'http://localhost:3000/mcp';
+const keys = createRemoteJWKSet(new URL('/jwks', ISSUER));
+const handler = createMcpHandler(createServer);
+
+// Not ready to ship: it still needs the Host and Origin guards.
+export default {
+  async fetch(request: Request) {
+    const { pathname } = new URL(request.url);
+    if (pathname === METADATA) return Response.json(metadata);
+    if (pathname !== '/mcp')
+      return new Response('Not found', { status: 404 });
+    const auth = await gate(request);
+    if (auth instanceof Response) return auth;
+    return handler.fetch(request, { authInfo: auth });
+  },
+};
+
+async function verifyAccessToken(
+  token: string,
+): Promise<AuthInfo> {
+  try {
+    const { payload } = await jwtVerify(token, keys, {
+      issuer: ISSUER,
+      audience: RESOURCE,
+      algorithms: ['ES256'],
+    });
+    return {
+      token,
+      clientId: String(payload.client_id),
+      scopes: String(payload.scope ?? '').split(' '),
+      expiresAt: payload.exp,
+      extra: { sub: payload.sub },
+    };
+  } catch (error) {
+    const { message } = error as Error;
+    throw new OAuthError(OAuthErrorCode.InvalidToken, message);
+  }
+}
+
+function createServer() {
+  const server = new McpServer({
+    name: 'notes',
+    version: '0.1.0',
+  });
+  server.registerTool(
+    'list_notes',
+    { description: "List the user's notes" },
+    async (ctx) => {
+      const user = ctx.http?.authInfo?.extra?.sub;
+      return say(`Notes of ${user}: Buy milk`);
+    },
+  );
+  return server;
+}
+
+const say = (text: string) => ({
+  content: [{ type: 'text' as const, text }],
+});
