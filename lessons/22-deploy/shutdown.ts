@@ -18,11 +18,10 @@ const http = serve({ fetch: app.fetch, port: 3000, hostname });
 // Listen for SIGTERM here.
 
 function createServer() {
-  const server = new McpServer(
-    { name: 'backups', version: '1.0.0' },
-    // With this option, the bench runs the official SDK.
-    { logger: console },
-  );
+  const server = new McpServer({
+    name: 'backups',
+    version: '1.0.0',
+  });
   server.registerTool(
     'back_up',
     { inputSchema: z.object({ site: z.string() }) },

@@ -10,6 +10,7 @@ use url::Url;
 
 use crate::platform;
 use crate::protocol::Headers;
+use crate::relay::sign_in::SignIn;
 use crate::relay::{Address, Destination, Launch, Relay, is_hop_by_hop};
 
 const INTERRUPTED: u8 = 130;
@@ -60,8 +61,8 @@ impl ServerArguments {
 }
 
 impl Patience {
-    pub fn relay_to(&self, destination: Destination) -> Rc<Relay> {
-        Relay::new(destination, Duration::from_secs(self.wait))
+    pub fn relay_to(&self, destination: Destination, sign_in: Option<SignIn>) -> Rc<Relay> {
+        Relay::new(destination, Duration::from_secs(self.wait), sign_in)
     }
 }
 

@@ -8,6 +8,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use super::destination::{self, Patience, ServerArguments};
+use super::sign_in::SignInArguments;
 use crate::doctor::mask::Secrets;
 use crate::doctor::{Examination, Fault, MAX_LOG_BYTES, Report, Verdict, masked_log};
 use crate::protocol::json;
@@ -26,10 +27,15 @@ pub struct Arguments {
     /// Also call this tool of a live server, once, with these arguments. No other tool is ever called
     #[arg(long, value_name = "TOOL[=JSON]", value_parser = read_call)]
     call: Vec<Call>,
+    /// Only print the address of a sign-in
+    #[arg(long, requires = "sign_in")]
+    no_open: bool,
     #[command(flatten)]
     patience: Patience,
     #[command(flatten)]
     server: ServerArguments,
+    #[command(flatten)]
+    sign_in: SignInArguments,
 }
 
 fn read_call(text: &str) -> Result<Call, String> {
@@ -47,15 +53,19 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     })
 }
 
-async fn examine(Arguments { place, json, masked, call, patience, server }: Arguments) -> anyhow::Result<ExitCode> {
+async fn examine(arguments: Arguments) -> anyhow::Result<ExitCode> {
+    let Arguments { place, json, masked, call, no_open, patience, server, sign_in } = arguments;
     let print_masked = |log: &[u8]| {
         super::print(masked_log(log, Secrets::default()).map_err(anyhow::Error::msg)?);
         Ok(ExitCode::SUCCESS)
     };
-    if let Some(destination) = server.destination(place.as_ref())? {
-        let relay = patience.relay_to(destination);
+    let destination = server.destination(place.as_ref())?;
+    let sign_in = sign_in.prepare(destination.as_ref(), !no_open).await?;
+    if let Some(destination) = destination {
+        let relay = patience.relay_to(destination, sign_in);
         let examining = async {
-            let checkup = checkup::examine(&relay, call).await.map_err(anyhow::Error::msg)?;
+            let checkup = checkup::examine(&relay, call).await;
+            let checkup = checkup.map_err(|reason| anyhow::anyhow!(super::without_control_characters(&reason)))?;
             if masked {
                 return print_masked(checkup.transcript.as_bytes());
             }

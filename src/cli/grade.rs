@@ -44,7 +44,7 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let seed = arguments.seed.unwrap_or_else(|| platform::random().into());
     let sandbox = Sandbox::new(PATIENCE_MS);
     if let Some(destination) = arguments.server.destination(arguments.place.as_ref())? {
-        let relay = arguments.patience.relay_to(destination);
+        let relay = arguments.patience.relay_to(destination, None);
         let grading = async {
             let (connection, _) = Dispatcher::connect(&relay);
             let verdicts =

@@ -3,16 +3,37 @@
 use anyhow::Context;
 use axum::http::HeaderMap;
 use axum::http::header::{HOST, ORIGIN};
+use axum::serve::ListenerExt;
 use tokio::net::TcpListener;
 use url::Url;
+
+use crate::relay::is_loopback;
 
 pub async fn bind(port: u16) -> anyhow::Result<TcpListener> {
     TcpListener::bind(("127.0.0.1", port)).await.with_context(|| format!("cannot listen on port {port}"))
 }
 
+/// The port that was asked for, or else the usual one if that is free, or else any.
+pub async fn bind_preferring(asked: Option<u16>, usual: u16) -> anyhow::Result<TcpListener> {
+    match (bind(asked.unwrap_or(usual)).await, asked) {
+        (Err(_), None) => bind(0).await,
+        (bound, _) => bound,
+    }
+}
+
+/// Each small message goes out at once.
+pub async fn serve(listener: TcpListener, app: axum::Router) -> std::io::Result<()> {
+    axum::serve(listener.tap_io(|socket| socket.set_nodelay(true).unwrap_or_default()), app).await
+}
+
+pub fn open_browser(address: &str) {
+    if open::that_detached(address).is_err() {
+        eprintln!("No browser could be opened, so open that address yourself.");
+    }
+}
+
 fn is_local(origin: &str) -> bool {
-    Url::parse(origin)
-        .is_ok_and(|url| url.username().is_empty() && matches!(url.host_str(), Some("127.0.0.1" | "localhost")))
+    Url::parse(origin).is_ok_and(|url| url.username().is_empty() && is_loopback(&url))
 }
 
 /// `None` if `Host` names another machine, as it does after DNS rebinding.

@@ -10,6 +10,7 @@ mod loopback;
 mod open;
 mod places;
 mod serve;
+mod sign_in;
 pub mod site;
 mod tap;
 mod unpack;

@@ -9,7 +9,7 @@ mod findings;
 mod host_config;
 pub mod known;
 pub mod mask;
-mod oauth;
+pub mod oauth;
 mod read;
 mod rules;
 mod traffic;

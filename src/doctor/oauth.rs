@@ -16,7 +16,7 @@ const ISSUER_METADATA: [&str; 2] = ["/.well-known/oauth-authorization-server", "
 const MAX_OPEN_FAULTS: usize = 20;
 
 const fn requirement(rule: Rule, spec: &'static str, statement: &'static str, fix: &'static str) -> Requirement {
-    Requirement { rule, statement, fix, spec, lesson: "auth-and-trust", is_guess: false }
+    Requirement { rule, statement, fix, spec, lesson: "sign-in", is_guess: false }
 }
 
 const AUTHORIZATION: &str = "2026-07-28/basic/authorization";
@@ -24,29 +24,35 @@ const DISCOVERY_PAGE: &str = "2026-07-28/basic/authorization/authorization-serve
 const REGISTRATION_PAGE: &str = "2026-07-28/basic/authorization/client-registration";
 const SECURITY_PAGE: &str = "2026-07-28/basic/authorization/security-considerations";
 
-const DISCOVERY: Requirement = requirement(
+pub const DISCOVERY: Requirement = requirement(
     Rule::Bearer,
     DISCOVERY_PAGE,
     "A protected server must lead a client to its protected resource metadata, which must name an authorization server.",
     "Serve `/.well-known/oauth-protected-resource` with `resource` and `authorization_servers`, and name it in the 401's `WWW-Authenticate: Bearer resource_metadata=\"…\"`.",
 );
-const RESOURCE: Requirement = requirement(
+pub const RESOURCE: Requirement = requirement(
     Rule::Audience,
     AUTHORIZATION,
     "The metadata, the client's `resource` parameter and the token's audience must all name this server.",
     "Use the server's public URL in each of them. Behind a proxy, set it in the configuration.",
 );
-const ISSUER: Requirement = requirement(
+pub const ISSUER: Requirement = requirement(
     Rule::Bearer,
     DISCOVERY_PAGE,
     "An authorization server must publish its metadata, whose `issuer` must be the one that was asked.",
     "Put the issuer's own identifier in `authorization_servers`, and have it serve its metadata under that address.",
 );
-const PKCE: Requirement = requirement(
+pub const PKCE: Requirement = requirement(
     Rule::Bearer,
     SECURITY_PAGE,
     "A client must use PKCE with S256, and must refuse an authorization server that does not say that it supports it.",
     "List `S256` in `code_challenge_methods_supported`. Send `code_challenge` to sign in, and `code_verifier` for the token.",
+);
+pub const SECURE_ENDPOINTS: Requirement = requirement(
+    Rule::Bearer,
+    SECURITY_PAGE,
+    "All endpoints of an authorization server must be served over HTTPS.",
+    "Publish the `https` addresses. Behind a proxy, tell the issuer its public URL.",
 );
 const REGISTRATION: Requirement = requirement(
     Rule::Bearer,
@@ -61,7 +67,7 @@ const GRANT: Requirement = requirement(
     "Compare the token request with the one that began the sign-in, and then sign in afresh.",
 );
 
-pub const REQUIREMENTS: [Requirement; 6] = [DISCOVERY, RESOURCE, ISSUER, PKCE, REGISTRATION, GRANT];
+pub const REQUIREMENTS: [Requirement; 7] = [DISCOVERY, RESOURCE, ISSUER, PKCE, SECURE_ENDPOINTS, REGISTRATION, GRANT];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Stage {

@@ -205,7 +205,9 @@ export default {
   async fetch(request: Request): Promise<Response> {
     const body = (await request.json()) as { messages: Message[]; tools?: { function: Tool }[] };
     const tools = (body.tools ?? []).map((tool) => tool.function);
-    const objection = tools.map(objectionTo).find(Boolean);
+    const objection = tools.every(Boolean)
+      ? tools.map(objectionTo).find(Boolean)
+      : "Each tool must have the form { type: 'function', function: { name, description, parameters } }.";
     if (objection) return Response.json({ error: { message: objection } }, { status: 400 });
 
     const decision = decide(body.messages, tools);

@@ -1,4 +1,4 @@
-//! The project's `server.ts` and its two entry points. What the file starts itself is kept, and the rest is added.
+//! The project's `server.ts` and its entry points. What the file starts itself is kept, and the rest is added.
 
 use serde_json::json;
 
@@ -11,11 +11,14 @@ use crate::sandbox::protocol::{Held, OwnHttp, OwnStdio, Shape, Variable};
 use crate::server::transport::bearer::Gate;
 use crate::target::Setup;
 
+const NO_STDIO: &str = "// server.ts serves stdio too, which is not wanted here.\nprocess.stdin.pause();";
+
 #[derive(Default)]
 pub struct Entries {
     pub files: FixedFiles,
     pub has_stdio: bool,
     pub http: Option<HttpEntry>,
+    pub has_remote: bool,
     /// `server.ts` imports SDK v2 through `mounts.ts`.
     pub is_redirected: bool,
     /// The variables that a last line of `server.ts` exports.
@@ -46,6 +49,7 @@ impl Entries {
         let mut planner = Planner { generation: shapes.generation(), is_common_js, entries: &mut entries };
         let stdio = planner.stdio(&shapes.on_stdio)?;
         let http = planner.http(shapes, &draft.setup)?;
+        let remote = planner.remote(&shapes.on_http)?;
 
         let mut server = if entries.is_redirected { shapes.on_stdio.redirected.clone() } else { draft.text.clone() };
         let names = entries.exported.join(", ");
@@ -55,9 +59,16 @@ impl Entries {
             server += &format!("\nexport {{ {names} }};\n");
         }
         entries.has_stdio = stdio.is_some();
+        entries.has_remote = remote.is_some();
         entries.has_unreached_listen = shapes.on_http.imports_http && !listens(&shapes.on_http);
         let mounts = entries.is_redirected.then(|| template!("mounts").into());
-        let files = [("server.ts", Some(server)), ("stdio.ts", stdio), ("http.ts", http), ("mounts.ts", mounts)];
+        let files = [
+            ("server.ts", Some(server)),
+            ("stdio.ts", stdio),
+            ("http.ts", http),
+            ("remote.ts", remote),
+            ("mounts.ts", mounts),
+        ];
         entries.files.extend(files.into_iter().filter_map(|(path, text)| Some((path, text?))));
         Ok(entries)
     }
@@ -133,9 +144,23 @@ impl Planner<'_> {
             code.add(&template!("http/listen").replace("CHECKS", &checks));
         }
         if matches!(shape.stdio, Some(OwnStdio::ServeStdio | OwnStdio::Raw)) {
-            code.add("// server.ts serves stdio too, which is not wanted here.\nprocess.stdin.pause();");
+            code.add(NO_STDIO);
         }
         self.entries.http = Some(mounting);
+        Ok(Some(code.finish()))
+    }
+
+    /// `None` unless the file is on SDK v2, has a factory, and leaves HTTP to us. Its own guards must not be passed by.
+    fn remote(&mut self, shape: &Shape) -> Result<Option<String>, String> {
+        if !self.is_v2() || shape.factory.is_none() || shape.http.is_some() || shape.imports_http {
+            return Ok(None);
+        }
+        let mut code = Code::default();
+        self.add_factory(&mut code, shape)?;
+        code.add(template!("remote"));
+        if shape.stdio.is_some() {
+            code.add(NO_STDIO);
+        }
         Ok(Some(code.finish()))
     }
 

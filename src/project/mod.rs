@@ -3,26 +3,23 @@
 mod code;
 mod entries;
 mod environment;
+mod manifest;
 mod readme;
 pub mod replay;
 mod shape;
 pub mod share;
 mod test_writer;
 
-use serde_json::{Value, json};
 use std::io::{Cursor, Write};
 use zip::write::SimpleFileOptions;
 
-use crate::course::PATIENCE_MS;
-use crate::protocol;
-use crate::sandbox::{Generation, Sandbox};
+use crate::course::{PATIENCE_MS, Role};
+use crate::sandbox::Sandbox;
 use entries::Entries;
 use environment::{Environment, PartyFiles};
 use shape::Shapes;
 use share::Shared;
 pub use test_writer::Outcome;
-
-const HONO_VERSION: &str = "2.2.0";
 
 /// Each file's path and text.
 pub type ProjectFiles = Vec<(String, String)>;
@@ -42,13 +39,16 @@ pub async fn export(
     sandbox: &Sandbox,
     ExportInput { draft, outcomes, parties }: &ExportInput,
 ) -> Result<ProjectFiles, String> {
+    if Role::of_file(&draft.text) != Role::Server {
+        return Err("This file cannot be exported: it is a client. To run it, install what it imports, and start it with `node`.".into());
+    }
     let shapes = Shapes::observe(sandbox, draft).await?;
     let environment = Environment::of(draft, parties)?;
     let entries = Entries::plan(&shapes, draft)?;
     let tests = test_writer::write(sandbox, &shapes, &entries, draft, outcomes).await?;
     let name = package_name(&draft.name);
     let general = [
-        ("package.json", manifest(&name, &shapes, &entries, &tests, &environment)),
+        ("package.json", manifest::write(&name, &shapes, &entries, &tests, &environment)),
         ("README.md", readme::write(&name, &entries, &tests, &environment)),
         ("tsconfig.json", include_str!("templates/tsconfig.json.in").into()),
         (".gitignore", "node_modules/\n.env\n".into()),
@@ -79,54 +79,4 @@ pub fn package_name(draft: &str) -> String {
     let words: Vec<&str> =
         stem.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
     if words.is_empty() { "mcp-server".into() } else { words.join("-") }
-}
-
-/// The version that the sandbox is built with. An alias there has the form `npm:NAME@VERSION`.
-fn version_of(package: &str) -> Value {
-    let own = protocol::json::parse(include_str!("../../package.json")).unwrap_or_default();
-    own["devDependencies"][package].as_str().and_then(|wanted| wanted.rsplit('@').next()).into()
-}
-
-fn manifest(name: &str, shapes: &Shapes, entries: &Entries, tests: &FixedFiles, environment: &Environment) -> String {
-    let mut dependencies = match shapes.generation() {
-        Some(Generation::V2) => {
-            json!({ "@modelcontextprotocol/node": version_of("@modelcontextprotocol/node"), "@modelcontextprotocol/server": version_of("@modelcontextprotocol/server") })
-        }
-        Some(Generation::V1) => {
-            json!({ "@hono/node-server": HONO_VERSION, "@modelcontextprotocol/sdk": version_of("sdk-v1") })
-        }
-        None if entries.http.is_some() => json!({ "@hono/node-server": HONO_VERSION }),
-        None => json!({}),
-    };
-    dependencies["tsx"] = "4.23.18".into();
-    dependencies["zod"] = version_of(if shapes.on_stdio.zod == 3 { "zod-v3" } else { "zod" });
-    let mut for_development = json!({ "@types/node": version_of("@types/node") });
-    if shapes.generation() == Some(Generation::V2) {
-        for_development["@modelcontextprotocol/client"] = version_of("@modelcontextprotocol/client");
-    }
-    let test_files: Vec<&str> = tests.iter().map(|(path, _)| *path).filter(|path| path.ends_with(".test.ts")).collect();
-    let tsx = if environment.settings.is_empty() { "tsx" } else { "tsx --env-file-if-exists=.env" };
-    let mut scripts = json!({ "test": format!("{tsx} --test {}", test_files.join(" ")) });
-    if !environment.parties.is_empty() {
-        scripts["api"] = "tsx pretend/serve.ts".into();
-        if dependencies.get("@hono/node-server").is_none() {
-            for_development["@hono/node-server"] = HONO_VERSION.into();
-        }
-    }
-    if entries.has_stdio {
-        scripts["stdio"] = format!("{tsx} stdio.ts").into();
-    }
-    if entries.http.is_some() {
-        scripts["http"] = format!("{tsx} http.ts").into();
-    }
-    let manifest = json!({
-        "name": name,
-        "private": true,
-        "type": if shapes.on_stdio.is_common_js { "commonjs" } else { "module" },
-        "engines": { "node": ">=26" },
-        "scripts": scripts,
-        "dependencies": dependencies,
-        "devDependencies": for_development,
-    });
-    format!("{manifest:#}\n")
 }

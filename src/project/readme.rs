@@ -10,6 +10,9 @@ pub fn write(name: &str, entries: &Entries, tests: &FixedFiles, environment: &En
     if entries.http.is_some() {
         commands.push("npm run http     # serves HTTP, on the port in PORT if that is set");
     }
+    if entries.has_remote {
+        commands.push("npm run remote   # serves HTTP for others, behind a sign-in");
+    }
     if !environment.parties.is_empty() {
         commands.push("npm run api      # serves the workbook's pretend API, until you stop it");
     }
@@ -38,6 +41,9 @@ pub fn write(name: &str, entries: &Entries, tests: &FixedFiles, environment: &En
     }
     if let Some(mounting) = &entries.http {
         sections.push(format!("## Over HTTP\n\n{}", about_http(mounting)));
+    }
+    if entries.has_remote {
+        sections.push(include_str!("templates/readme-remote.md").trim_end().into());
     }
     if entries.has_unreached_listen {
         sections.push(

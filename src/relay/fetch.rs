@@ -7,7 +7,8 @@ use url::{Position, Url};
 
 use super::dispatcher::Outlet;
 use super::output::{Allowance, Pieces, too_long};
-use super::{MAX_MESSAGE_BYTES, Traffic};
+use super::sign_in::Challenge;
+use super::{MAX_MESSAGE_BYTES, Relay, Traffic};
 use crate::doctor::mask::Secrets;
 use crate::protocol::Headers;
 use crate::protocol::headers::EVENT_STREAM;
@@ -16,6 +17,9 @@ use crate::transport::http::{Head, Part, Request};
 use crate::transport::transcript::Entry;
 
 const MAX_REDIRECTS: usize = 5;
+/// A request may meet a 401, then a 403, and then another sign-in's new token.
+const MAX_NEW_TOKENS: usize = 3;
+const KNOCK: &str = r#"{"jsonrpc":"2.0","id":0,"method":"tools/list"}"#;
 const CONNECTING: Duration = Duration::from_secs(10);
 /// They belong to one connection, so the HTTP library writes its own.
 const HOP_BY_HOP: [&str; 7] =
@@ -33,17 +37,10 @@ impl Address {
         &self.url[Position::BeforeHost..Position::AfterPort]
     }
 
-    fn shown_path(&self, secrets: &Secrets) -> String {
-        secrets.clone().mask(&self.url[Position::BeforePath..Position::AfterQuery])
-    }
-
-    fn shown_headers(&self, secrets: &Secrets) -> Headers {
-        secrets.clone().mask_headers(&self.headers)
-    }
-
     /// What a client knows of it. It sends those masks, and the relay puts the values in their place.
     pub fn as_shown(&self, secrets: &Secrets) -> Kind {
-        Kind::Url { host: self.host().into(), path: self.shown_path(secrets), headers: self.shown_headers(secrets) }
+        let path = secrets.clone().mask(&self.url[Position::BeforePath..Position::AfterQuery]);
+        Kind::Url { host: self.host().into(), path, headers: secrets.clone().mask_headers(&self.headers) }
     }
 }
 
@@ -60,10 +57,18 @@ pub fn head_of(response: &reqwest::Response) -> Head {
     Head { status: response.status().as_u16(), headers: headers_of(response.headers()) }
 }
 
+pub fn is_loopback(url: &Url) -> bool {
+    matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]"))
+}
+
+/// Nobody on the way can read what is sent there.
+pub fn is_safe_for_tokens(url: &Url) -> bool {
+    url.scheme() == "https" || (url.scheme() == "http" && is_loopback(url))
+}
+
 pub fn http_client(url: &Url, redirects: Policy) -> reqwest::Result<reqwest::Client> {
     let builder = reqwest::Client::builder().redirect(redirects).referer(false).connect_timeout(CONNECTING);
-    let is_local = matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]"));
-    if is_local { builder.no_proxy() } else { builder }.build()
+    if is_loopback(url) { builder.no_proxy() } else { builder }.build()
 }
 
 /// Only these two repeat a POST. Any other origin gets neither the request nor its credentials.
@@ -79,17 +84,16 @@ fn within_origin(url: &Url) -> Policy {
 pub async fn serve(address: Address, fetch: u32, request: Request, outlet: Outlet) {
     outlet.record(Traffic::Entry(Entry::Request(fetch, request.clone())));
     if let Err(reason) = relay(&address, fetch, request, &outlet).await {
-        outlet.end(outlet.relay.secrets.mask_known(&reason)).await;
+        outlet.end(outlet.relay.mask_known(&reason)).await;
     }
     outlet.record(Traffic::Entry(Entry::End(fetch)));
     outlet.report(RunEvent::FetchEnded(fetch)).await;
 }
 
 async fn relay(address: &Address, fetch: u32, request: Request, outlet: &Outlet) -> Result<(), String> {
-    let secrets = &outlet.relay.secrets;
-    let response = send(address, request, outlet).await?;
+    let response = send(&outlet.relay, address, &request).await?;
     let mut head = head_of(&response);
-    head.headers.0.iter_mut().for_each(|(_, value)| *value = secrets.mask_known(value));
+    head.headers.0.iter_mut().for_each(|(_, value)| *value = outlet.relay.mask_known(value));
     let is_stream = head.headers.is_type(EVENT_STREAM);
     outlet.record(Traffic::Entry(Entry::Response(fetch, head.clone())));
     outlet.report(RunEvent::Part(fetch, Part::Head(head))).await;
@@ -104,34 +108,67 @@ async fn relay(address: &Address, fetch: u32, request: Request, outlet: &Outlet)
         } else if is_stream {
             allowance.spend(&piece)?;
         }
-        let text = secrets.mask_known(&piece);
+        let text = outlet.relay.mask_known(&piece);
         outlet.record(Traffic::Chunk(fetch, text.clone().into()));
         outlet.report(RunEvent::Part(fetch, Part::Chunk(text))).await;
     }
     Ok(())
 }
 
-async fn send(address: &Address, request: Request, outlet: &Outlet) -> Result<reqwest::Response, String> {
-    let secrets = &outlet.relay.secrets;
-    let (host, path) = (address.host(), address.shown_path(secrets));
-    if request.path != path || request.headers.get("Host").is_some_and(|named| named != host) {
+/// A refusal that a sign-in has lifted is seen by no client, and neither is the token.
+async fn send(relay: &Relay, address: &Address, request: &Request) -> Result<reqwest::Response, String> {
+    let Some(sign_in) = &relay.sign_in else { return send_with_token(relay, address, request, None).await };
+    let mut new_tokens = 0;
+    loop {
+        let token = sign_in.token().await.inspect(|token| relay.secrets.borrow_mut().add(token.as_bytes()));
+        let response = send_with_token(relay, address, request, token.as_deref()).await?;
+        let challenge = Challenge::of(&response);
+        if token.is_some() && challenge.as_ref().is_none_or(|it| it.missing_scope.is_some()) {
+            sign_in.note_token_taken();
+        }
+        let Some(challenge) = challenge.filter(|_| new_tokens < MAX_NEW_TOKENS) else { return Ok(response) };
+        if !sign_in.answer(challenge, token.as_deref()).await? {
+            return Ok(response);
+        }
+        new_tokens += 1;
+    }
+}
+
+async fn send_with_token(
+    relay: &Relay,
+    address: &Address,
+    request: &Request,
+    token: Option<&str>,
+) -> Result<reqwest::Response, String> {
+    let Kind::Url { host, path, headers: masks } = &relay.kind else { return Err("The server has no URL.".into()) };
+    if request.path != *path || request.headers.get("Host").is_some_and(|named| named != *host) {
         return Err(format!("The request was not sent. Its path must be `{path}`, and its `Host` must be `{host}`."));
     }
-    let client = outlet.relay.http.get_or_init(|| http_client(&address.url, within_origin(&address.url)));
+    let client = relay.http.get_or_init(|| http_client(&address.url, within_origin(&address.url)));
     let client = client.as_ref().map_err(|error| error.to_string())?;
     let method = request.method.parse().map_err(|_| format!("`{}` is not an HTTP method.", request.method))?;
     let mut sending = client.request(method, address.url.clone());
-    let masks = address.shown_headers(secrets);
-    for header in request
-        .headers
-        .0
-        .iter()
-        .filter(|(name, _)| !is_hop_by_hop(name) && !name.eq_ignore_ascii_case("Content-Length"))
-    {
+    let is_passed_on = |name: &str| {
+        let is_replaced = token.is_some() && name.eq_ignore_ascii_case("Authorization");
+        !is_hop_by_hop(name) && !name.eq_ignore_ascii_case("Content-Length") && !is_replaced
+    };
+    for header in request.headers.0.iter().filter(|(name, _)| is_passed_on(name)) {
         let (name, value) = masks.0.iter().position(|mask| mask == header).map_or(header, |at| &address.headers.0[at]);
         sending = sending.header(name, value);
     }
-    sending.body(request.body).send().await.map_err(|error| describe_failure(address, error))
+    if let Some(token) = token {
+        sending = sending.bearer_auth(token);
+    }
+    sending.body(request.body.clone()).send().await.map_err(|error| describe_failure(address, error))
+}
+
+/// Sends a request that changes nothing, so that a protected server asks for its token.
+pub async fn knock(relay: &Relay, address: &Address) -> Result<(), String> {
+    let Kind::Url { path, headers, .. } = relay.kind() else { return Ok(()) };
+    let mut request = Request { method: "POST".into(), path, headers, body: KNOCK.into() };
+    request.headers.set("Content-Type", "application/json");
+    request.headers.set("Accept", "application/json, text/event-stream");
+    send(relay, address, &request).await.map(drop).map_err(|reason| relay.mask_known(&reason))
 }
 
 pub fn describe_failure(address: &Address, error: reqwest::Error) -> String {

@@ -9,12 +9,15 @@ mod dispatcher;
 mod fetch;
 mod output;
 mod process;
+pub mod sign_in;
 mod transcriber;
 mod transcript;
 
 pub use child::{Child, Launch, describe_exit};
 pub use dispatcher::Dispatcher;
-pub use fetch::{Address, describe_failure, head_of, headers_of, http_client, is_hop_by_hop};
+pub use fetch::{
+    Address, describe_failure, head_of, headers_of, http_client, is_hop_by_hop, is_loopback, is_safe_for_tokens,
+};
 pub use transcriber::{Stream, Traffic, Transcriber};
 pub use transcript::Transcript;
 
@@ -26,6 +29,7 @@ use std::time::Duration;
 use crate::doctor::mask::Secrets;
 use crate::target::outside::protocol::Kind;
 use process::Process;
+use sign_in::SignIn;
 
 /// A longer line on stdout, or a longer response, is taken for a fault.
 const MAX_MESSAGE_BYTES: usize = 32 * 1024 * 1024;
@@ -85,7 +89,12 @@ pub struct Relay {
     pub destination: Destination,
     /// How long a process may take to read its first input.
     pub start_patience: Duration,
-    secrets: Secrets,
+    /// `None` if the user has not asked to sign in.
+    pub sign_in: Option<SignIn>,
+    /// What a client knows of the destination.
+    kind: Kind,
+    /// Each token that a sign-in gets joins them.
+    secrets: RefCell<Secrets>,
     http: std::cell::OnceCell<reqwest::Result<reqwest::Client>>,
     /// A process that was started ahead of its client.
     spare: RefCell<Option<Process>>,
@@ -94,9 +103,16 @@ pub struct Relay {
 }
 
 impl Relay {
-    pub fn new(destination: Destination, start_patience: Duration) -> Rc<Self> {
+    pub fn new(destination: Destination, start_patience: Duration, sign_in: Option<SignIn>) -> Rc<Self> {
+        let secrets = destination.secrets();
+        let kind = match &destination {
+            Destination::Command(_) => Kind::Command,
+            Destination::Url(address) => address.as_shown(&secrets),
+        };
         Rc::new(Self {
-            secrets: destination.secrets(),
+            secrets: secrets.into(),
+            kind,
+            sign_in,
             destination,
             start_patience,
             http: Default::default(),
@@ -107,13 +123,22 @@ impl Relay {
 
     /// The command or the URL, masked.
     pub fn name(&self) -> String {
-        self.secrets.clone().mask(&self.destination.to_string())
+        self.secrets.borrow().clone().mask(&self.destination.to_string())
     }
 
     pub fn kind(&self) -> Kind {
-        match &self.destination {
-            Destination::Command(_) => Kind::Command,
-            Destination::Url(address) => address.as_shown(&self.secrets),
+        self.kind.clone()
+    }
+
+    fn mask_known(&self, text: &str) -> String {
+        self.secrets.borrow().mask_known(text)
+    }
+
+    /// Signs in now if the server asks for that, so that no client's first request has to wait for the user.
+    pub async fn sign_in_ahead(&self) -> Result<(), String> {
+        match (&self.destination, &self.sign_in) {
+            (Destination::Url(address), Some(_)) => fetch::knock(self, address).await,
+            _ => Ok(()),
         }
     }
 

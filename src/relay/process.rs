@@ -182,7 +182,7 @@ async fn read_stdout(stdout: ChildStdout, outlet: &Outlet) -> Result<(), String>
     let mut allowance = Allowance::for_messages();
     while let Some(piece) = pieces.next().await? {
         allowance.spend(&piece)?;
-        let text = outlet.relay.secrets.mask_known(&piece);
+        let text = outlet.relay.mask_known(&piece);
         outlet.record(Traffic::Bytes(Stream::Stdout, text.clone().into()));
         outlet.report(RunEvent::Stdout(text)).await;
     }
@@ -193,7 +193,7 @@ async fn read_stdout(stdout: ChildStdout, outlet: &Outlet) -> Result<(), String>
 async fn read_stderr(stderr: ChildStderr, outlet: &Outlet, last_words: &RefCell<String>) -> Result<(), String> {
     let mut pieces = Pieces::new(ReaderStream::with_capacity(stderr, READ_BYTES));
     let mut allowance = Allowance::for_logs();
-    let (mut secrets, mut is_flooding) = (outlet.relay.secrets.clone(), false);
+    let (mut secrets, mut is_flooding) = (outlet.relay.secrets.borrow().clone(), false);
     let is_telling = |line: &str| TELLING_WORDS.iter().any(|word| line.to_lowercase().contains(word));
     while let Some(piece) = pieces.next().await.transpose() {
         let piece = piece.and_then(|piece| allowance.spend(&piece).map(|()| piece));
@@ -202,7 +202,7 @@ async fn read_stderr(stderr: ChildStderr, outlet: &Outlet, last_words: &RefCell<
             (false, Err(_)) => "(mcp-workbook leaves out some of stderr, which comes too fast.)\n".into(),
             (true, Err(_)) => continue,
         };
-        secrets.forget_if_crowded(&outlet.relay.secrets);
+        secrets.forget_if_crowded(&outlet.relay.secrets.borrow());
         for line in text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("at ")) {
             if is_telling(line) || !is_telling(&last_words.borrow()) {
                 last_words.replace(clip(line, 200));

@@ -57,6 +57,12 @@ impl Line {
         first_word(first_word(text).1).0 == MARK
     }
 
+    /// Whether the line is a response with status 401.
+    pub fn is_unauthorized(line: &str) -> bool {
+        let entry = Some(line).filter(|line| line.contains("401")).and_then(Self::read).map(|line| line.entry);
+        matches!(entry, Some(Entry::Response(_, Head { status: 401, .. })))
+    }
+
     pub fn read(line: &str) -> Option<Self> {
         let (_time, rest) = first_word(line);
         let (run, rest) = first_word(rest.strip_prefix(MARK)?.strip_prefix(' ')?);

@@ -1,24 +1,36 @@
 //! Drives the workbook's client against a real server: `test-client URL`, or `test-client COMMAND…` for stdio.
 //!
-//! It uses everything that the server offers, and prints the tools' replies as JSON.
+//! It goes through the relay and its sign-in, as `inspect` does. It uses everything that the server offers, and prints the tools' replies as JSON.
 
-use futures::{FutureExt, StreamExt, stream};
-use mcp_workbook::client::{Answerer, Client, Link, RequestSpec, with_defaults};
+use futures::FutureExt;
+use mcp_workbook::client::{Answerer, Client, RequestSpec, with_defaults};
 use mcp_workbook::platform;
 use mcp_workbook::protocol::json::{self, Loosely};
 use mcp_workbook::protocol::{Era, Headers};
-use mcp_workbook::transport::http::{Head, Part, Request, Response};
+use mcp_workbook::relay::sign_in::{Browser, Identity, SignIn};
+use mcp_workbook::relay::{Address, Destination, Dispatcher, Launch, Relay};
+use mcp_workbook::target::outside::OutsideTarget;
 use serde_json::{Value, json};
-use std::process::Stdio;
 use std::rc::Rc;
-use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
+use std::time::Duration;
+use url::Url;
+
+const SUITES_CLIENT_DOCUMENT: &str = "https://conformance-test.local/client-metadata.json";
 
 fn main() {
-    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let words: Vec<_> = std::env::args_os().skip(1).collect();
+    let url = words[0].to_str().filter(|word| word.starts_with("http")).map(|word| Url::parse(word).expect("a URL"));
     platform::block_on(async {
-        let client =
-            if arguments[0].starts_with("http") { over_http(arguments[0].clone()) } else { over_stdio(&arguments) };
-        println!("{}", use_everything(&client).await);
+        let (destination, sign_in) = match url {
+            Some(url) => (
+                Destination::Url(Address { url: url.clone(), headers: Headers::default() }),
+                Some(sign_in_to(&url).await),
+            ),
+            None => (Destination::Command(Launch { words, env: vec![] }), None),
+        };
+        let (connection, _) = Dispatcher::connect(&Relay::new(destination, Duration::from_secs(60), sign_in));
+        let caller = OutsideTarget { connection, era: None, is_recorded: false }.connect();
+        println!("{}", use_everything(&caller.client).await);
     });
 }
 
@@ -28,20 +40,6 @@ async fn use_everything(client: &Rc<Client>) -> Value {
     let answerer = Answerer(Rc::new(|question| {
         async move { Some(with_defaults(&question, json!({ "action": "accept", "content": {} }))) }.boxed_local()
     }));
-    if caller.era == Era::Legacy
-        && std::env::var("MCP_CONFORMANCE_SCENARIO").is_ok_and(|name| name.starts_with("elicitation"))
-    {
-        // That scenario's server asks on the stream that belongs to no request.
-        client
-            .start(
-                &RequestSpec { verb: Some("GET".into()), ..caller.for_same_caller("", Value::Null) },
-                answerer.clone(),
-            )
-            .await
-            .changed()
-            .await;
-    }
-    let context = json::parse(&std::env::var("MCP_CONFORMANCE_CONTEXT").unwrap_or_default()).unwrap_or_default();
     let sampled = || {
         tools
             .iter()
@@ -49,7 +47,7 @@ async fn use_everything(client: &Rc<Client>) -> Value {
             .collect()
     };
     let mut replies = json!({});
-    for call in context["toolCalls"].as_array().cloned().unwrap_or_else(sampled) {
+    for call in context()["toolCalls"].as_array().cloned().unwrap_or_else(sampled) {
         let rounds = client.request(&caller.for_same_caller("tools/call", call.clone()), answerer.clone()).await;
         replies[call["name"].text()] = rounds.last().map(|last| last.reply().clone()).into();
     }
@@ -67,58 +65,23 @@ fn sample_arguments(schema: &Value) -> Value {
     schema["properties"].fields().map(|(name, field)| (name.clone(), sample(field))).collect()
 }
 
-fn over_http(url: String) -> Rc<Client> {
-    let http = reqwest::Client::builder().no_proxy().build().expect("the HTTP client starts");
-    Client::new(Link::Http(Box::new(move |request, _, _| fetch(&http, &url, request))), |_| {})
+/// The suite's issuers redirect at once, so following their redirects is all that a user would do.
+async fn sign_in_to(url: &Url) -> SignIn {
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.expect("a port is free");
+    let follow = |address: &Url| {
+        let http = reqwest::Client::builder().no_proxy().build().expect("the HTTP client starts");
+        let visit = http.get(address.clone()).send();
+        platform::spawn(async { drop(visit.await) });
+    };
+    let text = |key: &str| context()[key].as_str().map(String::from);
+    let identity = Identity {
+        client_id: text("client_id"),
+        client_secret: text("client_secret"),
+        metadata_url: Some(SUITES_CLIENT_DOCUMENT.into()),
+    };
+    SignIn::new(url.clone(), identity, Browser::new(listener, follow).expect("the callback listens"))
 }
 
-fn fetch(http: &reqwest::Client, url: &str, mut request: Request) -> Response {
-    request.headers.remove("Host");
-    let start = http.request(request.method.parse().expect("a valid method"), url).body(request.body);
-    let sending =
-        request.headers.0.into_iter().fold(start, |builder, (name, value)| builder.header(name, value)).send();
-    let parts = |response: reqwest::Response| {
-        let headers = response
-            .headers()
-            .iter()
-            .map(|(name, value)| (name.to_string(), value.to_str().unwrap_or_default().into()));
-        let head = Part::Head(Head { status: response.status().as_u16(), headers: Headers(headers.collect()) });
-        let chunks = stream::unfold(response, async |mut response| {
-            let chunk = response.chunk().await.ok()??;
-            Some((Part::Chunk(String::from_utf8_lossy(&chunk).into()), response))
-        });
-        stream::iter([head]).chain(chunks)
-    };
-    stream::once(sending).flat_map(move |sent| stream::iter(sent.ok()).flat_map(parts)).boxed_local()
-}
-
-fn over_stdio(command: &[String]) -> Rc<Client> {
-    let mut child = tokio::process::Command::new(&command[0])
-        .args(&command[1..])
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .spawn()
-        .expect("the server starts");
-    let (stdin, stdout) =
-        (Rc::new(futures::lock::Mutex::new(child.stdin.take().unwrap())), child.stdout.take().unwrap());
-    let write = move |line: String, _| {
-        let stdin = stdin.clone();
-        async move {
-            stdin.lock().await.write_all(format!("{line}\n").as_bytes()).await.expect("the server reads");
-            // A real process gives no sign of being idle, so only its reply ends a request.
-            if json::parse(&line).is_ok_and(|message| message.has("id") && message.has("method")) {
-                futures::future::pending().await
-            }
-        }
-        .boxed_local()
-    };
-    let client = Client::new(Link::Stdio(Box::new(write)), |_| {});
-    let reader = client.clone();
-    platform::spawn(async move {
-        let mut lines = BufReader::new(stdout).lines();
-        while let Ok(Some(line)) = lines.next_line().await {
-            reader.read_stdout(&format!("{line}\n"));
-        }
-    });
-    client
+fn context() -> Value {
+    json::parse(&std::env::var("MCP_CONFORMANCE_CONTEXT").unwrap_or_default()).unwrap_or_default()
 }

@@ -2,5 +2,6 @@
 
 mod course;
 mod project;
+mod remote;
 mod shapes;
 mod target;

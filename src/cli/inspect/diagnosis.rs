@@ -7,6 +7,7 @@ use crate::doctor::{Examination, Fault};
 use crate::platform;
 use crate::relay::Transcript;
 use crate::target::outside::protocol::{Diagnosis, Finding, Report};
+use crate::transport::transcript::Line;
 
 /// A reply usually comes within this, and is then examined with its request.
 const PAUSE_MS: u32 = 150;
@@ -39,5 +40,10 @@ fn examine(text: &str) -> Option<Diagnosis> {
     };
     let mut notes: Vec<String> = report.notes.iter().map(without_line).collect();
     notes.dedup();
+    if text.lines().any(Line::is_unauthorized) {
+        notes.push(
+            "The server asks for a token. `inspect` can get one with --sign-in, or send yours with --header.".into(),
+        );
+    }
     Some(Diagnosis { messages: report.messages, faults, notes })
 }

@@ -6,7 +6,6 @@ use axum::http::header::X_FRAME_OPTIONS;
 use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use axum::middleware::{Next, from_fn};
 use axum::response::{IntoResponse, Response};
-use axum::serve::ListenerExt;
 use serde::Deserialize;
 use std::path::PathBuf;
 use tokio::net::TcpListener;
@@ -38,8 +37,7 @@ pub fn serve(
         upgrade.on_upgrade(async move |socket| _ = admitted.send(socket))
     };
     let app = axum::Router::new().route("/relay", axum::routing::get(admit)).fallback_service(ServeDir::new(site));
-    let listener = listener.tap_io(|socket| socket.set_nodelay(true).unwrap_or_default());
-    (tokio::spawn(axum::serve(listener, app.layer(from_fn(guard))).into_future()), sockets)
+    (tokio::spawn(loopback::serve(listener, app.layer(from_fn(guard)))), sockets)
 }
 
 async fn guard(request: Request, next: Next) -> Response {

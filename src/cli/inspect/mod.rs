@@ -15,6 +15,7 @@ use std::process::ExitCode;
 use tokio::sync::broadcast;
 
 use super::destination::{self, Patience, ServerArguments};
+use super::sign_in::SignInArguments;
 use super::{loopback, places};
 use crate::platform;
 use crate::relay::Destination;
@@ -29,7 +30,7 @@ pub struct Arguments {
     /// The server's URL, or a log of `tap` to follow
     #[arg(value_name = "URL | LOG")]
     place: Option<OsString>,
-    /// Only print the page's address
+    /// Only print the address of the page, and of a sign-in
     #[arg(long)]
     no_open: bool,
     /// The page's port on 127.0.0.1 [default: 8686, or else a free one]
@@ -42,16 +43,21 @@ pub struct Arguments {
     patience: Patience,
     #[command(flatten)]
     server: ServerArguments,
+    #[command(flatten)]
+    sign_in: SignInArguments,
 }
 
 pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
-    let Some(destination) = arguments.server.destination(arguments.place.as_ref())? else {
+    let destination = arguments.server.destination(arguments.place.as_ref())?;
+    let sign_in = arguments.sign_in.prepare(destination.as_ref(), !arguments.no_open).await?;
+    let Some(destination) = destination else {
         let path = PathBuf::from(arguments.place.clone().unwrap_or_default());
         let name = path.display().to_string();
         following::check_is_log(&path)?;
         return serve(&arguments, About { name, kind: Kind::Log, watched: None }, Subject::Log(path)).await;
     };
-    let relay = arguments.patience.relay_to(destination);
+    let relay = arguments.patience.relay_to(destination, sign_in);
+    relay.sign_in_ahead().await.map_err(|reason| anyhow::anyhow!(super::without_control_characters(&reason)))?;
     // The server starts while the browser does.
     relay.start_ahead().map_err(anyhow::Error::msg)?;
     let changes = broadcast::Sender::new(1);
@@ -74,17 +80,14 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
 
 async fn serve(arguments: &Arguments, about: About, subject: Subject) -> anyhow::Result<ExitCode> {
     let site = places::own_site()?;
-    let listener = match (loopback::bind(arguments.port.unwrap_or(USUAL_PORT)).await, arguments.port) {
-        (Err(_), None) => loopback::bind(0).await,
-        (bound, _) => bound,
-    }?;
+    let listener = loopback::bind_preferring(arguments.port, USUAL_PORT).await?;
     let secret = platform::uuid();
     // A fragment is sent to no server, and is in no `Referer`.
     let address = format!("http://{}/inspect/#secret={secret}", listener.local_addr()?);
     super::print(format!("The bench is at {address}\n"));
     eprintln!("Inspecting {}. Ctrl-C ends it.", super::without_control_characters(&about.name));
-    if !arguments.no_open && open::that_detached(&address).is_err() {
-        eprintln!("No browser could be opened, so open that address yourself.");
+    if !arguments.no_open {
+        loopback::open_browser(&address);
     }
     let (mut serving, mut sockets) = gate::serve(listener, site, secret);
     let mut sessions = FuturesUnordered::new();

@@ -198,7 +198,7 @@ impl AuthoredLesson {
             .chain(&lesson.parties)
             .map(String::as_str)
             .chain(launcher)
-            .chain(steps.filter_map(|step| step.server.as_deref()))
+            .chain(steps.flat_map(|step| step.server.iter().chain(&step.run)).map(String::as_str))
             .collect()
     }
 

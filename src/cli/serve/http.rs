@@ -3,7 +3,6 @@
 use axum::body::{Body, to_bytes};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use axum::serve::ListenerExt;
 use futures::channel::mpsc::{UnboundedSender, unbounded};
 use futures::{StreamExt, TryStreamExt};
 use std::io;
@@ -13,6 +12,7 @@ use tokio::net::TcpListener;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 
 use super::TracePrinter;
+use crate::cli::loopback;
 use crate::platform;
 use crate::protocol::headers::EVENT_STREAM;
 use crate::relay::headers_of;
@@ -40,7 +40,7 @@ pub async fn serve(listener: TcpListener, deployment: Rc<Deployment>, printer: T
         }
     });
     let app = axum::Router::new().fallback(move |request| forward(request, jobs.clone()));
-    axum::serve(listener.tap_io(|socket| socket.set_nodelay(true).unwrap_or_default()), app).await?;
+    loopback::serve(listener, app).await?;
     Ok(0)
 }
 

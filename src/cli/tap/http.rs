@@ -5,7 +5,6 @@ use axum::extract::State;
 use axum::http::header::ACCEPT_ENCODING;
 use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
-use axum::serve::ListenerExt;
 use futures::TryStreamExt;
 use reqwest::redirect::Policy;
 use std::path::Path;
@@ -38,7 +37,7 @@ pub async fn pass(address: Address, port: u16, log: Log, log_path: &Path) -> any
     let tap = Arc::new(Tap { address, client, log: log.clone(), last_number: AtomicU32::default() });
     let app = axum::Router::new().fallback(forward).with_state(tap);
     tokio::select! {
-        served = axum::serve(listener.tap_io(|socket| socket.set_nodelay(true).unwrap_or_default()), app) => served?,
+        served = loopback::serve(listener, app) => served?,
         _ = platform::interruption() => {}
     }
     log.close("The tap was stopped.".into());

@@ -101,7 +101,7 @@ fn noun_for(key: Observed) -> &'static str {
         Observed::Body => "the response's body",
         Observed::Reply | Observed::Result | Observed::Error => "the reply",
         Observed::Text => "the answer's text",
-        Observed::Upstream => "the list of what your server sent to the API",
+        Observed::Upstream => "the list of requests to the pretend hosts",
         Observed::Calls => "the list of the model's calls",
         Observed::Answer => "the model's answer",
         Observed::Problem => "the host's error",

@@ -101,8 +101,9 @@ impl Bench {
         if !workspace.is_shared || self.pair.get().is_some() {
             self.last_steps.replace(if role == Role::Server { lesson.opening.clone() } else { vec![Step::yours()] });
         }
-        let counterpart = lesson.bench.first().and_then(|first| lesson.files.get(first)).cloned().unwrap_or_default();
-        self.workspace.set(Rc::new(Workspace { role, counterpart, ..Workspace::clone(&workspace) }));
+        let server_name = lesson.bench.first().cloned().unwrap_or_default();
+        let counterpart = lesson.files.get(&server_name).cloned().unwrap_or_default();
+        self.workspace.set(Rc::new(Workspace { role, server_name, counterpart, ..Workspace::clone(&workspace) }));
         true
     }
 

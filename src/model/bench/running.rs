@@ -73,16 +73,22 @@ impl Bench {
         match workspace.role {
             Role::Server => self.source(),
             Role::Client if workspace.task.is_some() => workspace.counterpart.clone(),
-            Role::Client | Role::Test | Role::Party => {
-                self.edited_server().unwrap_or_else(|| workspace.counterpart.clone())
+            Role::Client => {
+                self.edited_as_server(&workspace.server_name).unwrap_or_else(|| workspace.counterpart.clone())
             }
+            Role::Test | Role::Party => self.edited_server().unwrap_or_else(|| workspace.counterpart.clone()),
             Role::Request | Role::Config => workspace.counterpart.clone(),
         }
     }
 
-    /// The lesson's first file, if the learner has changed it. On the bench their client or test runs against that.
+    /// The lesson's first file, if the learner has changed it. On the bench their test runs against that.
     pub fn edited_server(&self) -> Option<Source> {
-        self.edited_file(self.lesson.peek().bench.first()?).filter(|file| Role::of_file(&file.text) == Role::Server)
+        self.edited_as_server(self.lesson.peek().bench.first()?)
+    }
+
+    /// A playground draft may have been rewritten as a client.
+    fn edited_as_server(&self, name: &str) -> Option<Source> {
+        self.edited_file(name).filter(|file| Role::of_file(&file.text) == Role::Server)
     }
 
     fn edited_file(&self, name: &str) -> Option<Source> {

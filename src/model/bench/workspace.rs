@@ -29,15 +29,19 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    /// One of a lesson's own files. Behind a party's or a client's, the lesson's first file is the server.
+    /// One of a lesson's own files. Behind a party's, the lesson's first file is the server.
+    /// A client's meets the server whose tab is nearest before it.
     pub fn of_file(lesson: &Lesson, name: &str) -> Self {
         let own = Self::of_server(lesson, name);
+        let role_of = |file: &str| lesson.files.get(file).map(|source| Role::of_file(&source.text));
+        let before = lesson.bench.iter().take_while(|file| *file != name);
+        let nearest_server =
+            before.filter(|file| role_of(file) == Some(Role::Server) && !lesson.parties.contains(file)).last();
+        if let (Some(server), Some(role @ (Role::Client | Role::Test))) = (nearest_server, role_of(name)) {
+            let Self { server_name, original, .. } = Self::of_server(lesson, server);
+            return Self { role, server_name, counterpart: original, opening: vec![Step::yours()], ..own };
+        }
         match lesson.bench.first() {
-            Some(first) if first != name && Role::of_file(&own.original.text) != Role::Server => {
-                let Self { server_name, original, .. } = Self::of_server(lesson, first);
-                let role = Role::of_file(&own.original.text);
-                Self { role, server_name, counterpart: original, opening: vec![Step::yours()], ..own }
-            }
             Some(first) if lesson.parties.iter().any(|host| host == name) => {
                 let Self { server_name, original, opening, .. } = Self::of_server(lesson, first);
                 Self { role: Role::Party, server_name, counterpart: original, opening, ..own }

@@ -1,5 +1,6 @@
 //! Examines a live server. It visits once in each era, and the doctor's rules judge the transcript.
 
+mod discovery_chain;
 mod probes;
 mod visit;
 
@@ -7,7 +8,7 @@ use serde_json::Value;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::{Dispatcher, Relay};
+use super::{Destination, Dispatcher, Relay};
 use crate::doctor::{Examination, Fault, Findings, Report, Requirement, Verdict, catalogue};
 use crate::protocol::Era;
 use crate::target::outside::OutsideTarget;
@@ -33,20 +34,29 @@ enum Remark {
     Note(String),
 }
 
-/// An error means that a call could not be made.
+/// An error means that a call could not be made, or that a sign-in has failed.
 pub async fn examine(relay: &Rc<Relay>, mut calls: Vec<Call>) -> Result<Checkup, String> {
+    relay.sign_in_ahead().await?;
     let (connection, transcript) = Dispatcher::connect(relay);
     let target = OutsideTarget { connection, era: None, is_recorded: true };
     let wait_ms = relay.start_patience.as_millis() as u32;
     // Every server says something to `initialize`, so that goes first, and shows how long the start takes.
-    let legacy = Visitor::new(&target, &transcript, Era::Legacy).visit(wait_ms, wait_ms, &mut calls).await?;
+    let legacy = Visitor::new(relay, &target, &transcript, Era::Legacy).visit(wait_ms, wait_ms, &mut calls).await?;
     let mut visits = vec![legacy];
     if visits[0].has_started {
         let patience_ms = visits[0].answered_after_ms.map_or(SECOND_CHANCE_MS, |ms| ms + PATIENCE_BEYOND_START_MS);
-        visits.push(Visitor::new(&target, &transcript, Era::Modern).visit(patience_ms, wait_ms, &mut calls).await?);
+        visits.push(
+            Visitor::new(relay, &target, &transcript, Era::Modern).visit(patience_ms, wait_ms, &mut calls).await?,
+        );
+    }
+    let mut on_sign_in = vec![];
+    if let (Destination::Url(address), None) = (&relay.destination, &relay.sign_in)
+        && let Some(challenge) = visits.iter().find_map(|visit| visit.challenge.as_ref())
+    {
+        on_sign_in = discovery_chain::check(&address.url, challenge.header.as_deref()).await;
     }
     let transcript = text_of(&visits, |_, _| true);
-    Ok(Checkup { report: judge(&visits)?, transcript })
+    Ok(Checkup { report: judge(&visits, &on_sign_in)?, transcript })
 }
 
 /// A line that is left out stays as an empty one, so that the numbers hold.
@@ -55,7 +65,7 @@ fn text_of(visits: &[Visit], is_wanted: impl Fn(&Visit, bool) -> bool) -> String
     lines.flat_map(|(visit, line)| [if is_wanted(visit, line.is_provoked) { &line.text } else { "" }, "\n"]).collect()
 }
 
-fn judge(visits: &[Visit]) -> Result<Report, String> {
+fn judge(visits: &[Visit], on_sign_in: &[Remark]) -> Result<Report, String> {
     let works = visits.iter().any(|visit| visit.is_served);
     // A server need speak only one era. If it speaks none, the first refusal says why.
     let counts = |visit: &Visit| if works { visit.is_served } else { visit.era == Era::Legacy };
@@ -86,13 +96,20 @@ fn judge(visits: &[Visit]) -> Result<Report, String> {
         }
         lines_before += visit.lines.len();
     }
+    let line_of_challenge = lines.iter().position(|line| Line::is_unauthorized(&line.text)).unwrap_or(0) + 1;
+    for remark in on_sign_in {
+        match remark {
+            Remark::Fault(requirement, cause) => remarks.fault(line_of_challenge, requirement, cause),
+            Remark::Note(note) => remarks.note(note),
+        }
+    }
     report.faults.extend(faults);
     report.include(remarks);
     // Both visits may meet the same fault.
     let mut causes = BTreeSet::new();
     report.faults.retain(|fault| causes.insert(fault.cause.clone()));
     report.notes.extend(note_on_eras(visits));
-    report.verdict = match (report.faults.is_empty(), works && !visits.iter().any(|visit| visit.needs_token)) {
+    report.verdict = match (report.faults.is_empty(), works && !visits.iter().any(|visit| visit.challenge.is_some())) {
         (false, _) => Verdict::Faults,
         (true, true) => Verdict::Healthy,
         (true, false) => Verdict::CannotTell,

@@ -2,16 +2,16 @@
 
 use serde_json::{Value, json};
 use std::rc::Rc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::{Call, Remark};
 use crate::client::{Answerer, Client, Ending, Exchange, RequestSpec};
-use crate::doctor::{Requirement, catalogue};
+use crate::doctor::{Requirement, catalogue, oauth};
 use crate::platform;
 use crate::protocol::json::{Loosely, clip, empty};
 use crate::protocol::meanings::code;
 use crate::protocol::{Era, headers};
-use crate::relay::Transcript;
+use crate::relay::{Relay, Transcript};
 use crate::target::outside::{Caller, Heard, OutsideTarget};
 
 const LISTING_PATIENCE_MS: u32 = 2500;
@@ -42,21 +42,27 @@ pub struct Visit {
     pub answered_after_ms: Option<u32>,
     /// The server speaks this era.
     pub is_served: bool,
-    /// Some request was refused for want of a token, so not all could be examined.
-    pub needs_token: bool,
+    /// Present if a request was refused for want of a token, so that not all could be examined.
+    pub challenge: Option<Unauthorized>,
+}
+
+pub struct Unauthorized {
+    /// The 401's `WWW-Authenticate`.
+    pub header: Option<String>,
 }
 
 pub struct Visitor<'a> {
     pub(super) client: Rc<Client>,
     pub(super) outcome: Visit,
     transcript: &'a Transcript,
+    relay: &'a Relay,
     pub(super) heard: Rc<Heard>,
     /// Of the quickest reply so far.
     pub(super) latency_ms: Option<u32>,
 }
 
 impl<'a> Visitor<'a> {
-    pub fn new(target: &OutsideTarget, transcript: &'a Transcript, era: Era) -> Self {
+    pub fn new(relay: &'a Relay, target: &OutsideTarget, transcript: &'a Transcript, era: Era) -> Self {
         let Caller { client, heard } = target.connect();
         let outcome = Visit {
             era,
@@ -65,9 +71,9 @@ impl<'a> Visitor<'a> {
             has_started: false,
             answered_after_ms: None,
             is_served: false,
-            needs_token: false,
+            challenge: None,
         };
-        Self { client, outcome, transcript, heard, latency_ms: None }
+        Self { client, outcome, transcript, relay, heard, latency_ms: None }
     }
 
     /// It makes the calls, and takes them off the list, if the server speaks its era.
@@ -101,7 +107,7 @@ impl<'a> Visitor<'a> {
             platform::sleep(2).await;
         }
         let has_reply = || !exchange.reply().is_null();
-        let ending = async {
+        let ending = async || {
             while exchange.ending().is_none() && !has_reply() {
                 let has_gone_astray = self.heard.has_result.get() && request.method == "initialize";
                 if platform::within(ASTRAY_MS, exchange.changed()).await.is_none() && has_gone_astray {
@@ -109,8 +115,12 @@ impl<'a> Visitor<'a> {
                 }
             }
         };
-        if platform::within(patience_ms, ending).await.is_none() {
-            exchange.end(Ending::TimedOut);
+        let patience = Duration::from_millis(patience_ms.into());
+        let is_signing_in = || self.relay.sign_in.as_ref().is_some_and(|sign_in| sign_in.was_busy_within(patience));
+        while platform::within(patience_ms, ending()).await.is_none() {
+            if !is_signing_in() {
+                exchange.end(Ending::TimedOut);
+            }
         }
         exchange
     }
@@ -144,12 +154,22 @@ impl<'a> Visitor<'a> {
         }
         let failure = self.heard.failure.borrow().clone();
         let unfinished = self.client.unfinished_stdout();
+        let challenge = || exchange.head().as_ref()?.headers.get("WWW-Authenticate");
         let remark = match (exchange.status(), failure) {
-            _ if reply.has("jsonrpc") || reply.has("result") => return Some(reply),
-            (Some(401), _) if self.client.remote.headers.0.is_empty() => {
-                self.outcome.needs_token = true;
-                Remark::Note(format!("`{method}` needs a token. Give --header the whole `Authorization` line."))
+            (Some(401), _) if self.relay.sign_in.is_some() => {
+                let reason = challenge().map(|header| format!(" It says: {}", clip(&header, 300))).unwrap_or_default();
+                Remark::Fault(
+                    &oauth::RESOURCE,
+                    format!("The server refuses the token of the issuer that it names.{reason}"),
+                )
             }
+            (Some(401), _) if self.client.remote.headers.get("Authorization").is_none() => {
+                self.outcome.challenge = Some(Unauthorized { header: challenge() });
+                Remark::Note(format!(
+                    "`{method}` needs a token. To examine the rest, give --sign-in, or a token with --header."
+                ))
+            }
+            _ if reply.has("jsonrpc") || reply.has("result") => return Some(reply),
             _ if !unfinished.trim().is_empty() => Remark::Fault(
                 &catalogue::NEWLINE,
                 format!("The server wrote `{}` with no newline after it.", clip(&unfinished, 60)),

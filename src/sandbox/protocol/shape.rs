@@ -26,6 +26,8 @@ pub struct Shape {
     pub http: Option<OwnHttp>,
     /// It imports `node:http`, so it may listen under conditions that did not arise.
     pub imports_http: bool,
+    /// The modules that it imports.
+    pub imports: Vec<String>,
     /// The workbook can get a server out of it, for a transport that it does not serve itself.
     pub makes_server: bool,
     pub factory: Option<Held>,

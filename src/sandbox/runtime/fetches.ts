@@ -27,6 +27,7 @@ function callerOf(authInfo: unknown): Caller | undefined {
   return { resource: resource?.toString(), resourceMetadataUrl: resourceMetadataUrl?.toString() };
 }
 
+const CLOSED_BEFORE_REPLY = 499;
 const MAX_REDIRECTS = 20;
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 
@@ -54,11 +55,18 @@ export async function fetchFromParty(program: Program, first: Request): Promise<
   throw new TypeError('fetch failed', { cause: new Error('unexpected redirect') });
 }
 
+interface Extras {
+  authInfo?: unknown;
+  parsedBody?: unknown;
+  /** What a handler calls when it is closed. The fetch is among that while it is open. */
+  onClose?: Set<() => void>;
+}
+
 export async function fetchThroughRust(
   program: Program,
   destination: Destination,
   request: Request,
-  { authInfo, parsedBody }: { authInfo?: unknown; parsedBody?: unknown } = {},
+  { authInfo, parsedBody, onClose }: Extras = {},
   /** Called if the response is an event stream. What it returns is called when that ends. */
   whileStreaming?: (fetch: number) => () => void,
 ): Promise<Response> {
@@ -71,10 +79,12 @@ export async function fetchThroughRust(
   const number = ++lastFetch;
   const { pathname, search } = new URL(request.url);
   let onEnd: (() => void) | undefined;
+  let cutOff = () => {};
   /** Says whether the fetch was still open. */
   const forget = () => {
     if (origins.delete(number) && onEnd && !program.ended) program.guard(onEnd);
     receivers.delete(number);
+    onClose?.delete(cutOff);
     program.waits.delete(request);
     return program.cleanups.delete(forget);
   };
@@ -88,6 +98,12 @@ export async function fetchThroughRust(
   return new Promise((resolve, reject) => {
     let sink: ReadableStreamDefaultController<Uint8Array>;
     const chunks = new ReadableStream<Uint8Array>({ start: (controller) => void (sink = controller), cancel: hangUp });
+    cutOff = () => {
+      hangUp();
+      sink.close();
+      resolve(new Response(null, { status: CLOSED_BEFORE_REPLY }));
+    };
+    onClose?.add(cutOff);
     receivers.set(number, (progress) => {
       if (progress === 'ended' || 'failed' in progress) {
         forget();

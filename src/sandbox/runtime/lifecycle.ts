@@ -46,11 +46,12 @@ export async function sendSignal(message: SendSignal): Promise<void> {
 export async function terminate(message: Terminate): Promise<void> {
   const program = programOf(message.program);
   const process = program.processIfUsed;
-  if (!process?.listenerCount('SIGTERM'))
+  if (!program.isTerminating && !process?.listenerCount('SIGTERM'))
     return program.crash(new Ended('SIGTERM ended the process at once: it has no listener.'), { exit: TERMINATED });
-  program.guard(() => process.emit('SIGTERM', 'SIGTERM'));
+  if (!program.isTerminating) program.guard(() => process?.emit('SIGTERM', 'SIGTERM'));
+  program.isTerminating = true;
   const isAtWork = () => !program.mounts.isClosed || program.responses.size > 0 || program.waits.size > 0;
   do await pause(GRACE_MS);
   while (isAtWork() && !program.ended);
-  program.crash(new Ended('The process ended, with nothing left to do.'), { exit: Number(process.exitCode) & 0xff });
+  program.crash(new Ended('The process ended, with nothing left to do.'), { exit: Number(process?.exitCode) & 0xff });
 }

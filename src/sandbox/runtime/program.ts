@@ -47,6 +47,8 @@ export class Program {
   /** The latest evaluation of the file. */
   module: Evaluation = { exports: {}, variables: {} };
   ended = false;
+  /** It has had its one SIGTERM. */
+  isTerminating = false;
   /** The engine has got a server from it. */
   hasServed = false;
   /** It has ended so that the file can run on the official SDK, which gets the requests that were under way. */

@@ -468,6 +468,10 @@ zod: number, isModule: boolean, isCommonJs: boolean, stdio?: OwnStdio, http?: Ow
  */
 importsHttp: boolean, 
 /**
+ * The modules that it imports.
+ */
+imports: Array<string>, 
+/**
  * The workbook can get a server out of it, for a transport that it does not serve itself.
  */
 makesServer: boolean, factory?: Held, 

@@ -19,6 +19,7 @@ export function describeShape(message: DescribeShape): Shape {
     stdio: stdioOf(program),
     http: httpOf(program),
     importsHttp: importsHttp(facts),
+    imports: facts.imports.map(({ specifier }) => specifier),
     makesServer: mounts.factory !== undefined || mounts.servers.length > 0,
     handsOverFactory: (mounts.stdio ?? mounts.handler) !== undefined,
     factory: mounts.factory && { variable: variableOf(program, mounts.factory) },

@@ -1,14 +1,16 @@
-//! The server's environment variables.
+//! The environment variables of the server, and of the lesson's parties.
 
 use leptos::html::Dialog;
 use leptos::prelude::*;
 
+use crate::target::{Settings as Variables, Setup};
 use crate::ui::bench;
-use crate::ui::widgets::{Button, keyed, live};
+use crate::ui::widgets::{Button, keyed, live, when};
 
 #[derive(Clone)]
 struct Row {
     id: u32,
+    is_for_parties: bool,
     name: String,
     value: String,
 }
@@ -22,7 +24,7 @@ fn altered_parties() -> Option<AnyView> {
     let restore = move || bench().change_setup(|setup| setup.party_env = usual.clone());
     let remark = view! {
         <span class="answering notable">
-            "The pretend API has " <code>{words}</code> ". " <Button label="Undo that" class="link" on_press=restore />
+            "The pretend hosts have " <code>{words}</code> ". " <Button label="Undo that" class="link" on_press=restore />
         </span>
     };
     Some(remark.into_any())
@@ -34,25 +36,34 @@ pub fn Settings() -> AnyView {
     let dialog = NodeRef::<Dialog>::new();
     let rows = RwSignal::new(Vec::<Row>::new());
     let last_id = StoredValue::new(0);
-    let add = move |name: String, value: String| {
+    let add = move |is_for_parties: bool, name: String, value: String| {
         last_id.update_value(|id| *id += 1);
-        rows.write().push(Row { id: last_id.get_value(), name, value });
+        rows.write().push(Row { id: last_id.get_value(), is_for_parties, name, value });
     };
     let open = move || {
         rows.set(vec![]);
-        bench().setup.peek().variables().into_iter().for_each(|(name, value)| add(name, value));
+        let Setup { env, party_env, .. } = bench().setup.get();
+        for (is_for_parties, settings) in [(false, env), (true, party_env)] {
+            settings.into_iter().flatten().for_each(|(name, value)| add(is_for_parties, name, value));
+        }
         dialog.get_untracked().map(|dialog| dialog.show_modal());
     };
     let apply = move |_| {
-        let named = rows.get_untracked().into_iter().filter(|row| !row.name.trim().is_empty());
-        let env: Vec<(String, String)> = named.map(|row| (row.name.trim().into(), row.value)).collect();
-        if env != bench().setup.get().variables() {
-            bench().change_setup(|setup| setup.env = Some(env.into_iter().collect()));
+        let typed = |is_for_parties: bool, old: &Option<Variables>| {
+            let rows = rows.get_untracked().into_iter().filter(|row| row.is_for_parties == is_for_parties);
+            let new: Variables =
+                rows.map(|row| (row.name.trim().to_owned(), row.value)).filter(|(name, _)| !name.is_empty()).collect();
+            (old.is_some() || !new.is_empty()).then_some(new)
+        };
+        let old = bench().setup.get();
+        let new = Setup { env: typed(false, &old.env), party_env: typed(true, &old.party_env), ..old.clone() };
+        if new != old {
+            bench().change_setup(|setup| *setup = new);
         }
         rows.set(vec![]);
     };
     let row = move |id: String| {
-        let Some(Row { id, name, value }) = rows.read().iter().find(|row| row.id.to_string() == id).cloned() else {
+        let Some(Row { id, name, value, .. }) = rows.read().iter().find(|row| row.id.to_string() == id).cloned() else {
             return ().into_any();
         };
         let edit = move |change: &dyn Fn(&mut Row)| rows.write().iter_mut().filter(|row| row.id == id).for_each(change);
@@ -78,6 +89,19 @@ pub fn Settings() -> AnyView {
         }
         .into_any()
     };
+    let ids = move |is_for_parties: bool| {
+        rows.read().iter().filter(|row| row.is_for_parties == is_for_parties).map(|row| row.id.to_string()).collect()
+    };
+    let of_parties = move || {
+        view! {
+            <div role="group" aria-label="Settings of the pretend hosts">
+                <p class="remark">"The pretend hosts find these in theirs."</p>
+                {keyed(move || ids(true), row)}
+                <Button label="Add one for them" on_press=move || add(true, String::new(), String::new()) />
+            </div>
+        }
+        .into_any()
+    };
     let remark = match bench().is_playground() {
         true => "They are saved with this draft, and go into its share links and exports. So use no real secret here.",
         false => "A change lasts until you open another file or task. Checks use their own.",
@@ -96,8 +120,9 @@ pub fn Settings() -> AnyView {
             </header>
             <div>
                 <p class="remark">"Your server finds these in " <code>"process.env"</code> ". " {remark}</p>
-                {keyed(move || rows.read().iter().map(|row| row.id.to_string()).collect(), row)}
-                <Button label="Add a setting" on_press=move || add(String::new(), String::new()) />
+                {keyed(move || ids(false), row)}
+                <Button label="Add a setting" on_press=move || add(false, String::new(), String::new()) />
+                {when(|| bench().setup.read().party_env.is_some(), of_parties)}
             </div>
         </dialog>
     }

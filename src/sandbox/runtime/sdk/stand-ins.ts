@@ -133,10 +133,17 @@ export function standIns(program: Program, generation: Protocol.Generation) {
     const listens = (request: Request) => request.headers.get('mcp-method') === 'subscriptions/listen';
     const announce = (kind: ServerEvent['kind']) => (uri?: string) =>
       bus.publish({ kind, ...(uri && { uri }) } as ServerEvent);
+    const modernCalls = new Set<() => void>();
+    let isClosed = false;
     const destination = { handler: { factory: index, options: forHandler(options) } };
     return {
-      fetch: (request: Request, extras?: Parameters<FetchHandler['fetch']>[1]) =>
-        fetchThroughRust(program, destination, request, extras, listens(request) ? subscribe : undefined),
+      async fetch(request: Request, extras?: Parameters<FetchHandler['fetch']>[1]) {
+        if (isClosed) throw new Error('This MCP handler has been closed');
+        if (listens(request)) return fetchThroughRust(program, destination, request, extras, subscribe);
+        // The SDK lets a legacy request run on, and only a modern one has this header.
+        const onClose = request.headers.has('mcp-method') ? modernCalls : undefined;
+        return fetchThroughRust(program, destination, request, { ...extras, onClose });
+      },
       bus,
       notify: {
         toolsChanged: announce('tools_list_changed'),
@@ -144,7 +151,11 @@ export function standIns(program: Program, generation: Protocol.Generation) {
         resourcesChanged: announce('resources_list_changed'),
         resourceUpdated: announce('resource_updated'),
       },
-      close: async () => program.emit({ mounting: { closed: { factory: index } } }),
+      async close() {
+        isClosed = true;
+        program.emit({ mounting: { closed: { factory: index } } });
+        for (const cutOff of modernCalls) cutOff();
+      },
     };
   }
 
