@@ -19,7 +19,7 @@ test('every task lists a right answer besides its solution', () => {
   const tasks = globSync('lessons/*/lesson.toml').flatMap((file) =>
     readFileSync(file, 'utf8').split('[[task]]').slice(1),
   );
-  assert.equal(tasks.length, 134);
+  assert.equal(tasks.length, 155);
   assert.deepEqual(
     tasks.filter((task) => !/^right = \[\s*["{]/m.test(task)),
     [],
