@@ -1,5 +1,5 @@
 // Adds the page's scripts and styles to the Wasm that Trunk has left in target/app.
-import { rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import { gatherDeclarations } from './gather-declarations.mjs';
 
@@ -9,7 +9,16 @@ const common = { minify: true, outdir: 'target/app', target: 'es2022', legalComm
 const declarations = JSON.stringify(gatherDeclarations());
 writeFileSync('target/app/types.json', declarations);
 
+const PYTHON_PACK = 'target/python-pack';
+const packSizes = readdirSync(PYTHON_PACK).map((name) => [name, statSync(`${PYTHON_PACK}/${name}`).size]);
+
 await Promise.all([
+  build({
+    ...common,
+    format: 'esm',
+    entryPoints: [`${BROWSER}/python-download.ts`],
+    define: { PYTHON_PACK: JSON.stringify(Object.fromEntries(packSizes)) },
+  }),
   build({
     ...common,
     bundle: true,

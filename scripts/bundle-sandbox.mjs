@@ -88,6 +88,21 @@ const LIBRARY_OPTIONS = {
     ],
   },
   sdk2: SDK2,
+  // Pyodide is told that it is in a module Worker, also under Node. It then needs nothing of the machine.
+  python: {
+    loader: { '.py': 'text' },
+    external: ['node:*', 'ws'],
+    inject: [`./${RUNTIME}/python/pack-fetch.ts`],
+    define: {
+      process: 'undefined',
+      'globalThis.process': 'undefined',
+      'globalThis.WorkerGlobalScope': 'Object',
+      'globalThis.self': 'globalThis',
+      'globalThis.importScripts': 'undefined',
+      'import.meta.url': '"pack:/"',
+    },
+    logOverride: { 'direct-eval': 'silent' },
+  },
   client2: {
     ...SDK2,
     alias: { '@modelcontextprotocol/client/_shims': `./${RUNTIME}/libraries/sdk2-shims.ts` },

@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use super::lessons::{self, AuthoredLesson, Problem, Prover, guessing, links, routes};
 use super::places;
 use crate::platform;
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Language, Sandbox};
 use crate::target::SandboxTarget;
 
 const PATIENCE_MS: u32 = 8000;
@@ -21,6 +21,9 @@ pub struct Arguments {
     /// Check only the lesson with this slug
     #[arg(long, value_name = "SLUG")]
     lesson: Option<String>,
+    /// Check only this version of each lesson: typescript or python
+    #[arg(long)]
+    language: Option<Language>,
     /// Also run each solution, button and question on the official SDK
     #[arg(long)]
     official: bool,
@@ -48,8 +51,12 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let root = places::lessons(arguments.folder.as_deref())?;
     let folders = lessons::chosen_folders(&root, arguments.lesson.as_deref())?;
     let seed = arguments.seed.unwrap_or_else(|| platform::random().into());
-    let reports: Vec<LessonReport> = futures::stream::iter(&folders)
-        .map(|folder| check(folder, &arguments, seed))
+    let is_wanted = |language: &Language| arguments.language.is_none_or(|wanted| wanted == *language);
+    let versions = folders.iter().flat_map(|folder| {
+        lessons::languages_of(folder).into_iter().filter(is_wanted).map(move |language| (folder, language))
+    });
+    let reports: Vec<LessonReport> = futures::stream::iter(versions)
+        .map(|(folder, language)| check(folder, language, &arguments, seed))
         .buffered(LESSONS_AT_ONCE)
         .collect()
         .await;
@@ -77,6 +84,10 @@ fn check_as_a_whole(root: &Path, slug: Option<&str>) -> anyhow::Result<Vec<Probl
     let course: Vec<&AuthoredLesson> = loaded.iter().collect();
     let chosen = course.iter().filter(|authored| slug.is_none_or(|slug| slug == authored.lesson.slug));
     let mut problems = links::dead_ones(&chosen.copied().collect::<Vec<_>>(), &course);
+    let with_python = course.iter().filter(|it| slug.is_none_or(|slug| slug == it.lesson.slug));
+    let in_python: Vec<_> = with_python.filter_map(|it| AuthoredLesson::load_in(&it.folder, Language::Python).ok()).collect();
+    let in_python: Vec<&AuthoredLesson> = in_python.iter().collect();
+    problems.extend(links::dead_ones(&in_python, &[&course[..], &in_python[..]].concat()));
     if slug.is_none() {
         problems.extend(routes::load(root, &course).err().into_iter().flatten());
         let questions: Vec<_> = course.iter().flat_map(|it| &it.manifest.questions).map(|it| it.get_ref()).collect();
@@ -86,15 +97,16 @@ fn check_as_a_whole(root: &Path, slug: Option<&str>) -> anyhow::Result<Vec<Probl
     Ok(problems)
 }
 
-async fn check(folder: &Path, arguments: &Arguments, seed: u64) -> LessonReport {
-    let mut authored = match AuthoredLesson::load(folder) {
+async fn check(folder: &Path, language: Language, arguments: &Arguments, seed: u64) -> LessonReport {
+    let mut authored = match AuthoredLesson::load_in(folder, language) {
         Ok(authored) => authored,
         Err(problems) => return LessonReport { problems, ..LessonReport::default() },
     };
     if let Some(damaged) = authored.damaged_entries.clone() {
         let sandbox = Sandbox::new(PATIENCE_MS);
         let mut targets = vec![SandboxTarget::engine(&sandbox)];
-        if arguments.official {
+        // Python runs on its official SDK anyway.
+        if arguments.official && language == Language::TypeScript {
             targets.push(SandboxTarget::official_sdk(&sandbox));
         }
         for target in &targets {
@@ -112,6 +124,13 @@ async fn check(folder: &Path, arguments: &Arguments, seed: u64) -> LessonReport 
         eprintln!("{}: nothing was run, because the head of lesson.toml has a mistake", folder.display());
     }
     authored.problems.sort_by(|one, other| (&one.file, one.line).cmp(&(&other.file, other.line)));
+    if language == Language::Python {
+        authored.problems.iter_mut().for_each(|problem| problem.message.insert_str(0, "in Python, "));
+    }
+    // A task counts once, in however many languages.
+    if language == Language::Python && arguments.language.is_none() {
+        return LessonReport { problems: authored.problems, ..LessonReport::default() };
+    }
     LessonReport {
         tasks: authored.lesson.tasks.len(),
         questions: authored.lesson.questions.len(),

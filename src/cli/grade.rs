@@ -12,11 +12,11 @@ use crate::course::explanation::{self, Explanation};
 use crate::course::{Grader, Observer, PATIENCE_MS, Verdict, outside};
 use crate::platform;
 use crate::relay::Dispatcher;
-use crate::sandbox::{MAX_SOURCE_BYTES, Sandbox, Source};
+use crate::sandbox::{Language, MAX_SOURCE_BYTES, Sandbox, Source};
 use crate::target::SandboxTarget;
 use crate::target::outside::protocol::Kind;
 
-const OTHER_LANGUAGES: [&str; 8] = ["cs", "go", "java", "kt", "php", "py", "rb", "rs"];
+const OTHER_LANGUAGES: [&str; 7] = ["cs", "go", "java", "kt", "php", "rb", "rs"];
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -73,7 +73,7 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
 
 fn read_answer(file: &Path) -> anyhow::Result<Source> {
     let is_other_language = file.extension().is_some_and(|ending| OTHER_LANGUAGES.iter().any(|it| ending == *it));
-    ensure!(!is_other_language, "a file is run as TypeScript. For another language, give its command after `--`");
+    ensure!(!is_other_language, "a file is run as TypeScript or Python. For another language, give its command after `--`");
     let source = Source::new(super::read_text(file)?.replace("\r\n", "\n"));
     ensure!(source.text.len() <= MAX_SOURCE_BYTES, "{} is over 1 MiB, the most that is graded", file.display());
     ensure!(!source.text.contains('\0'), "{} is not a text file", file.display());
@@ -117,7 +117,11 @@ fn find_task(arguments: &Arguments) -> anyhow::Result<(AuthoredLesson, usize)> {
     let position = slugs.iter().position(|known| known == slug);
     let position =
         position.with_context(|| format!("there is no lesson `{slug}`. Choose from {}", slugs.join(", ")))?;
-    let authored = AuthoredLesson::load_sound(&folders[position])?;
+    let is_python = arguments.place.as_ref().is_some_and(|file| Path::new(file).extension().is_some_and(|it| it == "py"));
+    let languages = lessons::languages_of(&folders[position]);
+    let language = if is_python { Language::Python } else { Language::TypeScript };
+    ensure!(languages.contains(&language), "{slug} is in TypeScript. For Python, give your server's command after `--`");
+    let authored = AuthoredLesson::load_sound_in(&folders[position], language)?;
     let ids: Vec<&str> = authored.lesson.tasks.iter().map(|task| task.id.as_str()).collect();
     let Some(index) = ids.iter().position(|known| *known == id) else {
         bail!("name one of the tasks of {slug}, as {slug}/TASK: {}", ids.join(", "));

@@ -54,6 +54,7 @@ enum Command {
 
 /// Exits with 2 when the input cannot be used at all.
 pub fn main() -> ExitCode {
+    crate::platform::ASSETS.get_or_init(|| places::own_assets);
     let outcome = crate::platform::block_on(async {
         match read_arguments().command {
             Command::Serve(arguments) => serve::run(arguments).await,

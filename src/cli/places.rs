@@ -4,7 +4,7 @@ use anyhow::Context;
 use std::path::{Path, PathBuf};
 
 use super::lessons::holds_lessons;
-use super::site::is_site;
+use super::site::{app_of, is_site};
 
 /// The given lessons, or else an author's own in `./lessons`, or else the course that came with the program.
 pub fn lessons(given: Option<&Path>) -> anyhow::Result<PathBuf> {
@@ -20,6 +20,10 @@ pub fn site(given: Option<&Path>) -> anyhow::Result<PathBuf> {
 pub fn own_site() -> anyhow::Result<PathBuf> {
     let found = installed("dist").find(|folder| is_site(folder));
     found.context("found no built site beside the program. Run scripts/build first")
+}
+
+pub fn own_assets() -> Option<PathBuf> {
+    app_of(&own_site().ok()?).ok()
 }
 
 fn find(given: Option<&Path>, name: &str, is_wanted: fn(&Path) -> bool) -> Option<PathBuf> {

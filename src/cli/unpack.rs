@@ -29,11 +29,13 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     );
     let root = places::lessons(arguments.lessons.as_deref())?;
     for folder in lessons::chosen_folders(&root, arguments.lesson.as_deref())? {
-        let authored = AuthoredLesson::load_sound(&folder)?;
-        let lesson_out = out.join(&authored.lesson.slug);
-        std::fs::create_dir_all(&lesson_out)?;
-        for (file, text) in files(&authored) {
-            std::fs::write(lesson_out.join(file), text)?;
+        for language in lessons::languages_of(&folder) {
+            let authored = AuthoredLesson::load_sound_in(&folder, language)?;
+            let lesson_out = out.join(&authored.lesson.slug);
+            std::fs::create_dir_all(&lesson_out)?;
+            for (file, text) in files(&authored) {
+                std::fs::write(lesson_out.join(file), text)?;
+            }
         }
     }
     Ok(ExitCode::SUCCESS)

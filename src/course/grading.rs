@@ -208,7 +208,8 @@ impl Grader<'_> {
                 _ => {}
             }
         }
-        Ok(Proof { choice: 0, verdict, duty: None })
+        let choice = Question::OWNERS.iter().position(|owner| Some(*owner) == question.owner).unwrap_or_default();
+        Ok(Proof { choice, verdict, duty: None })
     }
 
     /// `draft` is the learner's version of the column's file.
@@ -223,7 +224,7 @@ fn is_unmet(step: &Step, result: &StepResult, scope: &Scope) -> bool {
 }
 
 /// What can be judged of a step's `expect` on a server that leaves no trace.
-fn on_the_wire(expect: &Pattern) -> Pattern {
+pub fn on_the_wire(expect: &Pattern) -> Pattern {
     expect.without_fields(&|key| key.parse().is_ok_and(Observed::is_from_trace))
 }
 

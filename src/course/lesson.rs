@@ -7,7 +7,7 @@ use strum::IntoStaticStr;
 
 use super::routes::CourseMap;
 use super::{Pattern, Step, Variations, progress};
-use crate::sandbox::Source;
+use crate::sandbox::{Language, Source};
 use crate::target::{Parties, Setup};
 use crate::trace::{Owner, Rule};
 
@@ -16,6 +16,7 @@ use crate::trace::{Owner, Rule};
 pub struct Lesson {
     pub slug: String,
     pub title: String,
+    pub language: Language,
     /// False for the playground and the reference pages.
     pub is_on_map: bool,
     /// The files that the bench offers. It opens on the first, which is also every scenario's default.
@@ -74,6 +75,17 @@ impl Lesson {
     pub fn own_parties(&self) -> Parties {
         let files: Vec<_> = self.parties.iter().map(|host| (host.clone(), self.files.get(host).cloned())).collect();
         Rc::new(move |host| files.iter().find(|(name, _)| name == host)?.1.clone())
+    }
+
+    /// Each language has its own draft of a task. `name` is its id, or `SLUG/ID` for another lesson's.
+    pub fn task_draft_key(&self, name: &str) -> String {
+        let (slug, id) = name.split_once('/').unwrap_or((&self.slug, name));
+        progress::draft_key(slug, id) + if self.language == Language::Python { ".py" } else { "" }
+    }
+
+    /// The key of the draft that a task continues.
+    pub fn continued_key(&self, task: &Task) -> Option<String> {
+        Some(self.task_draft_key(task.continues.as_ref()?))
     }
 
     pub fn offers(&self, tool: Tool) -> bool {
@@ -175,6 +187,8 @@ pub struct Question {
     pub choices: Vec<Choice>,
     /// For `Who`, the rule whose owner is the answer.
     pub rule: Option<Rule>,
+    /// For `Who` on a server that leaves no trace, the answer that the steps bear out.
+    pub owner: Option<Owner>,
     pub scenario: Scenario,
 }
 
@@ -260,15 +274,6 @@ pub struct Task {
     /// The learner is to find the fault, so the page does not point to it.
     pub is_hunt: bool,
     pub checks: Vec<TaskCheck>,
-}
-
-impl Task {
-    /// The key of the draft that it continues. `own_slug` is its lesson's.
-    pub fn continued_key(&self, own_slug: &str) -> Option<String> {
-        let earlier = self.continues.as_ref()?;
-        let (slug, id) = earlier.split_once('/').unwrap_or((own_slug, earlier));
-        Some(progress::draft_key(slug, id))
-    }
 }
 
 #[derive(Clone, Deserialize, Serialize)]

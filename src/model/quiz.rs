@@ -76,7 +76,7 @@ impl Quiz {
                 let question = self.question();
                 let same = question.choices.iter().position(|choice| choice.text == stored.choice);
                 // The options may have been reworded since. The right one comes first, except in "SDK or you?".
-                let index = if stored.done && question.rule.is_none() { 0 } else { same? };
+                let index = if stored.done && question.owner.is_none() { 0 } else { same? };
                 Some(Chosen { index, is_right: stored.done })
             }
         }

@@ -74,7 +74,7 @@ impl Exercise {
     }
 
     fn draft_key(&self) -> String {
-        progress::draft_key(&self.lesson.slug, &self.task().id)
+        self.lesson.task_draft_key(&self.task().id)
     }
 
     fn file(&self, name: &str) -> Source {
@@ -136,7 +136,7 @@ impl Exercise {
         let task = self.task();
         let is_starter_in_editor = self.bench.workspace.peek().name == task.starter;
         let in_editor = is_starter_in_editor.then(|| progress::draft_key(&self.lesson.slug, &task.starter));
-        let mut keys = in_editor.into_iter().chain(task.continued_key(&self.lesson.slug));
+        let mut keys = in_editor.into_iter().chain(self.lesson.continued_key(task));
         Some(keys.find_map(|key| self.bench.store.draft(&key))?.text)
     }
 
@@ -146,7 +146,7 @@ impl Exercise {
     }
 
     fn continued_fingerprint(&self) -> Option<String> {
-        Some(progress::fingerprint(&self.bench.store.draft(&self.task().continued_key(&self.lesson.slug)?)?.text))
+        Some(progress::fingerprint(&self.bench.store.draft(&self.lesson.continued_key(self.task())?)?.text))
     }
 
     /// The learner has changed their answer to the task that this continues, since they began this one.

@@ -27,6 +27,7 @@ pub const BUNDLES: &[(&str, &str)] = bundles!(
     "hono",
     "jose",
     "node",
+    "python",
     "sdk1",
     "sdk2",
     "sse",
@@ -75,6 +76,9 @@ pub async fn interruption() -> &'static str {
         _ = tokio::signal::ctrl_c() => "SIGINT",
     }
 }
+
+/// Finds the folder of the site's assets, from which a sandbox reads the Python pack.
+pub static ASSETS: std::sync::OnceLock<fn() -> Option<std::path::PathBuf>> = std::sync::OnceLock::new();
 
 pub async fn bundle(name: &str) -> Result<String, String> {
     let found = BUNDLES.iter().find(|(known, _)| *known == name);
@@ -131,6 +135,7 @@ fn start_node(password: &str) -> IoResult<(Child, TcpListener)> {
     let child = Command::new("node")
         .args(["--input-type=commonjs", "--eval", NODE_HOST])
         .env("MCP_WORKBOOK_PARENT", format!("{} {password}", listener.local_addr()?.port()))
+        .envs(ASSETS.get().and_then(|find| find()).map(|folder| ("MCP_WORKBOOK_ASSETS", folder)))
         .stdin(Stdio::null())
         .kill_on_drop(true)
         .spawn()?;

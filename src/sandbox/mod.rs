@@ -1,14 +1,17 @@
-//! Runs the learner's TypeScript: in a Worker in the page, in a Node child for the CLI.
+//! Runs the learner's TypeScript or Python: in a Worker in the page, in a Node child for the CLI.
 //!
 //! [`protocol`] lists what the two sides say to each other, and `runtime/` is the TypeScript on the other side.
+//! `python/` is what runs inside Pyodide.
 
 mod fetches;
 mod handle;
+mod language;
 mod program;
 pub mod protocol;
 
 pub use fetches::OpenFetches;
 pub use handle::{Handle, RunningOperation};
+pub use language::Language;
 pub use program::{MAX_SOURCE_BYTES, Program, Source};
 pub use protocol::{Failure, FailureKind, Generation, Library, Notice};
 

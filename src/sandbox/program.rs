@@ -8,10 +8,10 @@ use std::cell::{Cell, RefCell};
 use std::pin::pin;
 use std::rc::Rc;
 
-use super::Sandbox;
 use super::handle::{Handle, decode};
 use super::protocol::{Code, Compile, Failure, FailureKind, Library, Notice, Operation, Precompiled};
 use super::protocol::{ProgramEvent, Signal};
+use super::{Language, Sandbox};
 
 pub const MAX_SOURCE_BYTES: usize = 1024 * 1024;
 
@@ -29,7 +29,14 @@ impl Source {
         Self { text: text.into(), precompiled: None }
     }
 
+    pub fn is_python(&self) -> bool {
+        Language::of(&self.text) == Language::Python
+    }
+
     pub async fn precompile(&mut self, sandbox: &Sandbox) -> Result<(), Failure> {
+        if self.is_python() {
+            return Ok(());
+        }
         self.precompiled = Some(sandbox.perform(&Compile { text: self.text.clone() }, &[]).await?);
         Ok(())
     }
@@ -45,6 +52,7 @@ impl Source {
         }
         Ok(match &self.precompiled {
             Some(precompiled) => Code::Compiled(precompiled.compiled.clone()),
+            None if self.is_python() => Code::Python(self.text.clone()),
             None => Code::Text(self.text.clone()),
         })
     }

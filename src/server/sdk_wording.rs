@@ -46,12 +46,24 @@ pub fn rule_behind(message: &str) -> Option<Rule> {
         (INVALID_TOOL_RESULT, Rule::Result),
         (INVALID_INPUT_REQUIRED, Rule::Result),
     ];
+    if let Some(rule) = rule_behind_python(message) {
+        return Some(rule);
+    }
     let after_v1_code = message.strip_prefix(&invalid_params(V1, String::new()).message);
     let words = after_v1_code.unwrap_or(message);
     if after_v1_code.is_some() && words.starts_with("Tool ") {
         return Some(Rule::Lookup);
     }
     OPENINGS.iter().find(|(opening, _)| words.starts_with(opening)).map(|(_, rule)| *rule)
+}
+
+fn rule_behind_python(message: &str) -> Option<Rule> {
+    let Some(about_tool) = message.strip_prefix("Error executing tool ") else {
+        return message.starts_with("Unknown tool: ").then_some(Rule::Lookup);
+    };
+    let first_line = about_tool.lines().next().unwrap_or_default();
+    let is_from_pydantic = first_line.contains(" validation error") && first_line.ends_with("Arguments");
+    Some(if is_from_pydantic { Rule::Arguments } else { Rule::Outcome })
 }
 
 /// v1 writes the code into the message.

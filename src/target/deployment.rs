@@ -225,6 +225,7 @@ impl Server for Deployment {
     fn info(&self) -> ServerInfo {
         use Ability::{Clock, Gate, Replicas, Restart, Signal, Trace};
         let served_by = match self.plan.generation {
+            None if self.supervisor.source.is_python() => ServedBy::Python,
             None => ServedBy::OwnCode,
             Some(generation) if self.supervisor.is_official() => {
                 ServedBy::OfficialSdk { generation, unmodelled: self.supervisor.unmodelled.borrow().clone() }

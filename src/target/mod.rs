@@ -98,6 +98,8 @@ pub enum ServedBy {
         /// What the file uses and the engine does not model, if that is why.
         unmodelled: Option<String>,
     },
+    /// The official Python SDK, in Pyodide.
+    Python,
     /// The learner's own code, with no SDK that the workbook knows of.
     OwnCode,
     /// A process or a URL, in any language.
@@ -109,11 +111,11 @@ impl ServerInfo {
         self.abilities.contains(&ability)
     }
 
-    /// `None` for a server with no SDK that the workbook knows of.
+    /// `None` for a server that is not on a TypeScript SDK.
     pub fn generation(&self) -> Option<Generation> {
         match self.served_by {
             ServedBy::Engine(generation) | ServedBy::OfficialSdk { generation, .. } => Some(generation),
-            ServedBy::OwnCode | ServedBy::Outside => None,
+            ServedBy::Python | ServedBy::OwnCode | ServedBy::Outside => None,
         }
     }
 }

@@ -47,7 +47,7 @@ impl Layer {
 }
 
 /// Whose job a check is.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, serde::Serialize, IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Owner {

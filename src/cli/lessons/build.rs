@@ -41,9 +41,9 @@ impl AuthoredLesson {
             let task = self.task(task.span().start, task.into_inner());
             self.lesson.tasks.push(task);
         }
-        let lesson = &mut self.lesson;
+        let lesson = &self.lesson;
         let on_first_file = lesson.tasks.iter().find(|task| lesson.bench.first() == Some(&task.starter));
-        lesson.inherits = on_first_file.and_then(|task| task.continued_key(&lesson.slug));
+        self.lesson.inherits = on_first_file.and_then(|task| lesson.continued_key(task));
         for table in manifest.tables {
             let table = self.table(table.span().start, table.into_inner());
             self.lesson.tables.push(table);
@@ -103,6 +103,7 @@ impl AuthoredLesson {
             prompt: prose::block(&question.prompt),
             choices,
             rule: question.rule,
+            owner: question.owner,
             scenario,
         }
     }

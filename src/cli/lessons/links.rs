@@ -34,8 +34,15 @@ fn dead_in(authored: &AuthoredLesson, course: &[&AuthoredLesson], known: &BTreeS
     };
     let mut problems = vec![];
     let mut report = |file: &str, text: &str, word: &str, message: String| {
-        let line = line_at(text, text.find(word).unwrap_or_default());
-        problems.push(Problem { file: authored.folder.join(file).display().to_string(), line, message });
+        let offset = text.find(word).unwrap_or_default();
+        problems.push(match file {
+            "lesson.toml" => authored.problem_at(offset, message),
+            _ => Problem {
+                file: authored.folder.join(file).display().to_string(),
+                line: authored.line_in_file(line_at(text, offset)),
+                message,
+            },
+        });
     };
     let in_manifest = authored.manifest.markdown().join("\n\n");
     for (file, text, markdown) in

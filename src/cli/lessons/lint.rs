@@ -5,9 +5,10 @@ use toml::Spanned;
 
 use super::format::{Choice, Manifest, Question, Task};
 use super::prose::{self, Part};
-use super::{AuthoredLesson, Problem};
+use super::{AuthoredLesson, Problem, python};
 use crate::course::{self, QuestionKind, Role, Step, outside, placeholders};
 use crate::protocol::json;
+use crate::sandbox::Language;
 
 /// An answer this much longer than every wrong option stands out.
 const TELLING_LENGTH: f64 = 1.25;
@@ -20,7 +21,7 @@ pub fn all(authored: &mut AuthoredLesson) {
         return;
     }
     for step in manifest.steps().filter(|step| !step.get_ref().has_action()) {
-        let actions = "call, method, notify, raw, verb, bytes, ask, yours, cancel, announce, advance, wait or restart";
+        let actions = "call, method, notify, raw, verb, bytes, ask, yours, run, cancel, announce, signal, advance, wait or restart";
         authored.complain(step.span().start, format!("a step needs one of {actions}"));
     }
     let lacks_place_on_map = authored.lesson.is_on_map && (manifest.part.is_empty() || manifest.minutes == 0);
@@ -30,15 +31,15 @@ pub fn all(authored: &mut AuthoredLesson) {
     if manifest.bench.is_empty() || manifest.opening.is_empty() {
         authored.complain(0, "`bench` needs a file, and `opening` a step".into());
     }
-    if let Some(step) = manifest.opening.iter().find(|step| step.get_ref().ask.is_some()) {
-        authored.complain(step.span().start, "`opening` cannot `ask`, because the host loads after it".into());
+    if let Some(step) = manifest.opening.iter().find(|step| step.get_ref().ask.is_some() || step.get_ref().run.is_some()) {
+        authored.complain(step.span().start, "`opening` cannot `ask` or `run`, because those load after it".into());
     }
     for task in manifest.tasks.iter().filter(|task| task.get_ref().role == Role::Config && manifest.launcher.is_none())
     {
         authored.complain(task.span().start, "a `config` task needs the lesson to name its `launcher`".into());
     }
     for question in &manifest.questions {
-        for fault in faults_of_question(question.get_ref()) {
+        for fault in faults_of_question(question.get_ref(), authored.lesson.language) {
             authored.complain(question.span().start, format!("question `{}`: {fault}", question.get_ref().id));
         }
     }
@@ -90,11 +91,11 @@ fn found<const N: usize>(candidates: [(bool, &'static str); N]) -> Vec<&'static 
     candidates.into_iter().filter(|(is_found, _)| *is_found).map(|(_, fault)| fault).collect()
 }
 
-fn faults_of_question(question: &Question) -> Vec<&'static str> {
+fn faults_of_question(question: &Question, language: Language) -> Vec<&'static str> {
     let has_expect = question.steps.iter().any(|step| step.get_ref().expect.is_some());
     if question.kind == QuestionKind::Who {
         return found([
-            (question.rule.is_none(), "`rule` must be the id of a check"),
+            (question.rule.is_none() && language == Language::TypeScript, "`rule` must be the id of a check"),
             (question.owner.is_none() || question.why.is_empty(), "needs `why`, and `owner` as sdk or you"),
             (!has_expect, "a step needs an `expect` that shows the duty done or left undone"),
         ]);
@@ -212,6 +213,7 @@ fn images(authored: &mut AuthoredLesson) {
 }
 
 fn stray_files(authored: &mut AuthoredLesson) {
+    let has_python = super::languages_of(&authored.folder).contains(&Language::Python);
     let manifest = &authored.manifest;
     let mut used = authored.images();
     used.extend(authored.lesson.files.keys().chain(manifest.parties.values()).chain(&manifest.launcher).cloned());
@@ -219,7 +221,10 @@ fn stray_files(authored: &mut AuthoredLesson) {
     let visible = entries.filter_entry(|entry| !entry.file_name().to_string_lossy().starts_with('.')).flatten();
     for entry in visible.filter(|entry| entry.file_type().is_file()) {
         let name = entry.path().strip_prefix(&authored.folder).unwrap_or(entry.path()).to_string_lossy();
-        if !name.starts_with("lesson.") && !used.contains(name.as_ref()) {
+        // Each language answers for its own files.
+        let is_pythons = name.ends_with(".py") || name.contains("python");
+        let is_own = is_pythons == (authored.lesson.language == Language::Python) || !has_python;
+        if is_own && !name.starts_with("lesson.") && name != python::FILE && !used.contains(name.as_ref()) {
             authored.problems.push(Problem {
                 file: entry.path().display().to_string(),
                 line: 1,

@@ -1,19 +1,19 @@
-//! Reads `lesson.toml` past its first mistake, so that one run reports them all.
+//! Reads `lesson.toml` or `python.toml` past its first mistake, so that one run reports them all.
 //!
 //! Serde stops at the first key or value that it cannot read. That one is then taken out, and the file is read again.
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use std::ops::Range;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, Deserializer, ValueDeserializer};
 
-use super::format::Manifest;
 use crate::course::Pattern;
 
 /// A file with more than this is not a lesson with mistakes, but something else.
 const MAX_MISTAKES: usize = 200;
 
-pub struct Reading {
+pub struct Reading<Manifest> {
     /// What is left without the mistakes. `None` if that is no lesson.
     pub manifest: Option<Manifest>,
     /// Each mistake, after its offset in the text.
@@ -24,7 +24,7 @@ pub struct Reading {
     pub entries: Vec<Range<usize>>,
 }
 
-pub fn read(text: &str) -> Reading {
+pub fn read<Manifest: DeserializeOwned>(text: &str) -> Reading<Manifest> {
     let (mut document, syntax_errors) = DeTable::parse_recoverable(text);
     let mistake_of = |error: &toml::de::Error| (error.span().map_or(0, |span| span.start), error.message().to_owned());
     let mistakes = syntax_errors.iter().map(mistake_of).collect();

@@ -9,6 +9,7 @@ mod manifest_reader;
 mod pattern_lint;
 pub mod prose;
 mod prover;
+mod python;
 pub mod routes;
 
 pub use build::STAND_IN;
@@ -21,7 +22,9 @@ use std::path::{Component, Path, PathBuf};
 
 use crate::course::launch::LAUNCHER;
 use crate::course::{Lesson, Scenario};
+use crate::sandbox::Language;
 use format::Manifest;
+use prose::Part;
 use manifest_reader::Reading;
 
 #[derive(Serialize)]
@@ -42,10 +45,14 @@ pub struct AuthoredLesson {
     pub lesson: Lesson,
     pub manifest: Manifest,
     pub folder: PathBuf,
+    /// The lines of `lesson.md` that are for this language, and the number that each has there.
     pub markdown: String,
+    line_numbers: Vec<usize>,
     /// Each task's attempts, by its id.
     pub attempts: BTreeMap<String, Attempts>,
+    /// `lesson.toml`. For Python, `python.toml` follows it from `overlay_start` on.
     manifest_text: String,
+    overlay_start: usize,
     /// No key or value had to be left out for it to be read.
     pub is_whole: bool,
     /// The buttons, questions, tasks and tables that have lost a key, by their place in `lesson.toml`.
@@ -91,6 +98,11 @@ pub fn chosen_folders(root: &Path, slug: Option<&str>) -> anyhow::Result<Vec<Pat
     Ok(folders)
 }
 
+pub fn languages_of(folder: &Path) -> Vec<Language> {
+    let python = folder.join(python::FILE).is_file().then_some(Language::Python);
+    [Language::TypeScript].into_iter().chain(python).collect()
+}
+
 pub fn holds_lessons(root: &Path) -> bool {
     folders(root).is_ok_and(|folders| folders.iter().any(|folder| folder.join("lesson.toml").exists()))
 }
@@ -120,9 +132,23 @@ pub fn line_at(text: &str, offset: usize) -> usize {
 impl AuthoredLesson {
     /// An error means that too little could be read to go on. Otherwise the faults are in `problems`.
     pub fn load(folder: &Path) -> Result<Self, Vec<Problem>> {
-        let path = folder.join("lesson.toml");
-        let manifest_text = read(&path).map_err(|problem| vec![problem])?;
-        let Reading { manifest, mut mistakes, patterns, entries } = manifest_reader::read(&manifest_text);
+        Self::load_in(folder, Language::TypeScript)
+    }
+
+    pub fn load_in(folder: &Path, language: Language) -> Result<Self, Vec<Problem>> {
+        let mut manifest_text = read(&folder.join("lesson.toml")).map_err(|problem| vec![problem])?;
+        let Reading { mut manifest, mut mistakes, mut patterns, entries } = manifest_reader::read(&manifest_text);
+        manifest_text.push('\n');
+        let overlay_start = manifest_text.len();
+        if let (Language::Python, Some(manifest)) = (language, &mut manifest) {
+            let own_text = read(&folder.join(python::FILE)).map_err(|problem| vec![problem])?;
+            // The padding gives each place in the two files an offset of its own.
+            let overlay = manifest_reader::read::<python::Overlay>(&(" ".repeat(overlay_start) + &own_text));
+            manifest_text += &own_text;
+            mistakes.extend(overlay.mistakes);
+            patterns.extend(overlay.patterns);
+            mistakes.extend(overlay.manifest.map(|overlay| overlay.apply(manifest, folder)).unwrap_or_default());
+        }
         let is_whole = mistakes.is_empty();
         let entry_at = |offset| entries.iter().find(|entry| entry.contains(&offset)).cloned();
         let damaged_entries = mistakes.iter().map(|(offset, _)| entry_at(*offset)).collect();
@@ -132,21 +158,23 @@ impl AuthoredLesson {
             }
         }
         mistakes.sort_by_key(|(offset, _)| *offset);
-        let problem_of = |(offset, message)| Problem {
-            file: path.display().to_string(),
-            line: line_at(&manifest_text, offset),
-            message,
-        };
+        let problem_of = |(offset, message)| problem_at(folder, &manifest_text, overlay_start, offset, message);
         let mut problems: Vec<Problem> = mistakes.into_iter().map(problem_of).collect();
         let markdown = read(&folder.join("lesson.md")).map_err(|problem| problems.push(problem));
-        let (Some(manifest), Ok(markdown)) = (manifest, markdown) else { return Err(problems) };
+        let (Some(mut manifest), Ok(markdown)) = (manifest, markdown) else { return Err(problems) };
+        let (line_numbers, markdown): (_, String) = python::lines_in(&markdown, language).unzip();
+        if language == Language::Python {
+            keep_what_is_placed(&mut manifest, &markdown);
+        }
         let mut authored = Self {
-            lesson: Lesson { slug: slug_of(folder), title: manifest.title.clone(), ..Lesson::default() },
+            lesson: Lesson { slug: slug_of(folder), title: manifest.title.clone(), language, ..Lesson::default() },
             manifest: manifest.clone(),
             folder: folder.into(),
             markdown,
+            line_numbers,
             attempts: BTreeMap::new(),
             manifest_text,
+            overlay_start,
             is_whole,
             damaged_entries,
             entries,
@@ -159,7 +187,11 @@ impl AuthoredLesson {
 
     /// For a command that only uses a lesson. Anything that could not be read is an error.
     pub fn load_sound(folder: &Path) -> anyhow::Result<Self> {
-        let problems = match Self::load(folder) {
+        Self::load_sound_in(folder, Language::TypeScript)
+    }
+
+    pub fn load_sound_in(folder: &Path, language: Language) -> anyhow::Result<Self> {
+        let problems = match Self::load_in(folder, language) {
             Ok(authored) if authored.is_whole => return Ok(authored),
             Ok(authored) => authored.problems,
             Err(problems) => problems,
@@ -169,7 +201,12 @@ impl AuthoredLesson {
 
     /// From the site's root.
     pub fn url(&self) -> String {
-        format!("{}{}/", if self.lesson.is_on_map { "lessons/" } else { "" }, self.lesson.slug)
+        self.url_in(self.lesson.language)
+    }
+
+    pub fn url_in(&self, language: Language) -> String {
+        let ending = if language == Language::Python { "-python" } else { "" };
+        format!("{}{}{ending}/", if self.lesson.is_on_map { "lessons/" } else { "" }, self.lesson.slug)
     }
 
     /// The files of its folder that its text shows.
@@ -210,15 +247,41 @@ impl AuthoredLesson {
         self.complain(offset, message);
     }
 
+    fn line_in_file(&self, line: usize) -> usize {
+        self.line_numbers.get(line - 1).copied().unwrap_or(line)
+    }
+
     fn complain_of_text(&mut self, line: usize, message: String) {
+        let line = self.line_in_file(line);
         self.problems.push(Problem { file: self.folder.join("lesson.md").display().to_string(), line, message });
     }
 
     /// Records a fault at an offset in `lesson.toml`.
     pub fn complain(&mut self, offset: usize, message: String) {
-        let file = self.folder.join("lesson.toml").display().to_string();
-        self.problems.push(Problem { file, line: line_at(&self.manifest_text, offset), message });
+        self.problems.push(self.problem_at(offset, message));
     }
+
+    fn problem_at(&self, offset: usize, message: String) -> Problem {
+        problem_at(&self.folder, &self.manifest_text, self.overlay_start, offset, message)
+    }
+}
+
+fn problem_at(folder: &Path, text: &str, overlay_start: usize, offset: usize, message: String) -> Problem {
+    let (file, line) = match offset.checked_sub(overlay_start) {
+        Some(within) => (python::FILE, line_at(&text[overlay_start..], within)),
+        None => ("lesson.toml", line_at(text, offset)),
+    };
+    Problem { file: folder.join(file).display().to_string(), line, message }
+}
+
+/// A button or a table may be for TypeScript alone. Tasks and questions count towards progress, so they may not.
+fn keep_what_is_placed(manifest: &mut Manifest, markdown: &str) {
+    let parts = prose::parts(markdown);
+    let is_placed = |wanted: &str, id: &String| {
+        parts.iter().any(|part| matches!(part, Part::Slot { kind, ids, .. } if kind == wanted && ids.contains(id)))
+    };
+    manifest.buttons.retain(|button| is_placed("try", &button.get_ref().id));
+    manifest.tables.retain(|table| is_placed("table", &table.get_ref().id));
 }
 
 /// Where a word next stands in a text, from `start` on. That is `start` itself if it does not.

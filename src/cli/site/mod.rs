@@ -4,7 +4,7 @@ pub mod known_failures;
 mod output;
 mod pages;
 
-pub use output::is_site;
+pub use output::{app_of, is_site};
 
 use anyhow::{Context, anyhow};
 use std::collections::BTreeMap;
@@ -14,7 +14,7 @@ use std::process::ExitCode;
 use super::lessons::{self, AuthoredLesson, Problem, links, routes};
 use super::places;
 use crate::platform::BUNDLES;
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Language, Sandbox};
 
 const WORKER: &str = "service-worker.js";
 const PATIENCE_MS: u32 = 30_000;
@@ -54,7 +54,8 @@ async fn render(app: &Path, lessons: &Path, out: &Path) -> anyhow::Result<()> {
     app.extend(BUNDLES.iter().map(|(name, source)| (format!("{name}.js"), source.as_bytes().into())));
     let course = read_course(lessons).await?;
     let all: Vec<&AuthoredLesson> = course.iter().collect();
-    let routes = routes::load(lessons, &all).map_err(|problems| faults(&problems))?;
+    let each_once: Vec<_> = course.iter().filter(|it| it.lesson.language == Language::TypeScript).collect();
+    let routes = routes::load(lessons, &each_once).map_err(|problems| faults(&problems))?;
     // A part of a course makes a usable site, so these do not stop it.
     links::dead_ones(&all, &all).iter().for_each(|problem| eprintln!("warning: {problem}"));
     let assets = format!("assets/{}", fingerprint(app.values()));
@@ -83,8 +84,10 @@ async fn read_course(folder: &Path) -> anyhow::Result<Vec<AuthoredLesson>> {
     let mut course = vec![];
     let mut problems = vec![];
     sandbox.prepare(&[]).await.map_err(|failure| anyhow!("{failure}"))?;
-    for folder in lessons::folders(folder)? {
-        match AuthoredLesson::load(&folder) {
+    let folders = lessons::folders(folder)?;
+    let versions = folders.iter().flat_map(|folder| lessons::languages_of(folder).into_iter().map(move |it| (folder, it)));
+    for (folder, language) in versions {
+        match AuthoredLesson::load_in(folder, language) {
             Ok(mut authored) => {
                 problems.append(&mut authored.problems);
                 // The file that a page opens with, and its parties, must run before any compiler has been downloaded.

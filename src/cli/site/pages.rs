@@ -13,7 +13,7 @@ use crate::course::routes::{CourseMap, Home, Route, Stop};
 use crate::course::search::Section;
 use crate::course::{Cards, ChatPane, ContentsEntry, Control, Lesson, Question, Task, Tool, progress};
 use crate::host::stand_in;
-use crate::sandbox::Source;
+use crate::sandbox::{Language, Source};
 
 const TEMPLATES: [(&str, &str); 9] = [
     ("shell.html", include_str!("../../../index.html")),
@@ -42,15 +42,18 @@ pub fn render(
             files.insert(authored.url() + &image, std::fs::read(authored.folder.join(&image))?);
         }
     }
-    let map = map_of(course, routes.routes);
+    let each_once: Vec<&AuthoredLesson> = course.iter().filter(|it| it.lesson.language == Language::TypeScript).collect();
+    let in_python: Vec<&str> =
+        course.iter().filter(|it| it.lesson.language == Language::Python).map(|it| it.lesson.slug.as_str()).collect();
+    let map = map_of(&each_once, routes.routes);
     let mut add_data = |folder: &str, bytes: Vec<u8>| {
         let path = format!("{folder}{}.json", fingerprint([&bytes].into_iter()));
         files.insert(path.clone(), bytes);
         path
     };
     let entries: Vec<Value> =
-        course.iter().filter(|authored| is_lesson(&authored.folder)).enumerate().map(entry).collect();
-    let index = add_data("search/", serde_json::to_vec(&course.iter().flat_map(sections).collect::<Vec<_>>())?);
+        each_once.iter().copied().filter(|authored| is_lesson(&authored.folder)).enumerate().map(entry).collect();
+    let index = add_data("search/", serde_json::to_vec(&each_once.iter().copied().flat_map(sections).collect::<Vec<_>>())?);
     let live = course.iter().find(|it| routes.live.as_ref() == Some(&it.lesson.slug)).map(|it| data_of(it, &map).0);
     let home = context! {
         kind => "home",
@@ -79,8 +82,8 @@ pub fn render(
         let (for_bench, cards) = data_of(authored, &map);
         let bench_data = add_data(&url, serde_json::to_vec(&for_bench)?);
         let data = add_data(&url, serde_json::to_vec(&cards)?);
-        data_files.push(context! { slug => &lesson.slug, bench_data => &bench_data, data => &data });
-        let position = entries.iter().position(|entry| entry["url"] == url.as_str());
+        data_files.push(context! { slug => &lesson.slug, language => Serde(lesson.language), bench_data => &bench_data, data => &data });
+        let position = entries.iter().position(|entry| entry["slug"] == lesson.slug.as_str());
         let route = map.route_through(&lesson.slug, None);
         let (previous, next) = map.neighbours(&route, &lesson.slug);
         let libraries = lesson.bench.first().map(|name| lesson.files[name].libraries());
@@ -92,6 +95,8 @@ pub fn render(
             data,
             bench_data,
             position,
+            slug => &lesson.slug,
+            language => Serde(lesson.language),
             route => &route.title,
             previous => Serde(previous),
             next => Serde(next),
@@ -110,20 +115,20 @@ pub fn render(
     let urls: Vec<String> = pages.iter().map(|(url, ..)| url.clone()).collect();
     for (url, template, own) in pages {
         let root = if url.is_empty() { "./".into() } else { "../".repeat(url.matches('/').count()) };
-        let values = context! { root, url => &url, urls => Serde(&urls), assets, build => &build, entries => Serde(&entries), ..own };
+        let values = context! { root, url => &url, urls => Serde(&urls), assets, in_python => Serde(&in_python), build => &build, entries => Serde(&entries), ..own };
         let html = templates.get_template(template)?.render(values)?;
         files.insert(format!("{url}index.html"), html.into());
     }
     Ok(build)
 }
 
-fn map_of(course: &[AuthoredLesson], routes: Vec<Route>) -> CourseMap {
+fn map_of(course: &[&AuthoredLesson], routes: Vec<Route>) -> CourseMap {
     let stop = |it: &AuthoredLesson| Stop {
         slug: it.lesson.slug.clone(),
         title: it.lesson.title.clone(),
         minutes: it.manifest.minutes,
     };
-    CourseMap { routes, lessons: course.iter().filter(|authored| authored.lesson.is_on_map).map(stop).collect() }
+    CourseMap { routes, lessons: course.iter().copied().filter(|authored| authored.lesson.is_on_map).map(stop).collect() }
 }
 
 /// What the page needs of a lesson: first for its bench, and then for its cards. The attempts stay behind.

@@ -210,6 +210,9 @@ impl Bench {
 
     /// Fetches the compiler, so that the first keystroke does not wait for it.
     pub fn prepare_for_edits(&self) {
+        if self.source().is_python() {
+            return;
+        }
         let sandbox = self.sandbox.clone();
         platform::spawn(async move {
             // If the download fails, the first edit tries again and says so.

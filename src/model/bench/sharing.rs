@@ -1,7 +1,7 @@
 //! What the bench shows, in the forms in which it leaves the page.
 
 use super::Bench;
-use crate::course::{Role, progress};
+use crate::course::Role;
 use crate::project::share::Shared;
 use crate::project::{ExportInput, Outcome};
 use crate::target::Setup;
@@ -36,7 +36,7 @@ impl Bench {
         let in_editor = (self.workspace.peek().role == Role::Server).then(|| self.text.get());
         let text = in_editor
             .or_else(|| {
-                Some(on_project.find_map(|task| self.store.draft(&progress::draft_key(&lesson.slug, &task.id)))?.text)
+                Some(on_project.find_map(|task| self.store.draft(&lesson.task_draft_key(&task.id)))?.text)
             })
             .or_else(|| Some(self.edited_server().or(lesson.files.get(&name).cloned())?.text))
             .unwrap_or_default();

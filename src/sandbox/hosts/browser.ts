@@ -33,11 +33,13 @@ export function warmUp(): void {
   spare ??= createFrame();
 }
 
-export function startSandbox(runtime: string, hear: (text: string) => void) {
+/** Any message that is not text asks for the Python pack. */
+export function startSandbox(runtime: string, hear: (text: string) => void, getPythonPack: () => Promise<unknown>) {
   const { frame, loaded } = spare ?? createFrame();
   const { port1, port2 } = new MessageChannel();
   spare = undefined;
-  port1.onmessage = ({ data }) => typeof data === 'string' && hear(data);
+  port1.onmessage = async ({ data }) =>
+    typeof data === 'string' ? hear(data) : port1.postMessage(await getPythonPack().catch(() => null));
   void loaded.then(() => frame.contentWindow?.postMessage(runtime, '*', [port2]));
   return {
     post: (text: string) => port1.postMessage(text),

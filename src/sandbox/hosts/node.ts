@@ -12,13 +12,16 @@ const MAX_UNREAD = 32 * 1024 * 1024;
 
 interface Handover {
   runtime: string;
+  assets?: string;
   /** One number, which both threads count in. */
   unread: Int32Array;
 }
 
 function relay(): void {
   const [parentsPort, password = ''] = (process.env.MCP_WORKBOOK_PARENT ?? '').split(' ');
+  const assets = process.env.MCP_WORKBOOK_ASSETS;
   delete process.env.MCP_WORKBOOK_PARENT;
+  delete process.env.MCP_WORKBOOK_ASSETS;
   const socket = connect({ host: '127.0.0.1', port: Number(parentsPort), noDelay: true });
   socket.write(password);
   const unread = new Int32Array(new SharedArrayBuffer(4));
@@ -35,7 +38,7 @@ function relay(): void {
   createInterface({ input: socket, crlfDelay: Infinity })
     .on('line', (line) => {
       if (worker) return worker.postMessage(line);
-      const handover: Handover = { runtime: JSON.parse(line), unread };
+      const handover: Handover = { runtime: JSON.parse(line), assets, unread };
       // This script came as the last of Node's arguments.
       worker = new Worker(process.execArgv.at(-1) ?? '', {
         eval: true,
@@ -53,7 +56,7 @@ function relay(): void {
     .on('error', leave);
 }
 
-function runLearnerCode(parent: NonNullable<typeof parentPort>, { runtime, unread }: Handover): void {
+function runLearnerCode(parent: NonNullable<typeof parentPort>, { runtime, assets, unread }: Handover): void {
   const port: Port = {
     onmessage: null,
     postMessage(text) {
@@ -78,7 +81,7 @@ function runLearnerCode(parent: NonNullable<typeof parentPort>, { runtime, unrea
 
   const module = {} as { exports: { start: typeof start } };
   new Function('module', runtime)(module);
-  const uncaught = module.exports.start(port, { require, untilIdle });
+  const uncaught = module.exports.start(port, { require, untilIdle, assets });
   process.on('uncaughtException', (thrown) => uncaught(thrown, 'uncaughtException'));
   process.on('unhandledRejection', (thrown) => uncaught(thrown, 'unhandledRejection'));
 }

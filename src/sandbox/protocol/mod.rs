@@ -118,6 +118,7 @@ pub enum Library {
     Hono,
     Jose,
     Node,
+    Python,
     Sdk1,
     Sdk2,
     Sse,

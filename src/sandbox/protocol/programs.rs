@@ -62,6 +62,7 @@ pub enum Code {
     Text(String),
     /// The `compiled` of a [`Precompiled`].
     Compiled(String),
+    Python(String),
 }
 
 #[derive(Serialize, TS)]

@@ -8,6 +8,7 @@ import type * as Crypto from './libraries/crypto';
 import type * as Hono from './libraries/hono';
 import type * as Jose from './libraries/jose';
 import type * as Node from './libraries/node';
+import type * as Python from './libraries/python';
 import type * as Sdk1 from './libraries/sdk1';
 import type * as Sdk2 from './libraries/sdk2';
 import type * as Sse from './libraries/sse';
@@ -27,6 +28,7 @@ interface Libraries {
   hono: typeof Hono;
   jose: typeof Jose;
   node: typeof Node;
+  python: typeof Python;
   sdk1: typeof Sdk1;
   sdk2: typeof Sdk2;
   sse: typeof Sse;

@@ -1,10 +1,13 @@
 // Runs a file as a new program: a server, a client or a test.
 import type { Compiled } from './compiler/compile';
 import { evaluate } from './evaluate';
+import { SourceError } from './failure';
+import { fetchFromParty } from './fetches';
 import { createGlobals } from './globals';
 import { demand, library, withBases } from './libraries';
 import type { Surroundings } from './modules/module';
 import { requirementsOf } from './modules/requirements';
+import { askPageForPack, patiently } from './port';
 import { Program } from './program';
 import type { Code, Compile, LoadServer, Precompiled, RunScript, ScriptOutcome, ServingPlan, WarmUp } from './protocol';
 import { InMemoryTraffic } from './sdk/in-memory';
@@ -14,11 +17,19 @@ import { standIns } from './sdk/stand-ins';
 import { noteTappedStreams } from './sdk/transport';
 import { untilStarted } from './startup';
 
-const compile = (code: Code): Compiled =>
-  'compiled' in code ? JSON.parse(code.compiled) : library('compiler').compile(code.text);
+function compile(code: Code): Compiled {
+  if ('python' in code) throw new SourceError('This has to be TypeScript or JavaScript, and it looks like Python.');
+  return 'compiled' in code ? JSON.parse(code.compiled) : library('compiler').compile(code.text);
+}
+
+function loadPython({ program, options }: LoadServer, text: string): Promise<ServingPlan> {
+  const services = { machine: Program.host, askPageForPack, patiently, fetch: fetchFromParty };
+  return library('python').loadServer(new Program(program, options), text, services);
+}
 
 /** Loads a server, and says how it wants to be served. */
 export async function loadServer(args: LoadServer): Promise<ServingPlan> {
+  if ('python' in args.code) return loadPython(args, args.code.python);
   const { surroundings, main, evaluateMain } = prepare(args);
   const { program, parts } = surroundings;
   const { mounts } = program;

@@ -4,4 +4,6 @@ export interface Machine {
   require(specifier: string): unknown;
   /** Resolves when Node has nothing left to wait for, which is when it would exit. */
   untilIdle(): Promise<void>;
+  /** The folder of the site's assets, among which is the Python pack. */
+  assets?: string;
 }

@@ -7,7 +7,7 @@ import { closeStdin, sendSignal, terminate, writeStdin } from './lifecycle';
 import { loadServer, precompile, runScript, warmUp } from './load';
 import type { Machine } from './machine';
 import { pause } from './pause';
-import { attach, disposers, type Port, signal } from './port';
+import { attach, disposers, ping, type Port, signal } from './port';
 import { Ended, Program, programOf, programs } from './program';
 import type { Operations } from './protocol';
 import { challengeScopes, deliverNotification, runFactory } from './sdk/instances';
@@ -24,7 +24,7 @@ type Performer<Name extends keyof Operations> = (
 
 /** `src/sandbox/protocol` says what each does. */
 const PERFORMERS: { [Name in keyof Operations]: Performer<Name> } = {
-  Ping() {},
+  Ping: ping,
   Pause: ({ ms }) => pause(ms),
   SetClock: setClock,
   Release({ handle }) {
@@ -78,9 +78,8 @@ async function perform<Name extends keyof Operations>({ id, operation, args }: C
 
 /** Starts serving. The host calls the returned function with each error that nothing caught. */
 export function start(port: Port, machine?: Machine): Program['uncaught'] {
-  attach(port);
+  attach(port, (text) => void perform(parse(text)));
   Program.host = machine;
-  port.onmessage = ({ data }) => void perform(parse(data));
   return (thrown, event) => {
     if (!(thrown instanceof Ended)) ownerOf(thrown)?.uncaught(thrown, event);
   };

@@ -15,12 +15,21 @@ const { stringify } = JSON;
 
 let port: Port;
 let unwatchedDepth = 0;
+let patientWork: Promise<unknown> | undefined;
+let onPack: ((pack: unknown) => void) | undefined;
 
 /** What to undo when Rust releases a handle. */
 export const disposers = new Map<number, () => void>();
 
-export function attach(attached: Port): void {
+export function attach(attached: Port, onCommand: (text: string) => void): void {
   port = attached;
+  port.onmessage = ({ data }) => (typeof data === 'string' ? onCommand(data) : onPack?.(data));
+}
+
+/** The one thing that does not go through Rust. */
+export function askPageForPack(): Promise<unknown> {
+  port.postMessage(null as never);
+  return new Promise((resolve) => (onPack = resolve));
 }
 
 export const hasLoneSurrogate = (json: string) => json.includes('\\ud') && json.search(LONE_SURROGATE) >= 0;
@@ -47,3 +56,17 @@ export function unwatched(work: () => void): void {
     if (--unwatchedDepth === 0) signal(WATCHDOG, { loading: false });
   }
 }
+
+/** The same, for work that pauses. */
+export function patiently<Result>(work: () => Promise<Result>): Promise<Result> {
+  signal(WATCHDOG, { loading: true });
+  const working = work().finally(() => {
+    patientWork = undefined;
+    signal(WATCHDOG, { loading: false });
+  });
+  patientWork = working.catch(() => {});
+  return working;
+}
+
+/** An answer in one of those pauses would end the watchdog's patience. */
+export const ping = async () => void (await patientWork);

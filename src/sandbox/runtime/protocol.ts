@@ -80,7 +80,7 @@ export type ClientDescription = { capabilities: object | null, info: object | nu
  */
 export type CloseStdin = { program: number, };
 
-export type Code = { "text": string } | { "compiled": string };
+export type Code = { "text": string } | { "compiled": string } | { "python": string };
 
 export type Compile = { text: string, };
 
@@ -220,7 +220,7 @@ export type Issue = { path: (string | number)[], message: string, };
 /**
  * A bundle that the runtime gets only when a file needs it. Each is a file in `runtime/libraries/`.
  */
-export type Library = "ajv" | "cfworker" | "client2" | "compiler" | "console" | "crypto" | "hono" | "jose" | "node" | "sdk1" | "sdk2" | "sse" | "utilities" | "zod3" | "zod4";
+export type Library = "ajv" | "cfworker" | "client2" | "compiler" | "console" | "crypto" | "hono" | "jose" | "node" | "python" | "sdk1" | "sdk2" | "sse" | "utilities" | "zod3" | "zod4";
 
 export type LoadServer = { 
 /**

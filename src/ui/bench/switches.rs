@@ -184,13 +184,14 @@ fn answering(has_switches: bool) -> Option<AnyView> {
     let text = match server.served_by {
         _ if bench().workspace.read().role == Role::Test => {
             let edits = ", with your edits to the server. The checks use the lesson's own";
-            format!("The official SDK v1, in memory{}", if bench().edited_server().is_some() { edits } else { "" })
+            format!("The official SDK, in memory{}", if bench().edited_server().is_some() { edits } else { "" })
         }
         ServedBy::Engine(generation) => format!("Engine, as SDK {}{mounting}", generation.id()),
         ServedBy::OfficialSdk { generation, unmodelled: Some(feature) } => {
             format!("The official SDK {} runs this file: the engine does not model {feature}", generation.id())
         }
         ServedBy::OfficialSdk { generation, .. } => format!("The official SDK {}{mounting}", generation.id()),
+        ServedBy::Python => "The official Python SDK".into(),
         ServedBy::OwnCode => "Your raw server".into(),
         ServedBy::Outside => return None,
     };

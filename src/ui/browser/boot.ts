@@ -1,5 +1,6 @@
 // Starts the Wasm, and lends it the few things that only JavaScript can do.
 import { startSandbox, warmUp } from '../../sandbox/hosts/browser';
+import { followLanguage } from './language';
 import { connectRelay, takeSecret, tellRelay } from './relay';
 
 const assetUrl = (name: string) => new URL(name, import.meta.url).href;
@@ -27,7 +28,8 @@ const workbookHost = {
   assetUrl,
   siteUrl,
   showFatal,
-  startSandbox,
+  startSandbox: (runtime: string, hear: (text: string) => void) =>
+    startSandbox(runtime, hear, async () => (await importAsset('python-download.js')).downloadPack()),
   connectRelay,
   tellRelay,
   observeSize: (element: Element, onResize: () => void) => new ResizeObserver(onResize).observe(element),
@@ -47,6 +49,7 @@ const workbookHost = {
 document.querySelector('link[rel=icon]')?.setAttribute('href', assetUrl('icon.svg'));
 Object.assign(globalThis, { workbookHost });
 takeSecret();
+followLanguage();
 if (document.querySelector('main:not(.inspect) [data-bench]')) warmUp();
 importAsset('page.js')
   .then((glue: { default(): Promise<unknown> }) => glue.default())

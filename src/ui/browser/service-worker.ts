@@ -16,8 +16,8 @@ declare const self: {
 
 const PREFIX = `mcp-workbook ${self.registration.scope} `;
 const NETWORK_PATIENCE_MS = 3000;
-/** The type checker is larger than all the rest, so it is kept only once it has been used. */
-const isKeptOnUse = (file: string) => /\/types[^/]*$/.test(file) && file.includes('/assets/');
+/** The type checker and Python are each larger than all the rest, so they are kept only once they have been used. */
+const isKeptOnUse = (file: string) => /\/(types|python)[^/]*$/.test(file) && file.includes('/assets/');
 
 async function store(): Promise<void> {
   const isPage = (file: string) => file.endsWith('/');

@@ -27,6 +27,8 @@ export interface Mounts {
   /** The server that the file connected to stdio itself. */
   connected?: unknown;
   readsStdin?: boolean;
+  /** Takes the place of `process.stdin` for a Python program. */
+  onLine?: (line: string) => void;
   handler?: { factory: Factory; made: FetchHandler };
   nodeHandler?: { made: unknown; entry: HttpEntry };
   listener?: HttpEntry;

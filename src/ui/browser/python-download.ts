@@ -1,0 +1,42 @@
+// Downloads the Python pack for the sandbox, and shows how far that has got.
+
+/** Each file's name and size. The bundler reads them from the pack. */
+declare const PYTHON_PACK: Record<string, number>;
+
+let downloading: Promise<Map<string, ArrayBuffer>> | undefined;
+
+function showProgress() {
+  const max = Object.values(PYTHON_PACK).reduce((sum, bytes) => sum + bytes);
+  const bar = Object.assign(document.createElement('progress'), { max, value: 0 });
+  const label = Object.assign(document.createElement('label'), { className: 'download' });
+  label.append('Downloading Python', bar);
+  document.body.append(label);
+  return { bar, label };
+}
+
+async function download(): Promise<Map<string, ArrayBuffer>> {
+  const { bar, label } = showProgress();
+  const fetchFile = async (name: string) => {
+    const response = await fetch(new URL(name, import.meta.url));
+    if (!response.ok || !response.body) throw new Error(response.statusText);
+    const counting = new TransformStream<Uint8Array, Uint8Array>({
+      transform(chunk, controller) {
+        bar.value += chunk.length;
+        controller.enqueue(chunk);
+      },
+    });
+    return [name, await new Response(response.body.pipeThrough(counting)).arrayBuffer()] as const;
+  };
+  try {
+    return new Map(await Promise.all(Object.keys(PYTHON_PACK).map(fetchFile)));
+  } finally {
+    label.remove();
+  }
+}
+
+/** The bench, the grader and the demonstrations share one download. One that failed is tried again. */
+export function downloadPack(): Promise<Map<string, ArrayBuffer>> {
+  downloading ??= download();
+  downloading.catch(() => (downloading = undefined));
+  return downloading;
+}
