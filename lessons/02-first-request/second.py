@@ -1,0 +1,16 @@
+from mcp.server import MCPServer
+
+mcp = MCPServer("front-desk", version="0.1.0")
+
+
+@mcp.tool()
+def greet(name: str) -> str:
+    """Greet a guest by name"""
+    return f"Hello, {name}!"
+
+
+# Write your tool here.
+
+
+if __name__ == "__main__":
+    mcp.run()
