@@ -32,8 +32,9 @@ await Promise.all([
     format: 'esm',
     entryNames: '[name]',
     loader: { '.svg': 'copy' },
-    entryPoints: [`${BROWSER}/boot.ts`, `${BROWSER}/editor.ts`, 'public/style.css', 'public/icon.svg'],
+    entryPoints: [`${BROWSER}/boot.ts`, 'public/style.css', 'public/icon.svg'],
   }),
+  build({ ...common, bundle: true, format: 'esm', splitting: true, entryPoints: [`${BROWSER}/editor.ts`] }),
   build({ ...common, bundle: true, format: 'iife', entryPoints: [`${BROWSER}/service-worker.ts`] }),
   build({
     ...common,

@@ -85,7 +85,8 @@ fn check_as_a_whole(root: &Path, slug: Option<&str>) -> anyhow::Result<Vec<Probl
     let chosen = course.iter().filter(|authored| slug.is_none_or(|slug| slug == authored.lesson.slug));
     let mut problems = links::dead_ones(&chosen.copied().collect::<Vec<_>>(), &course);
     let with_python = course.iter().filter(|it| slug.is_none_or(|slug| slug == it.lesson.slug));
-    let in_python: Vec<_> = with_python.filter_map(|it| AuthoredLesson::load_in(&it.folder, Language::Python).ok()).collect();
+    let in_python: Vec<_> =
+        with_python.filter_map(|it| AuthoredLesson::load_in(&it.folder, Language::Python).ok()).collect();
     let in_python: Vec<&AuthoredLesson> = in_python.iter().collect();
     problems.extend(links::dead_ones(&in_python, &[&course[..], &in_python[..]].concat()));
     if slug.is_none() {

@@ -61,7 +61,7 @@ impl ServerArguments {
 }
 
 impl Patience {
-    pub fn relay_to(&self, destination: Destination, sign_in: Option<SignIn>) -> Rc<Relay> {
+    pub fn relay_to(&self, destination: Destination, sign_in: Option<Rc<SignIn>>) -> Rc<Relay> {
         Relay::new(destination, Duration::from_secs(self.wait), sign_in)
     }
 }

@@ -73,7 +73,10 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
 
 fn read_answer(file: &Path) -> anyhow::Result<Source> {
     let is_other_language = file.extension().is_some_and(|ending| OTHER_LANGUAGES.iter().any(|it| ending == *it));
-    ensure!(!is_other_language, "a file is run as TypeScript or Python. For another language, give its command after `--`");
+    ensure!(
+        !is_other_language,
+        "a file is run as TypeScript or Python. For another language, give its command after `--`"
+    );
     let source = Source::new(super::read_text(file)?.replace("\r\n", "\n"));
     ensure!(source.text.len() <= MAX_SOURCE_BYTES, "{} is over 1 MiB, the most that is graded", file.display());
     ensure!(!source.text.contains('\0'), "{} is not a text file", file.display());
@@ -117,10 +120,14 @@ fn find_task(arguments: &Arguments) -> anyhow::Result<(AuthoredLesson, usize)> {
     let position = slugs.iter().position(|known| known == slug);
     let position =
         position.with_context(|| format!("there is no lesson `{slug}`. Choose from {}", slugs.join(", ")))?;
-    let is_python = arguments.place.as_ref().is_some_and(|file| Path::new(file).extension().is_some_and(|it| it == "py"));
+    let is_python =
+        arguments.place.as_ref().is_some_and(|file| Path::new(file).extension().is_some_and(|it| it == "py"));
     let languages = lessons::languages_of(&folders[position]);
     let language = if is_python { Language::Python } else { Language::TypeScript };
-    ensure!(languages.contains(&language), "{slug} is in TypeScript. For Python, give your server's command after `--`");
+    ensure!(
+        languages.contains(&language),
+        "{slug} is in TypeScript. For Python, give your server's command after `--`"
+    );
     let authored = AuthoredLesson::load_sound_in(&folders[position], language)?;
     let ids: Vec<&str> = authored.lesson.tasks.iter().map(|task| task.id.as_str()).collect();
     let Some(index) = ids.iter().position(|known| *known == id) else {

@@ -1,6 +1,7 @@
 //! The arguments with which `inspect` and `doctor` sign in.
 
 use anyhow::{bail, ensure};
+use std::rc::Rc;
 use url::Url;
 
 use super::loopback;
@@ -22,7 +23,7 @@ pub struct SignInArguments {
     /// The address of your Client ID Metadata Document
     #[arg(long, value_name = "URL", requires = "sign_in", conflicts_with = "client_id")]
     client_metadata: Option<Url>,
-    /// The port of the redirect URI, http://127.0.0.1:PORT/callback [default: 8687, or else a free one]
+    /// The port of the redirect URI, http://127.0.0.1:PORT/callback [default: 8687]
     #[arg(long, value_name = "PORT", requires = "sign_in")]
     callback_port: Option<u16>,
 }
@@ -33,7 +34,7 @@ impl SignInArguments {
         &self,
         destination: Option<&Destination>,
         opens_browser: bool,
-    ) -> anyhow::Result<Option<SignIn>> {
+    ) -> anyhow::Result<Option<Rc<SignIn>>> {
         let address = match destination {
             _ if !self.sign_in => return Ok(None),
             Some(Destination::Url(address)) => address,
@@ -47,7 +48,9 @@ impl SignInArguments {
                 loopback::open_browser(address.as_str());
             }
         };
-        let browser = Browser::new(loopback::bind_preferring(self.callback_port, USUAL_PORT).await?, show)?;
+        let is_registered = self.client_id.is_some() || self.client_metadata.is_some();
+        let port = self.callback_port.or(is_registered.then_some(USUAL_PORT));
+        let browser = Browser::new(loopback::bind_preferring(port, USUAL_PORT).await?, show)?;
         let identity = Identity {
             client_id: self.client_id.clone(),
             client_secret: self.client_id.as_ref().and_then(|_| std::env::var("MCP_CLIENT_SECRET").ok()),

@@ -26,7 +26,7 @@ pub mod stored;
 mod task_runners;
 mod verdict;
 
-pub use grading::{on_the_wire, Grader, PATIENCE_MS, Proof};
+pub use grading::{Grader, PATIENCE_MS, Proof, on_the_wire};
 pub use lesson::{Button, Choice, Column, Control, Lesson, Question, QuestionKind, Role, Scenario, Table, TableRow};
 pub use lesson::{Cards, ChatPane, ContentsEntry, Task, TaskCheck, Tool};
 pub use observation::StepResult;

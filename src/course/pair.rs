@@ -1,7 +1,7 @@
 //! A server and a client, joined.
 
 use serde_json::Value;
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::{Rc, Weak};
 
 use super::{Scope, Step, StepResult, Surroundings};
@@ -55,6 +55,7 @@ impl Pair {
             client: OnceCell::new(),
             early_notices: RefCell::default(),
             breakage: RefCell::default(),
+            is_stopping: Cell::default(),
         });
         let (for_notices, for_exchanges) = (collector.clone(), collector.clone());
         let on_notice = Rc::new(move |notice| for_notices.on_notice(notice));
@@ -112,6 +113,8 @@ pub(super) struct Collector {
     /// What the server printed before that.
     early_notices: RefCell<Vec<Notice>>,
     breakage: RefCell<Option<Failure>>,
+    /// The server has been told to end, so its end is no breakage.
+    pub is_stopping: Cell<bool>,
 }
 
 impl Collector {
@@ -171,6 +174,10 @@ impl Collector {
                 }
             }
             Notice::Stdout(text) | Notice::Logged(text) | Notice::Stderr(text) => current.print(text),
+            Notice::Broken(failure) if self.is_stopping.take() => {
+                current.crash.replace(Some(failure.clone()));
+                return (self.observer.on_notice)(&Notice::Stderr(format!("({})", failure.message)));
+            }
             Notice::Broken(failure) => {
                 self.breakage.replace(Some(failure.clone()));
                 current.crash.replace(Some(failure.clone()));

@@ -139,6 +139,7 @@ impl<'a> StepRunner<'a> {
             self.announce(pair, &self.scope.expand_text(topic)?, replica).await;
         }
         if step.signal.is_some() {
+            pair.collector.is_stopping.set(true);
             let patience_ms = self.scope.resolve(&step.timeout)?.unwrap_or(SHUTDOWN_MS);
             select(pair.server.terminate(), target.settle(if step.is_open() { EFFECT_MS } else { patience_ms })).await;
         }

@@ -17,6 +17,8 @@ use crate::trace::Recorder;
 use crate::transport::http::HOST;
 
 const TIMEOUT_MS: u32 = 4000;
+/// One that has sent more is taken to be in a loop.
+const MAX_REQUESTS_OF_SLOW_CLIENT: usize = 40;
 
 pub async fn run(
     sandbox: &Sandbox,
@@ -31,15 +33,15 @@ pub async fn run(
     // A fault of the file shows when it is run.
     sandbox.perform(&WarmUp { code: attempt.source.to_code()?, server: server()? }, &[]).await.ok();
 
-    let tap = Tap {
+    let courier = Courier {
         sandbox: sandbox.clone(),
-        link: pair.server.clone().link(),
+        link: (attempt.role != Role::Test).then(|| pair.server.clone().link()),
         access: NetworkAccess { name: Ends::CLIENT.into(), network: Rc::downgrade(&pair.network) },
         collector: pair.collector.clone(),
         result: result.clone(),
         fetches: OpenFetches::default(),
     };
-    let program = Program::new(sandbox, move |event| tap.on_event(event));
+    let program = Program::new(sandbox, move |event| courier.on_event(event));
     let script = RunScript {
         program: program.id(),
         code: attempt.source.to_code()?,
@@ -47,8 +49,18 @@ pub async fn run(
         server: server()?,
         input: scope.expand(step.input.as_ref().unwrap_or(&Value::Null))?,
     };
-    let timeout_ms = scope.resolve(&step.timeout)?.unwrap_or(TIMEOUT_MS);
-    let ended = platform::within(timeout_ms, program.perform(&script, attempt.source.libraries())).await;
+    let own_timeout_ms = scope.resolve(&step.timeout)?;
+    let mut running = std::pin::pin!(program.perform(&script, attempt.source.libraries()));
+    let mut sent_before = 0;
+    let ended = loop {
+        let ended = platform::within(own_timeout_ms.unwrap_or(TIMEOUT_MS), running.as_mut()).await;
+        // A client that is getting on, on a slow machine, is given more time.
+        let sent = result.traffic().len();
+        let is_getting_on = sent > std::mem::replace(&mut sent_before, sent) && sent < MAX_REQUESTS_OF_SLOW_CLIENT;
+        if ended.is_some() || own_timeout_ms.is_some() || attempt.role == Role::Test || !is_getting_on {
+            break ended;
+        }
+    };
 
     for open in open_requests(result) {
         open.end(Ending::Cancelled);
@@ -91,16 +103,17 @@ fn report(ScriptOutcome { returned, tests, left_open }: ScriptOutcome, collector
 }
 
 /// Carries a script's requests, and puts each on the wire.
-struct Tap {
+struct Courier {
     sandbox: Sandbox,
-    link: Link,
+    /// `None` for a test, whose server is in its own program.
+    link: Option<Link>,
     access: NetworkAccess,
     collector: Rc<Collector>,
     result: Rc<StepResult>,
     fetches: OpenFetches,
 }
 
-impl Tap {
+impl Courier {
     fn on_event(&self, event: ProgramEvent) {
         match event {
             // The script's standard output is no wire.
@@ -130,8 +143,8 @@ impl Tap {
         {
             return self.fetches.respond(&self.sandbox, number, response);
         }
-        let Link::Http(send) = &self.link else {
-            let progress = FetchProgress::Failed("fetch failed: the server speaks stdio, and has no address");
+        let Some(Link::Http(send)) = &self.link else {
+            let progress = FetchProgress::Failed("fetch failed: nothing listens at this address");
             return self.sandbox.post(&FeedFetch { number, progress });
         };
         request.headers.set("Host", HOST);

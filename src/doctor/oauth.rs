@@ -54,6 +54,12 @@ pub const SECURE_ENDPOINTS: Requirement = requirement(
     "All endpoints of an authorization server must be served over HTTPS.",
     "Publish the `https` addresses. Behind a proxy, tell the issuer its public URL.",
 );
+pub const TOKEN: Requirement = requirement(
+    Rule::Bearer,
+    AUTHORIZATION,
+    "A server must validate each token, and so has to understand those of the issuer that it names.",
+    "Compare what the issuer puts in a token with what the server expects: a JWT or an opaque string, `iss`, `aud`, and the key.",
+);
 const REGISTRATION: Requirement = requirement(
     Rule::Bearer,
     REGISTRATION_PAGE,
@@ -67,7 +73,8 @@ const GRANT: Requirement = requirement(
     "Compare the token request with the one that began the sign-in, and then sign in afresh.",
 );
 
-pub const REQUIREMENTS: [Requirement; 7] = [DISCOVERY, RESOURCE, ISSUER, PKCE, SECURE_ENDPOINTS, REGISTRATION, GRANT];
+pub const REQUIREMENTS: [Requirement; 8] =
+    [DISCOVERY, RESOURCE, ISSUER, PKCE, SECURE_ENDPOINTS, TOKEN, REGISTRATION, GRANT];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Stage {

@@ -43,7 +43,9 @@ impl Comparison {
     pub async fn run(bench: &Bench, sandbox: &Sandbox) -> Result<Self, String> {
         let generation = match bench.pair.get().ok_or("No server is running.")?.server.info().served_by {
             ServedBy::Engine(generation) => generation,
-            ServedBy::OfficialSdk { .. } | ServedBy::Python => return Err("This file runs on the official SDK already.".into()),
+            ServedBy::OfficialSdk { .. } | ServedBy::Python => {
+                return Err("This file runs on the official SDK already.".into());
+            }
             ServedBy::OwnCode | ServedBy::Outside => {
                 return Err("This file uses no SDK, so there is nothing to compare it with.".into());
             }

@@ -22,9 +22,9 @@ pub fn write(name: &str, shapes: &Shapes, entries: &Entries, tests: &FixedFiles,
     for_development.extend((shapes.generation() == Some(Generation::V2)).then_some(CLIENT));
     for_development.extend((!environment.parties.is_empty()).then_some(HONO_ON_NODE));
     let pretend = environment.files.iter().map(|(_, text)| text);
-    for_development
-        .extend(pretend.flat_map(|text| OPTIONAL.into_iter().filter(|name| text.contains(&format!("from '{name}")))));
-    let own = protocol::json::parse(include_str!("../../package.json")).unwrap_or_default();
+    for_development.extend(pretend.flat_map(|text| {
+        OPTIONAL.into_iter().filter(|name| ['\'', '"'].iter().any(|quote| text.contains(&format!("{quote}{name}"))))
+    }));
     let is_zod_3 = shapes.on_stdio.zod == 3;
     let versioned = |package: &&str| {
         let alias = match *package {
@@ -33,11 +33,7 @@ pub fn write(name: &str, shapes: &Shapes, entries: &Entries, tests: &FixedFiles,
             "zod" if is_zod_3 => "zod-v3",
             other => other,
         };
-        // The version that the sandbox is built with. An alias there has the form `npm:NAME@VERSION`.
-        (
-            package.to_string(),
-            own["devDependencies"][alias].as_str().and_then(|wanted| wanted.rsplit('@').next()).into(),
-        )
+        (package.to_string(), version_of(alias))
     };
     let manifest = json!({
         "name": name,
@@ -49,6 +45,12 @@ pub fn write(name: &str, shapes: &Shapes, entries: &Entries, tests: &FixedFiles,
         "devDependencies": for_development.difference(&needed).map(versioned).collect::<Map<String, Value>>(),
     });
     format!("{manifest:#}\n")
+}
+
+/// The version that the sandbox is built with. An alias there has the form `npm:NAME@VERSION`.
+pub fn version_of(package: &str) -> Value {
+    let own = protocol::json::parse(include_str!("../../package.json")).unwrap_or_default();
+    own["devDependencies"][package].as_str().and_then(|wanted| wanted.rsplit('@').next()).into()
 }
 
 fn needed_packages(shapes: &Shapes, entries: &Entries) -> BTreeSet<&'static str> {

@@ -4,6 +4,7 @@ mod code;
 mod entries;
 mod environment;
 mod manifest;
+mod python;
 mod readme;
 pub mod replay;
 mod shape;
@@ -14,7 +15,7 @@ use std::io::{Cursor, Write};
 use zip::write::SimpleFileOptions;
 
 use crate::course::{PATIENCE_MS, Role};
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Language, Sandbox};
 use entries::Entries;
 use environment::{Environment, PartyFiles};
 use shape::Shapes;
@@ -35,10 +36,11 @@ pub struct ExportInput {
 }
 
 /// An error says why there can be no project.
-pub async fn export(
-    sandbox: &Sandbox,
-    ExportInput { draft, outcomes, parties }: &ExportInput,
-) -> Result<ProjectFiles, String> {
+pub async fn export(sandbox: &Sandbox, input: &ExportInput) -> Result<ProjectFiles, String> {
+    let ExportInput { draft, outcomes, parties } = input;
+    if Language::of(&draft.text) == Language::Python {
+        return python::export(sandbox, input).await;
+    }
     if Role::of_file(&draft.text) != Role::Server {
         return Err("This file cannot be exported: it is a client. To run it, install what it imports, and start it with `node`.".into());
     }
@@ -47,10 +49,12 @@ pub async fn export(
     let entries = Entries::plan(&shapes, draft)?;
     let tests = test_writer::write(sandbox, &shapes, &entries, draft, outcomes).await?;
     let name = package_name(&draft.name);
+    let is_strict = !shapes.on_stdio.is_common_js;
     let general = [
         ("package.json", manifest::write(&name, &shapes, &entries, &tests, &environment)),
         ("README.md", readme::write(&name, &entries, &tests, &environment)),
-        ("tsconfig.json", include_str!("templates/tsconfig.json.in").into()),
+        // With `strict`, tsx would also run a CommonJS file in strict mode, which Node does not.
+        ("tsconfig.json", include_str!("templates/tsconfig.json.in").replace("STRICT", &is_strict.to_string())),
         (".gitignore", "node_modules/\n.env\n".into()),
     ];
     let named = general.into_iter().chain(entries.files).chain(tests);
@@ -75,7 +79,7 @@ pub fn zip(folder: &str, files: &ProjectFiles) -> Result<Vec<u8>, String> {
 
 /// A name that npm, a shell and a file system all take as it is.
 pub fn package_name(draft: &str) -> String {
-    let stem = draft.trim_end_matches(".ts").trim_end_matches(".mjs").to_lowercase();
+    let stem = draft.trim_end_matches(".ts").trim_end_matches(".mjs").trim_end_matches(".py").to_lowercase();
     let words: Vec<&str> =
         stem.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
     if words.is_empty() { "mcp-server".into() } else { words.join("-") }

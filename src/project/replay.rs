@@ -9,7 +9,7 @@ use super::environment::settings_of;
 use super::share::Shared;
 use crate::client::{Exchange, ExchangeSet};
 use crate::course::{Observer, Scope, Step, StepRunner, Surroundings, Variations};
-use crate::protocol::Era;
+use crate::protocol::{Era, Kind};
 use crate::sandbox::protocol::{DescribeShape, Shape};
 use crate::sandbox::{Failure, Notice, Sandbox, Source};
 use crate::target::{NetworkAccess, SandboxTarget, Settings, Setup, Target};
@@ -78,13 +78,18 @@ impl Seen {
         self.rounds.last()?.status()
     }
 
+    /// The server sent a request of its own, as it does to ask a legacy client for input.
+    pub fn was_asked(&self) -> bool {
+        self.rounds.iter().any(|round| round.received().iter().any(|frame| frame.kind() == Some(Kind::Request)))
+    }
+
     /// The last reply, or null.
     pub fn reply(&self) -> Value {
         self.rounds.last().map(|last| last.reply().clone()).unwrap_or_default()
     }
 }
 
-fn unrunnable(failure: Failure) -> String {
+pub fn unrunnable(failure: Failure) -> String {
     format!("The file must run before it can be exported: {failure}")
 }
 

@@ -20,6 +20,8 @@ const MAX_REDIRECTS: usize = 5;
 /// A request may meet a 401, then a 403, and then another sign-in's new token.
 const MAX_NEW_TOKENS: usize = 3;
 const KNOCK: &str = r#"{"jsonrpc":"2.0","id":0,"method":"tools/list"}"#;
+/// Stands in a transcript for the token, so that the doctor knows that there was one.
+pub const TOKEN_OF_SIGN_IN: &str = "Bearer MASKED-0000";
 const CONNECTING: Duration = Duration::from_secs(10);
 /// They belong to one connection, so the HTTP library writes its own.
 const HOP_BY_HOP: [&str; 7] =
@@ -82,7 +84,11 @@ fn within_origin(url: &Url) -> Policy {
 }
 
 pub async fn serve(address: Address, fetch: u32, request: Request, outlet: Outlet) {
-    outlet.record(Traffic::Entry(Entry::Request(fetch, request.clone())));
+    let mut recorded = request.clone();
+    if outlet.relay.sign_in.as_ref().is_some_and(|sign_in| sign_in.has_session()) {
+        recorded.headers.set("Authorization", TOKEN_OF_SIGN_IN);
+    }
+    outlet.record(Traffic::Entry(Entry::Request(fetch, recorded)));
     if let Err(reason) = relay(&address, fetch, request, &outlet).await {
         outlet.end(outlet.relay.mask_known(&reason)).await;
     }
@@ -91,7 +97,14 @@ pub async fn serve(address: Address, fetch: u32, request: Request, outlet: Outle
 }
 
 async fn relay(address: &Address, fetch: u32, request: Request, outlet: &Outlet) -> Result<(), String> {
-    let response = send(&outlet.relay, address, &request).await?;
+    let tell = async |news: Result<&str, &str>| {
+        let words = outlet.relay.mask_known(news.unwrap_or_else(|reason| reason));
+        if news.is_err() {
+            eprintln!("{words}");
+        }
+        outlet.report(RunEvent::Stderr(words)).await;
+    };
+    let response = send(&outlet.relay, address, &request, tell).await?;
     let mut head = head_of(&response);
     head.headers.0.iter_mut().for_each(|(_, value)| *value = outlet.relay.mask_known(value));
     let is_stream = head.headers.is_type(EVENT_STREAM);
@@ -116,21 +129,34 @@ async fn relay(address: &Address, fetch: u32, request: Request, outlet: &Outlet)
 }
 
 /// A refusal that a sign-in has lifted is seen by no client, and neither is the token.
-async fn send(relay: &Relay, address: &Address, request: &Request) -> Result<reqwest::Response, String> {
+/// `tell` hears that a sign-in is awaited, and why one has failed. The refusal is then what comes back.
+async fn send(
+    relay: &Relay,
+    address: &Address,
+    request: &Request,
+    tell: impl AsyncFn(Result<&str, &str>),
+) -> Result<reqwest::Response, String> {
     let Some(sign_in) = &relay.sign_in else { return send_with_token(relay, address, request, None).await };
     let mut new_tokens = 0;
     loop {
-        let token = sign_in.token().await.inspect(|token| relay.secrets.borrow_mut().add(token.as_bytes()));
+        let token = sign_in.token().await?.inspect(|token| relay.secrets.borrow_mut().add(token.as_bytes()));
         let response = send_with_token(relay, address, request, token.as_deref()).await?;
         let challenge = Challenge::of(&response);
         if token.is_some() && challenge.as_ref().is_none_or(|it| it.missing_scope.is_some()) {
             sign_in.note_token_taken();
         }
         let Some(challenge) = challenge.filter(|_| new_tokens < MAX_NEW_TOKENS) else { return Ok(response) };
-        if !sign_in.answer(challenge, token.as_deref()).await? {
+        new_tokens += 1;
+        // Another request may have got a new one meanwhile.
+        if sign_in.token().await?.is_some_and(|newest| Some(newest) != token) {
+            continue;
+        }
+        let Some(renewal) = sign_in.renew_for(challenge, token.is_some()) else { return Ok(response) };
+        tell(Ok("The server wants a new token. If a sign-in has opened in your browser, finish it there.")).await;
+        if let Err(reason) = renewal.await {
+            tell(Err(&reason)).await;
             return Ok(response);
         }
-        new_tokens += 1;
     }
 }
 
@@ -168,7 +194,9 @@ pub async fn knock(relay: &Relay, address: &Address) -> Result<(), String> {
     let mut request = Request { method: "POST".into(), path, headers, body: KNOCK.into() };
     request.headers.set("Content-Type", "application/json");
     request.headers.set("Accept", "application/json, text/event-stream");
-    send(relay, address, &request).await.map(drop).map_err(|reason| relay.mask_known(&reason))
+    let failure = std::cell::Cell::new(None);
+    let sent = send(relay, address, &request, async |news| failure.set(news.err().map(String::from))).await;
+    failure.take().map_or(sent.map(drop), Err).map_err(|reason| relay.mask_known(&reason))
 }
 
 pub fn describe_failure(address: &Address, error: reqwest::Error) -> String {

@@ -16,7 +16,8 @@ mod transcript;
 pub use child::{Child, Launch, describe_exit};
 pub use dispatcher::Dispatcher;
 pub use fetch::{
-    Address, describe_failure, head_of, headers_of, http_client, is_hop_by_hop, is_loopback, is_safe_for_tokens,
+    Address, TOKEN_OF_SIGN_IN, describe_failure, head_of, headers_of, http_client, is_hop_by_hop, is_loopback,
+    is_safe_for_tokens,
 };
 pub use transcriber::{Stream, Traffic, Transcriber};
 pub use transcript::Transcript;
@@ -90,7 +91,7 @@ pub struct Relay {
     /// How long a process may take to read its first input.
     pub start_patience: Duration,
     /// `None` if the user has not asked to sign in.
-    pub sign_in: Option<SignIn>,
+    pub sign_in: Option<Rc<SignIn>>,
     /// What a client knows of the destination.
     kind: Kind,
     /// Each token that a sign-in gets joins them.
@@ -103,7 +104,7 @@ pub struct Relay {
 }
 
 impl Relay {
-    pub fn new(destination: Destination, start_patience: Duration, sign_in: Option<SignIn>) -> Rc<Self> {
+    pub fn new(destination: Destination, start_patience: Duration, sign_in: Option<Rc<SignIn>>) -> Rc<Self> {
         let secrets = destination.secrets();
         let kind = match &destination {
             Destination::Command(_) => Kind::Command,

@@ -66,7 +66,7 @@ fn sample_arguments(schema: &Value) -> Value {
 }
 
 /// The suite's issuers redirect at once, so following their redirects is all that a user would do.
-async fn sign_in_to(url: &Url) -> SignIn {
+async fn sign_in_to(url: &Url) -> Rc<SignIn> {
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.expect("a port is free");
     let follow = |address: &Url| {
         let http = reqwest::Client::builder().no_proxy().build().expect("the HTTP client starts");

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use crate::doctor::{Examination, Fault};
 use crate::platform;
-use crate::relay::Transcript;
+use crate::relay::{TOKEN_OF_SIGN_IN, Transcript};
 use crate::target::outside::protocol::{Diagnosis, Finding, Report};
 use crate::transport::transcript::Line;
 
@@ -40,7 +40,7 @@ fn examine(text: &str) -> Option<Diagnosis> {
     };
     let mut notes: Vec<String> = report.notes.iter().map(without_line).collect();
     notes.dedup();
-    if text.lines().any(Line::is_unauthorized) {
+    if text.lines().any(Line::is_unauthorized) && !text.contains(TOKEN_OF_SIGN_IN) {
         notes.push(
             "The server asks for a token. `inspect` can get one with --sign-in, or send yours with --header.".into(),
         );

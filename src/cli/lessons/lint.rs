@@ -31,7 +31,9 @@ pub fn all(authored: &mut AuthoredLesson) {
     if manifest.bench.is_empty() || manifest.opening.is_empty() {
         authored.complain(0, "`bench` needs a file, and `opening` a step".into());
     }
-    if let Some(step) = manifest.opening.iter().find(|step| step.get_ref().ask.is_some() || step.get_ref().run.is_some()) {
+    if let Some(step) =
+        manifest.opening.iter().find(|step| step.get_ref().ask.is_some() || step.get_ref().run.is_some())
+    {
         authored.complain(step.span().start, "`opening` cannot `ask` or `run`, because those load after it".into());
     }
     for task in manifest.tasks.iter().filter(|task| task.get_ref().role == Role::Config && manifest.launcher.is_none())

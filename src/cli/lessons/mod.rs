@@ -24,8 +24,8 @@ use crate::course::launch::LAUNCHER;
 use crate::course::{Lesson, Scenario};
 use crate::sandbox::Language;
 use format::Manifest;
-use prose::Part;
 use manifest_reader::Reading;
+use prose::Part;
 
 #[derive(Serialize)]
 pub struct Problem {

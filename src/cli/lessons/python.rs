@@ -85,7 +85,8 @@ impl Overlay {
             let overlay = overlays.shift_remove(&task.get_ref().id);
             let is_whole = |own: &TaskOverlay| own.solution.is_some() && own.wrong.is_some() && own.hints.is_some();
             if task.get_ref().role == Role::Server && !overlay.as_ref().is_some_and(|own| is_whole(own.get_ref())) {
-                let message = format!("{FILE} needs `[task.{}]`, with `solution`, `wrong` and `hints`", task.get_ref().id);
+                let message =
+                    format!("{FILE} needs `[task.{}]`, with `solution`, `wrong` and `hints`", task.get_ref().id);
                 mistakes.push((task.span().start, message));
             }
             if let Some(overlay) = overlay {

@@ -85,7 +85,8 @@ async fn read_course(folder: &Path) -> anyhow::Result<Vec<AuthoredLesson>> {
     let mut problems = vec![];
     sandbox.prepare(&[]).await.map_err(|failure| anyhow!("{failure}"))?;
     let folders = lessons::folders(folder)?;
-    let versions = folders.iter().flat_map(|folder| lessons::languages_of(folder).into_iter().map(move |it| (folder, it)));
+    let versions =
+        folders.iter().flat_map(|folder| lessons::languages_of(folder).into_iter().map(move |it| (folder, it)));
     for (folder, language) in versions {
         match AuthoredLesson::load_in(folder, language) {
             Ok(mut authored) => {

@@ -42,7 +42,8 @@ pub fn render(
             files.insert(authored.url() + &image, std::fs::read(authored.folder.join(&image))?);
         }
     }
-    let each_once: Vec<&AuthoredLesson> = course.iter().filter(|it| it.lesson.language == Language::TypeScript).collect();
+    let each_once: Vec<&AuthoredLesson> =
+        course.iter().filter(|it| it.lesson.language == Language::TypeScript).collect();
     let in_python: Vec<&str> =
         course.iter().filter(|it| it.lesson.language == Language::Python).map(|it| it.lesson.slug.as_str()).collect();
     let map = map_of(&each_once, routes.routes);
@@ -53,7 +54,8 @@ pub fn render(
     };
     let entries: Vec<Value> =
         each_once.iter().copied().filter(|authored| is_lesson(&authored.folder)).enumerate().map(entry).collect();
-    let index = add_data("search/", serde_json::to_vec(&each_once.iter().copied().flat_map(sections).collect::<Vec<_>>())?);
+    let index =
+        add_data("search/", serde_json::to_vec(&each_once.iter().copied().flat_map(sections).collect::<Vec<_>>())?);
     let live = course.iter().find(|it| routes.live.as_ref() == Some(&it.lesson.slug)).map(|it| data_of(it, &map).0);
     let home = context! {
         kind => "home",
@@ -128,7 +130,10 @@ fn map_of(course: &[&AuthoredLesson], routes: Vec<Route>) -> CourseMap {
         title: it.lesson.title.clone(),
         minutes: it.manifest.minutes,
     };
-    CourseMap { routes, lessons: course.iter().copied().filter(|authored| authored.lesson.is_on_map).map(stop).collect() }
+    CourseMap {
+        routes,
+        lessons: course.iter().copied().filter(|authored| authored.lesson.is_on_map).map(stop).collect(),
+    }
 }
 
 /// What the page needs of a lesson: first for its bench, and then for its cards. The attempts stay behind.

@@ -155,6 +155,9 @@ fn of_operator(subject: &Subject, operator: Operator, operand: &Pattern, actual:
         Operator::Exists if is_there && subject.key == Some(Observed::Problem) => {
             return "the host should get an answer".into();
         }
+        Operator::Exists if subject.key == Some(Observed::Threw) => {
+            return if is_there { "it should not throw" } else { "it should have thrown" }.into();
+        }
         Operator::Exists if is_there => ("not be there".into(), it_is(actual)),
         Operator::Exists => return format!("{}{} is missing", subject.lead(), subject.in_words()),
         Operator::Has => (format!("contain {}", describe_item(subject, operand)), it_has(actual)),

@@ -84,7 +84,7 @@ impl Bench {
         self.last_steps.replace(workspace.opening.clone());
         self.workspace.set(workspace);
         self.text.set(self.saved_text());
-        self.follow_role();
+        self.adopt_role_of_text();
         self.history.take();
         self.resend_list.take();
         self.listing.set(Listing::default());
@@ -92,12 +92,13 @@ impl Bench {
     }
 
     /// A playground draft is a server or a client, as its text says. Returns whether that has changed.
-    fn follow_role(&self) -> bool {
+    fn adopt_role_of_text(&self) -> bool {
         let (lesson, workspace) = (self.lesson.get(), self.workspace.get());
         let role = if self.is_playground() { Role::of_file(&self.text.peek()) } else { workspace.role };
         if role == workspace.role {
             return false;
         }
+        // A share link that has just been opened brings its own steps.
         if !workspace.is_shared || self.pair.get().is_some() {
             self.last_steps.replace(if role == Role::Server { lesson.opening.clone() } else { vec![Step::yours()] });
         }
@@ -135,7 +136,7 @@ impl Bench {
         let saved = self.saved_text();
         if saved != *self.text.peek() {
             self.text.set(saved);
-            if self.follow_role() {
+            if self.adopt_role_of_text() {
                 self.wire.clear();
                 self.resend_list.take();
             }

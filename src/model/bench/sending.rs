@@ -80,7 +80,15 @@ impl Bench {
                     return Ok(self.ask_host(question, step, pair, feed).await);
                 }
                 let result = self.noting_in_history(step, runner.perform_with(&pair, step)).await?;
-                if let Some(failure) = result.script_failure() {
+                if let Some(mut failure) = result.script_failure() {
+                    if let Some(file) = step.run.as_ref().filter(|file| **file != stage.workspace.name) {
+                        // Its line is not one of the file in the editor.
+                        failure = format!("in {file}, {failure}").into();
+                    }
+                    // A phone shows the console beside the wire, and not the editor.
+                    if step.run.is_some() {
+                        self.print(&format!("Thrown: {failure}"));
+                    }
                     self.health.set(Health::Threw(failure));
                 }
                 Ok(result.last_request())

@@ -35,9 +35,7 @@ impl Bench {
         let mut on_project = lesson.tasks.iter().rev().filter(|task| task.role == Role::Server && task.starter == name);
         let in_editor = (self.workspace.peek().role == Role::Server).then(|| self.text.get());
         let text = in_editor
-            .or_else(|| {
-                Some(on_project.find_map(|task| self.store.draft(&lesson.task_draft_key(&task.id)))?.text)
-            })
+            .or_else(|| Some(on_project.find_map(|task| self.store.draft(&lesson.task_draft_key(&task.id)))?.text))
             .or_else(|| Some(self.edited_server().or(lesson.files.get(&name).cloned())?.text))
             .unwrap_or_default();
         let Setup { env, party_env, .. } = lesson.setup.clone();

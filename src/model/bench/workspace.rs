@@ -29,8 +29,8 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    /// One of a lesson's own files. Behind a party's, the lesson's first file is the server.
-    /// A client's meets the server whose tab is nearest before it.
+    /// One of a lesson's own files. While a party's is in the editor, the lesson's first file runs as the server.
+    /// While a client's is, the server whose tab is nearest before it does.
     pub fn of_file(lesson: &Lesson, name: &str) -> Self {
         let own = Self::of_server(lesson, name);
         let role_of = |file: &str| lesson.files.get(file).map(|source| Role::of_file(&source.text));

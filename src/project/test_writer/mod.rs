@@ -5,6 +5,7 @@
 
 mod case;
 mod client;
+pub mod pytest;
 mod record;
 mod wire;
 

@@ -7,12 +7,9 @@ use rmcp::transport::auth::{
 use url::Url;
 
 use super::Remark;
-use crate::doctor::oauth::{DISCOVERY, ISSUER, PKCE, RESOURCE, SECURE_ENDPOINTS};
+use crate::doctor::oauth::{DISCOVERY, ISSUER, RESOURCE};
 use crate::protocol::json::clip;
-use crate::relay::is_safe_for_tokens;
-use crate::relay::sign_in::discovery::{discover, in_words};
-
-const MAX_CAUSE_CHARS: usize = 400;
+use crate::relay::sign_in::discovery::{discover, flaws_of, in_words};
 
 /// `challenge` is the 401's `WWW-Authenticate`.
 pub(super) async fn check(server: &Url, challenge: Option<&str>) -> Vec<Remark> {
@@ -46,24 +43,12 @@ fn fault_of(error: AuthError) -> Remark {
         AuthError::DiscoveryRequestFailed { url, .. } if url.path().contains("protected-resource") => &DISCOVERY,
         _ => &ISSUER,
     };
-    Remark::Fault(
-        requirement,
-        format!("A client cannot find the sign-in: {}.", clip(&in_words(error), MAX_CAUSE_CHARS)),
-    )
+    Remark::Fault(requirement, format!("A client cannot find the sign-in: {}.", in_words(error)))
 }
 
 fn check_issuer(metadata: &AuthorizationMetadata) -> Vec<Remark> {
-    let mut remarks = vec![];
-    if !metadata.code_challenge_methods_supported.iter().flatten().any(|method| method == "S256") {
-        let cause = "The issuer's metadata does not offer PKCE with `S256`, so a client must refuse to sign in.";
-        remarks.push(Remark::Fault(&PKCE, cause.into()));
-    }
-    let endpoints = [&metadata.authorization_endpoint, &metadata.token_endpoint];
-    let is_unsafe = |endpoint: &&String| !Url::parse(endpoint).is_ok_and(|url| is_safe_for_tokens(&url));
-    if let Some(endpoint) = endpoints.into_iter().chain(&metadata.registration_endpoint).find(is_unsafe) {
-        let cause = format!("The issuer's endpoint `{}` is not an HTTPS address.", clip(endpoint, 120));
-        remarks.push(Remark::Fault(&SECURE_ENDPOINTS, cause));
-    }
+    let fault = |(requirement, flaw)| Remark::Fault(requirement, format!("A client must refuse to sign in: {flaw}."));
+    let mut remarks: Vec<Remark> = flaws_of(metadata).into_iter().map(fault).collect();
     let takes_documents = metadata.additional_fields.get("client_id_metadata_document_supported") == Some(&true.into());
     let registration = match (takes_documents, metadata.registration_endpoint.is_some()) {
         (true, true) => "takes Client ID Metadata Documents and dynamic registration",

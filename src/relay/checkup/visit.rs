@@ -159,7 +159,7 @@ impl<'a> Visitor<'a> {
             (Some(401), _) if self.relay.sign_in.is_some() => {
                 let reason = challenge().map(|header| format!(" It says: {}", clip(&header, 300))).unwrap_or_default();
                 Remark::Fault(
-                    &oauth::RESOURCE,
+                    &oauth::TOKEN,
                     format!("The server refuses the token of the issuer that it names.{reason}"),
                 )
             }
@@ -168,6 +168,9 @@ impl<'a> Visitor<'a> {
                 Remark::Note(format!(
                     "`{method}` needs a token. To examine the rest, give --sign-in, or a token with --header."
                 ))
+            }
+            (Some(403), _) if let Some(header) = challenge().filter(|it| it.contains("insufficient_scope")) => {
+                Remark::Note(format!("`{method}` needs a scope that the token lacks: {}", clip(&header, 300)))
             }
             _ if reply.has("jsonrpc") || reply.has("result") => return Some(reply),
             _ if !unfinished.trim().is_empty() => Remark::Fault(

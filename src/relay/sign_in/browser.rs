@@ -9,7 +9,6 @@ use url::{Url, form_urlencoded};
 
 use crate::platform;
 use crate::protocol::json::clip;
-use crate::relay::is_safe_for_tokens;
 
 const PATIENCE_MS: u32 = 300_000;
 
@@ -54,10 +53,6 @@ impl Browser {
 
     /// Gives the address that the issuer has sent the browser back to.
     pub async fn visit(&self, address: &Url) -> Result<Url, String> {
-        // The server chooses this address, and the system would start a program for another scheme.
-        if !is_safe_for_tokens(address) {
-            return Err("the issuer's `authorization_endpoint` is not an HTTPS address".into());
-        }
         let (sender, callback) = oneshot::channel();
         let state = parameter(address.query().unwrap_or_default(), "state").unwrap_or_default();
         self.awaited.lock().map_err(|error| error.to_string())?.replace((state, sender));

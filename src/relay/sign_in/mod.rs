@@ -1,21 +1,25 @@
 //! Signs in to a server's URL with OAuth. The official Rust SDK speaks the protocol, and the tokens stay in memory.
 
 mod browser;
+mod challenge;
 pub mod discovery;
 
 pub use browser::Browser;
+pub use challenge::Challenge;
 
-use futures::lock::Mutex;
-use reqwest::StatusCode;
-use reqwest::header::WWW_AUTHENTICATE;
-use rmcp::transport::auth::{
-    AuthError, AuthorizationManager, AuthorizationRequest, AuthorizationSession, WWWAuthenticateParams,
-};
-use std::cell::Cell;
+use futures::FutureExt;
+use futures::future::{LocalBoxFuture, Shared};
+use rmcp::transport::auth::{AuthError, AuthorizationManager, AuthorizationRequest, AuthorizationSession};
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 use url::Url;
 
+use crate::platform;
+
 const CLIENT_NAME: &str = "MCP Workbook";
+/// A token that the server has never taken is not replaced sooner, since another would fare no better.
+const TIME_TO_MEND_THE_SERVER: Duration = Duration::from_secs(15);
 
 /// How the issuer is to know this client. With neither an id nor a document, it registers itself.
 #[derive(Clone, Default)]
@@ -26,30 +30,6 @@ pub struct Identity {
     pub metadata_url: Option<String>,
 }
 
-/// A refusal that a new token may lift.
-pub struct Challenge {
-    /// Its `WWW-Authenticate`.
-    header: Option<String>,
-    /// What a 403 asks for. `None` for a 401.
-    pub missing_scope: Option<String>,
-}
-
-impl Challenge {
-    pub fn of(response: &reqwest::Response) -> Option<Self> {
-        let values = response.headers().get_all(WWW_AUTHENTICATE).iter().filter_map(|value| value.to_str().ok());
-        let header = values.map(str::to_owned).reduce(|all, next| format!("{all}, {next}"));
-        let missing_scope = match response.status() {
-            StatusCode::UNAUTHORIZED => None,
-            StatusCode::FORBIDDEN => {
-                let parameters = WWWAuthenticateParams::parse(header.as_ref()?, response.url());
-                Some(parameters.scope.clone().filter(|_| parameters.is_insufficient_scope())?)
-            }
-            _ => return None,
-        };
-        Some(Self { header, missing_scope })
-    }
-}
-
 struct Session {
     manager: AuthorizationManager,
     issuer: Option<String>,
@@ -57,33 +37,49 @@ struct Session {
     scopes: Vec<String>,
 }
 
+/// Ends with a new token, or with why there is none.
+pub type Renewal = Shared<LocalBoxFuture<'static, Result<(), String>>>;
+
 pub struct SignIn {
     server: Url,
     identity: Identity,
     browser: Browser,
-    /// Locked while the user is in the browser, so that requests which overlap share one sign-in.
-    session: Mutex<Option<Session>>,
-    /// The server has taken the newest token. If it never has, another would fare no better.
+    session: RefCell<Option<Rc<Session>>>,
+    /// Requests that overlap share it, and it goes on when they give up.
+    underway: RefCell<Option<Renewal>>,
+    /// The server has taken the newest token.
     has_worked: Cell<bool>,
-    last_answered: Cell<Option<Instant>>,
+    last_ended: Cell<Option<Instant>>,
+    /// A refresh token may be good only once, so two requests must not both use it.
+    refreshing: futures::lock::Mutex<()>,
 }
 
 impl SignIn {
-    pub fn new(server: Url, identity: Identity, browser: Browser) -> Self {
-        Self {
+    pub fn new(server: Url, identity: Identity, browser: Browser) -> Rc<Self> {
+        Rc::new(Self {
             server,
             identity,
             browser,
-            session: Mutex::default(),
-            has_worked: false.into(),
-            last_answered: None.into(),
-        }
+            session: RefCell::default(),
+            underway: RefCell::default(),
+            has_worked: Cell::default(),
+            last_ended: Cell::default(),
+            refreshing: futures::lock::Mutex::default(),
+        })
     }
 
-    /// `None` before the first sign-in, and for a token that has expired and cannot be refreshed.
-    pub async fn token(&self) -> Option<String> {
-        let session = self.session.lock().await;
-        session.as_ref()?.manager.get_access_token().await.ok()
+    pub fn has_session(&self) -> bool {
+        self.session.borrow().is_some()
+    }
+
+    /// `None` before the first sign-in, and for a token that has expired for good.
+    pub async fn token(&self) -> Result<Option<String>, String> {
+        let _in_turn = self.refreshing.lock().await;
+        let Some(session) = self.session.borrow().clone() else { return Ok(None) };
+        match session.manager.get_access_token().await {
+            Err(AuthError::AuthorizationRequired) => Ok(None),
+            other => other.map(Some).map_err(|error| format!("{}.", discovery::in_words(error))),
+        }
     }
 
     pub fn note_token_taken(&self) {
@@ -92,65 +88,78 @@ impl SignIn {
 
     /// Time in the browser is no silence of the server's.
     pub fn was_busy_within(&self, period: Duration) -> bool {
-        self.session.try_lock().is_none() || self.last_answered.get().is_some_and(|then| then.elapsed() < period)
+        self.underway.borrow().is_some() || self.last_ended.get().is_some_and(|then| then.elapsed() < period)
     }
 
-    /// Says whether there is a new token to try. `refused` is the one that the request had.
-    pub async fn answer(&self, challenge: Challenge, refused: Option<&str>) -> Result<bool, String> {
-        let mut session = self.session.lock().await;
-        if let Some(known) = &*session
-            && known.manager.get_access_token().await.is_ok_and(|token| Some(&*token) != refused)
-        {
-            return Ok(true);
+    /// `None` if a new token would not help. `had_token` is about the request that was refused.
+    pub fn renew_for(self: &Rc<Self>, challenge: Challenge, had_token: bool) -> Option<Renewal> {
+        if let Some(underway) = &*self.underway.borrow() {
+            return Some(underway.clone());
         }
-        let mut scopes = session.as_ref().map(|known| known.scopes.clone()).unwrap_or_default();
+        let mut scopes = self.session.borrow().as_ref().map(|known| known.scopes.clone()).unwrap_or_default();
         let missing = challenge.missing_scope.iter().flat_map(|scope| scope.split_whitespace());
         let further: Vec<String> = missing.map(String::from).filter(|scope| !scopes.contains(scope)).collect();
         let could_help = match challenge.missing_scope {
             Some(_) => !further.is_empty(),
-            None => refused.is_none() || self.has_worked.get(),
+            None => !had_token || self.has_worked.get() || !self.was_busy_within(TIME_TO_MEND_THE_SERVER),
         };
         if !could_help {
-            return Ok(false);
+            return None;
         }
         scopes.extend(further);
-        let outcome = self.renew(&mut session, &challenge, scopes).await;
-        self.last_answered.set(Some(Instant::now()));
-        outcome.map_err(|error| format!("Could not sign in: {}.", discovery::in_words(error)))?;
-        self.has_worked.set(false);
-        Ok(true)
+        let own = self.clone();
+        let renewing = async move {
+            let outcome = own.renew(&challenge, scopes).await;
+            own.underway.take();
+            own.last_ended.set(Some(Instant::now()));
+            outcome.map_err(|error| format!("Could not sign in: {}.", discovery::in_words(error)))?;
+            own.has_worked.set(false);
+            Ok(())
+        };
+        let renewal = renewing.boxed_local().shared();
+        self.underway.replace(Some(renewal.clone()));
+        platform::spawn(renewal.clone().map(drop));
+        Some(renewal)
     }
 
     /// It starts from the metadata each time. The server may have moved to another issuer,
     /// and an issuer may hold a client to the scopes that it registered with.
-    async fn renew(
-        &self,
-        session: &mut Option<Session>,
-        challenge: &Challenge,
-        mut scopes: Vec<String>,
-    ) -> Result<(), AuthError> {
+    async fn renew(&self, challenge: &Challenge, mut scopes: Vec<String>) -> Result<(), AuthError> {
         let (mut manager, found) = discovery::discover(&self.server, challenge.header.as_deref()).await?;
-        let issuer = found.metadata.issuer.clone();
-        match session {
-            _ if !found.source.is_discovered() => return Err(refusal("the server publishes no OAuth metadata")),
-            Some(known) if known.issuer != issuer && self.identity.client_id.is_some() => {
+        if !found.source.is_discovered() {
+            return Err(refusal("the server publishes no OAuth metadata"));
+        } else if let Some((_, flaw)) = discovery::flaws_of(&found.metadata).into_iter().next() {
+            return Err(refusal(flaw));
+        }
+        let (issuer, session) = (found.metadata.issuer.clone(), self.session.borrow().clone());
+        if let Some(session) = session {
+            if session.issuer != issuer && self.identity.client_id.is_some() {
                 return Err(refusal("the server now names another issuer than the one that --client-id was used with"));
-            }
-            Some(known) if known.issuer != issuer => scopes.clear(),
-            Some(known) if challenge.missing_scope.is_none() && known.manager.refresh_token().await.is_ok() => {
+            } else if session.issuer != issuer {
+                scopes.clear();
+            } else if challenge.missing_scope.is_none() && self.has_worked.get() && self.refresh(&session).await? {
                 return Ok(());
             }
-            _ => {}
         }
         manager.set_metadata(found.metadata);
         if scopes.is_empty() {
             scopes = manager.select_initial_scopes(&[]).await;
         }
         let oauth = AuthorizationSession::new(manager, self.request_for(&scopes)).await.map_err(|(_, error)| error)?;
-        let callback = self.browser.visit(&Url::parse(&oauth.auth_url)?).await.map_err(refusal)?;
-        oauth.handle_callback_url(callback.as_str()).await?;
-        *session = Some(Session { manager: oauth.auth_manager, issuer, scopes });
+        let hint = if scopes.is_empty() { ". The server names no scope, and some issuers need one" } else { "" };
+        let callback = self.browser.visit(&Url::parse(&oauth.auth_url)?).await;
+        oauth.handle_callback_url(callback.map_err(|reason| refusal(reason + hint))?.as_str()).await?;
+        self.session.replace(Some(Rc::new(Session { manager: oauth.auth_manager, issuer, scopes })));
         Ok(())
+    }
+
+    /// False if the user has to sign in again. An issuer that is only down is an error.
+    async fn refresh(&self, session: &Session) -> Result<bool, AuthError> {
+        let _in_turn = self.refreshing.lock().await;
+        match session.manager.refresh_token().await {
+            Err(AuthError::AuthorizationRequired | AuthError::TokenRefreshRejected(_)) => Ok(false),
+            other => other.map(|_| true),
+        }
     }
 
     fn request_for(&self, scopes: &[String]) -> AuthorizationRequest {

@@ -59,6 +59,8 @@ export async function runScript(args: RunScript): Promise<ScriptOutcome> {
   await evaluateMain();
   const { main } = program.module.exports;
   const returned: unknown = typeof main === 'function' ? await main(args.input) : undefined;
+  // As on Node, a file that only starts its work, as with `main().catch(…)`, lives until that is done.
+  if (typeof main !== 'function' && !surroundings.tests) await program.untilIdle({ graceMs: 15, ignoresRepeating: true });
   return { returned, tests: (await surroundings.tests?.finish()) ?? [], leftOpen: inMemory.leftOpen };
 }
 

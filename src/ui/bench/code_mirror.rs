@@ -8,7 +8,7 @@ use web_sys::HtmlTextAreaElement;
 
 use crate::course::Role;
 use crate::model::bench::Health;
-use crate::sandbox::Failure;
+use crate::sandbox::{Failure, Language};
 use crate::trace::Rule;
 use crate::ui::dom::{self, Job};
 use crate::ui::{app, bench};
@@ -75,7 +75,13 @@ impl Binding {
         });
         binding.follow(|editor| {
             let workspace = bench().workspace.read();
-            let file_name = if workspace.role.is_code() { &workspace.file_name } else { "" };
+            let file_name = match (workspace.role.is_code(), Language::of(&bench().text.read())) {
+                (false, _) => "",
+                (true, Language::Python) => "server.py",
+                // A draft keeps its name when it is rewritten in the other language.
+                (true, Language::TypeScript) if bench().is_playground() => workspace.file_name.trim_end_matches(".py"),
+                (true, Language::TypeScript) => &workspace.file_name,
+            };
             editor.show(&workspace.key, &bench().text.read(), label(), file_name, &workspace.counterpart.text);
             if let Some(line) = app().editor_focus.get() {
                 app().editor_focus.set(None);

@@ -4,7 +4,7 @@ import { defaultKeymap, history, historyKeymap, isolateHistory } from '@codemirr
 import { javascript } from '@codemirror/lang-javascript';
 import { bracketMatching, indentOnInput, syntaxHighlighting } from '@codemirror/language';
 import { nextDiagnostic } from '@codemirror/lint';
-import { Annotation, EditorState } from '@codemirror/state';
+import { Annotation, Compartment, EditorState, type Extension } from '@codemirror/state';
 import {
   EditorView,
   highlightActiveLine,
@@ -33,7 +33,24 @@ export function createEditor(
     if (completionStatus(view.state) !== 'active') onEscape();
     return false;
   };
-  const stateFor = (doc: string, label: string, isCode: boolean) =>
+  const typescript = [javascript({ typescript: true }), autocompletion({ icons: false }), types.extension];
+  /** A playground draft can change its language, and from a server into a client. */
+  const kindOfFile = new Compartment();
+  let shownKind = '';
+
+  async function configure(label: string, fileName: string) {
+    const kind = (shownKind = `${shownKey} ${label} ${fileName}`);
+    const apply = (language: Extension) => {
+      const attributes = EditorView.contentAttributes.of({ 'aria-label': label, tabindex: '0' });
+      if (kind === shownKind) view.dispatch({ effects: kindOfFile.reconfigure([language, attributes]) });
+    };
+    const isPython = fileName.endsWith('.py');
+    apply(fileName && !isPython ? typescript : []);
+    // If it does not come, the text only lacks its colours.
+    if (isPython) apply(await import('./python-mode').then(({ pythonMode }) => pythonMode, () => []));
+  }
+
+  const stateFor = (doc: string) =>
     EditorState.create({
       doc,
       // Tab is left alone, so that it always moves the focus on.
@@ -51,11 +68,10 @@ export function createEditor(
           ...defaultKeymap,
           ...historyKeymap,
         ]),
-        !isCode ? [] : [javascript({ typescript: true }), autocompletion({ icons: false }), types.extension],
+        kindOfFile.of([]),
         runMark,
         tooltips({ tooltipSpace: () => (document.querySelector('#bench') ?? document.body).getBoundingClientRect() }),
         EditorView.lineWrapping,
-        EditorView.contentAttributes.of({ 'aria-label': label, tabindex: '0' }),
         EditorView.updateListener.of((update) => {
           const isTyped = update.transactions.some((change) => change.docChanged && !change.annotation(fromBench));
           if (isTyped) onChange(update.state.doc.toString());
@@ -63,7 +79,7 @@ export function createEditor(
       ],
     });
 
-  const view = new EditorView({ state: stateFor(plain.value, plain.getAttribute('aria-label') ?? '', true) });
+  const view = new EditorView({ state: stateFor(plain.value) });
   const hadFocus = document.activeElement === plain;
   if (hadFocus) view.dispatch({ selection: { anchor: plain.selectionStart, head: plain.selectionEnd } });
   plain.replaceWith(view.dom);
@@ -73,11 +89,11 @@ export function createEditor(
   const setAside = new Map<string, EditorState>();
   let shownKey: string | undefined;
 
-  function switchTo(key: string, text: string, label: string, isCode: boolean) {
+  function switchTo(key: string, text: string) {
     const before = view.state.doc.toString();
     if (shownKey !== undefined) setAside.set(shownKey, view.state);
     const kept = setAside.get(key);
-    view.setState(kept ?? stateFor(text, label, isCode));
+    view.setState(kept ?? stateFor(text));
     // A variant of the file that was open is shown where it begins to differ.
     const difference = text.split('').findIndex((letter, at) => letter !== before[at]);
     const start = difference > MIN_SHARED_CHARACTERS ? difference : 0;
@@ -98,16 +114,17 @@ export function createEditor(
     show(key: string, anyText: string, label: string, fileName: string, counterpart: string) {
       const text = anyText.replaceAll(/\r\n?/g, '\n');
       const isNew = key !== shownKey;
-      const isCode = fileName !== '';
       // The first state has the text area's cursor, and is kept if it fits.
-      const fitsFirstState = shownKey === undefined && isCode && text === view.state.doc.toString();
-      if (isNew && !fitsFirstState) switchTo(key, text, label, isCode);
+      const fitsFirstState = shownKey === undefined && text === view.state.doc.toString();
+      if (isNew && !fitsFirstState) switchTo(key, text);
       shownKey = key;
       if (text !== view.state.doc.toString()) {
         const changes = { from: 0, to: view.state.doc.length, insert: text };
         view.dispatch({ changes, annotations: [fromBench.of(true), isolateHistory.of('full')] });
       }
-      if (isNew) types.open(view, isCode ? { fileName, counterpart } : undefined);
+      if (shownKind === `${key} ${label} ${fileName}`) return;
+      void configure(label, fileName);
+      types.open(view, fileName && !fileName.endsWith('.py') ? { fileName, counterpart } : undefined);
     },
     /** Line 0 leaves the cursor where it is. */
     focus(line: number) {

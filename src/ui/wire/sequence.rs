@@ -38,7 +38,8 @@ pub fn Sequence(source: Source, shown: Memo<Vec<u32>>) -> AnyView {
     });
     let lanes = Memo::new(move |_| lanes_of(&arrows.read()));
     let lane_heads = move || {
-        let has_model = lanes.read().first().is_some_and(|first| first != Ends::CLIENT);
+        let is_hosts = |number: &u32| wire().row(*number).is_some_and(|row| row.exchange.ends().from == host::NAME);
+        let has_model = shown.read().iter().any(is_hosts);
         let title = move |lane: String| match lane.as_str() {
             Ends::CLIENT => if has_model { "Host" } else { "Client" }.into(),
             Ends::SERVER => "Server".into(),

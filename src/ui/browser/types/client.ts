@@ -104,9 +104,10 @@ export function createTypeChecker(report: (words: string) => void) {
 
   return {
     extension: [connection.of([]), follow, EditorView.domEventObservers({ focus: want, pointermove: want })],
-    /** `opened` is missing for a file that is not code. */
+    /** `opened` is missing for a file that is not TypeScript or JavaScript. */
     open(view: EditorView, opened: OpenFile | undefined) {
       file = opened;
+      if (!opened) view.dispatch(setDiagnostics(view.state, []));
       report(countInWords(diagnosticCount(view.state)));
       if (isWanted) void connect(view);
     },

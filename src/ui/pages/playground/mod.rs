@@ -21,9 +21,10 @@ use crate::ui::{bench, files, notices, store};
 use sharing::Sharing;
 
 /// Each button's label, and the playground's file that it starts from.
-const STARTERS: [(&str, &str); 5] = [
+const STARTERS: [(&str, &str); 6] = [
     ("SDK v2", "v2.ts"),
     ("SDK v1", "v1.ts"),
+    ("Python", "server.py"),
     ("No SDK", "raw.mjs"),
     ("REST API", "tracker.ts"),
     ("Client", "client.ts"),

@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 
+use crate::course::Role;
 use crate::platform;
 use crate::project::share::Shared;
 use crate::ui::widgets::live;
@@ -52,8 +53,12 @@ impl Sharing {
         self.link.set(Some((link.clone(), shared)));
         platform::spawn(async move {
             let lead = if dom::copy(&link).await { "The link is copied." } else { "Copy the link from its field." };
+            let server = match bench().workspace.peek().role {
+                Role::Server => "",
+                _ => " It does not hold your v2.ts, so the client will meet the reader's own.",
+            };
             notices().tell(format!(
-                "{lead} It holds this code, the switches, the settings and the requests that are on the wire."
+                "{lead} It holds this code, the switches, the settings and the requests that are on the wire.{server}"
             ));
         });
     }
