@@ -2,6 +2,8 @@
 // configuration would start there, and runs nothing itself.
 // Its settings are HOST, HOME (which holds `tracker`), NODE
 // (Node's folder), PWD, PATH and the user's own variables.
+// `tracker` stands for the exported project in either language,
+// and the command decides which of them is meant.
 import { posix } from 'node:path';
 
 type Env = Record<string, string>;
@@ -13,6 +15,14 @@ const DOT_ENV = {
 };
 const BANNER =
   '\n> stdio\n> tsx --env-file-if-exists=.env stdio.ts\n\n';
+const PIP_REPORT =
+  'Processing ./.\nSuccessfully installed tracker\n';
+const NO_ANSWER = 'No answer: this command does not serve stdio.';
+const UV_TAKES_VALUE =
+  /^(--(directory|project|env-file|with|python)|-p)$/;
+const UV_CHANGES_NOTHING =
+  /^(-q|--(quiet|frozen|locked|offline|no-sync|no-dev)?)$/;
+const REDIRECTION = /\s1?>\s*(&2|\/dev\/null)/;
 const TOKEN =
   /"(?:[^"\\\n]|\\.)*"|\/\/.*|\/\*[^]*?\*\/|[\w.+-]+|[^ \t\r\n]/g;
 
@@ -65,19 +75,43 @@ function parse(text: string, isJsonc: boolean): any {
   return next() ? refuse(`Unexpected '${next()}'`) : found;
 }
 
-// A process, from the host's command down to stdio.ts.
+function bare(program: string) {
+  return program.replace(/\.(exe|cmd)$/, '');
+}
+
+// A process, from the host's command down to the server.
 class Child {
   machine: Env;
   env: Env;
   cwd: string;
   isWindows: boolean;
   stdout = '';
+  isServing = false;
 
   constructor(machine: Env) {
     this.machine = machine;
     this.env = { ...machine };
     this.cwd = machine.PWD;
     this.isWindows = machine.HOME.startsWith('C:');
+    // A host with the terminal's PATH finds uv as it finds Node.
+    if (this.find('node')) this.addToPath(this.uvFolder);
+  }
+
+  get uvFolder() {
+    return `${this.machine.HOME}/.local/bin`;
+  }
+
+  get venvFolder() {
+    const name = this.isWindows ? 'Scripts' : 'bin';
+    return `${this.machine.HOME}/tracker/.venv/${name}`;
+  }
+
+  get separator() {
+    return this.isWindows ? ';' : ':';
+  }
+
+  addToPath(folder: string) {
+    this.env.PATH = folder + this.separator + this.env.PATH;
   }
 
   // Windows takes either slash.
@@ -100,43 +134,76 @@ class Child {
     return names.some((it) => this.is(path, `${project}/${it}`));
   }
 
-  find(command: string) {
+  programs() {
     const { NODE, HOME } = this.machine;
     const bin = `${HOME}/tracker/node_modules/.bin`;
-    const programs = this.isWindows
-      ? ['node.exe', 'npm.cmd', 'npx.cmd']
-          .map((name) => `${NODE}/${name}`)
-          .concat('C:/Windows/System32/cmd.exe', `${bin}/tsx.cmd`)
-      : ['node', 'npm', 'npx']
-          .map((name) => `${NODE}/${name}`)
-          .concat(
-            '/bin/sh',
-            '/bin/bash',
-            '/bin/zsh',
-            `${bin}/tsx`,
-          );
+    const folders = this.isWindows
+      ? {
+          [NODE]: ['node.exe', 'npm.cmd', 'npx.cmd'],
+          [bin]: ['tsx.cmd'],
+          [this.venvFolder]: ['python.exe', 'pip.exe'],
+          [this.uvFolder]: ['uv.exe'],
+          'C:/Windows/System32': ['cmd.exe'],
+        }
+      : {
+          [NODE]: ['node', 'npm', 'npx'],
+          [bin]: ['tsx'],
+          [this.venvFolder]: ['python', 'python3', 'pip'],
+          [this.uvFolder]: ['uv'],
+          '/usr/bin': ['python3'],
+          '/bin': ['sh', 'bash', 'zsh'],
+        };
+    return Object.entries(folders).flatMap(([folder, names]) =>
+      names.map((name) => `${folder}/${name}`),
+    );
+  }
+
+  // The first folder on the PATH that has the command wins.
+  find(command: string) {
     const paths = /[/\\]/.test(command)
       ? [command]
-      : this.env.PATH.split(this.isWindows ? ';' : ':').map(
+      : this.env.PATH.split(this.separator).map(
           (folder) => `${folder}/${command}`,
         );
-    const bare = (it: string) => it.replace(/\.(exe|cmd)$/, '');
-    const found = programs.find((it) =>
-      paths.some(
-        (to) => this.is(to, it) || this.is(to, bare(it)),
-      ),
+    return paths
+      .flatMap((to) =>
+        this.programs().filter(
+          (it) => this.is(to, it) || this.is(to, bare(it)),
+        ),
+      )
+      .at(0);
+  }
+
+  // It is there, but it is no program.
+  cannotRun(command: string) {
+    const { NODE } = this.machine;
+    return (
+      [NODE, this.uvFolder, this.venvFolder].some((folder) =>
+        this.is(command, folder),
+      ) ||
+      (command.includes('/') &&
+        this.isOwn(
+          command,
+          '.venv',
+          '.venv/bin/activate',
+          'server.py',
+        ))
     );
-    return found && bare(posix.basename(found));
   }
 
   run([command = '', ...args]: string[]): void {
-    const name = this.find(command);
-    const isFolder = this.is(command, this.machine.NODE);
-    const code =
-      isFolder && !this.isWindows ? 'EACCES' : 'ENOENT';
-    if (!name) fail(`spawn ${command} ${code}`);
+    const path = this.find(command);
+    const isDenied = !this.isWindows && this.cannotRun(command);
+    const code = isDenied ? 'EACCES' : 'ENOENT';
+    if (!path) fail(`spawn ${command} ${code}`);
+    const name = bare(posix.basename(path));
     if (name === 'node') return this.node(args);
     if (/cmd|sh/.test(name)) return this.shell(args);
+    if (name === 'uv') return this.uv(args);
+    if (name === 'pip') return this.pip(args);
+    if (name.startsWith('python')) {
+      return this.python(args, path.startsWith(this.venvFolder));
+    }
     // The rest are scripts, which look for Node on the PATH.
     if (!this.isWindows && !this.find('node')) {
       fail('env: node: No such file or directory');
@@ -157,13 +224,132 @@ class Child {
       ? args.slice(at + 1).join(' ')
       : args[at + 1];
     for (const part of (line ?? '').split('&&')) {
-      const words = (part.match(/"[^"]*"|'[^']*'|\S+/g) ?? [])
+      const { stdout, isServing } = this;
+      const command = part.replace(REDIRECTION, '');
+      const words = (command.match(/"[^"]*"|'[^']*'|\S+/g) ?? [])
         .map((word) => word.replace(/^(["'])(.*)\1$/, '$2'))
         .map((word) => word.replace(/^~/, this.machine.HOME))
         .filter((word) => !/^(exec|\/d)$/.test(word));
       if (words[0] === 'cd') this.cwd = this.resolve(words[1]);
-      else this.run(words);
+      else if (this.activates(words)) {
+        this.addToPath(this.venvFolder);
+      } else this.run(words);
+      // The host hears nothing of a redirected command.
+      if (command !== part) {
+        Object.assign(this, { stdout, isServing });
+      }
     }
+  }
+
+  activates([first = '', second = '']: string[]) {
+    const script = `${this.venvFolder}/activate`;
+    return this.isWindows
+      ? this.is(first.replace(/\.bat$/, ''), script)
+      : /^(\.|source)$/.test(first) && this.is(second, script);
+  }
+
+  // Only the project's own Python has its packages.
+  python(args: string[], hasPackages: boolean): void {
+    const [arg = '', ...rest] = args;
+    if (/^-[uBEIOs]+$/.test(arg)) {
+      return this.python(rest, hasPackages);
+    }
+    if (arg === '-m') {
+      const [name, ...others] = rest;
+      if (name === 'pip' && hasPackages) return this.pip(others);
+      if (!this.isOwn(`${name}.py`, 'server.py', 'run.py')) {
+        fail(`python: No module named ${name}`);
+      }
+      return this.python([`${name}.py`, ...others], hasPackages);
+    }
+    if (arg.startsWith('-')) {
+      fail(`The pretend Python has no option ${arg}.`);
+    }
+    if (!arg || this.isOwn(arg, 'test_server.py')) {
+      fail(NO_ANSWER);
+    }
+    if (!this.isOwn(arg, 'server.py', 'run.py')) {
+      fail(
+        `python: can't open file '${this.show(arg)}': ` +
+          '[Errno 2] No such file or directory',
+      );
+    }
+    if (!hasPackages) {
+      fail("ModuleNotFoundError: No module named 'httpx2'");
+    }
+    if (this.isOwn(arg, 'run.py')) {
+      if (rest[0] !== 'stdio') fail(NO_ANSWER);
+      this.readDotEnv();
+    }
+    this.isServing = true;
+  }
+
+  pip(args: string[]) {
+    const words = args.filter((it) => !it.startsWith('-'));
+    if (
+      words[0] !== 'install' ||
+      !this.isOwn(words[1] ?? '/', '.')
+    ) {
+      fail('The pretend pip only installs the project.');
+    }
+    const isQuiet = args.some((it) => /^(-q+|--quiet)$/.test(it));
+    if (!isQuiet) this.stdout += PIP_REPORT;
+  }
+
+  // uv reports on stderr. Its options end at the command to run.
+  uv(args: string[]) {
+    const options: Env = {};
+    const words: string[] = [];
+    const rest = [...args];
+    while (rest.length > 0 && words.length < 2) {
+      const arg = rest.shift() ?? '';
+      const [flag, value] = arg.split(/=(.*)/);
+      if (UV_TAKES_VALUE.test(flag)) {
+        options[flag] = value ?? rest.shift() ?? '';
+      } else if (!arg.startsWith('-')) words.push(arg);
+      else if (!UV_CHANGES_NOTHING.test(arg)) {
+        fail(`The pretend uv has no option ${arg}.`);
+      }
+    }
+    const [verb, target = ''] = words;
+    if (verb !== 'run' && verb !== 'sync') {
+      fail('The pretend uv has only `run` and `sync`.');
+    }
+    this.cwd = this.resolve(options['--directory'] ?? '.');
+    const isScript = this.isOwn(target, 'server.py', 'run.py');
+    // It also looks for a project beside the file that it runs.
+    const hasProject =
+      isScript || this.isOwn(options['--project'] ?? '.', '.');
+    if (verb === 'sync') {
+      if (!hasProject) fail('error: No `pyproject.toml` found');
+      return;
+    }
+    const file = options['--env-file'];
+    if (file && !this.isOwn(file, '.env')) {
+      fail(`error: No environment file found at: \`${file}\``);
+    }
+    if (file) this.readDotEnv();
+    if (isScript) return this.python([target, ...rest], true);
+    if (/^python3?$/.test(target)) {
+      const hasSdk = /^mcp\b/.test(options['--with'] ?? '');
+      return this.python(rest, hasProject || hasSdk);
+    }
+    if (target === 'mcp') {
+      fail('The pretend uv runs only Python and its files.');
+    }
+    fail(
+      `error: Failed to spawn: \`${target}\`: ` +
+        'No such file or directory',
+    );
+  }
+
+  // A variable that is set already keeps its value.
+  readDotEnv() {
+    this.env = { ...DOT_ENV, ...this.env };
+  }
+
+  show(path: string) {
+    return this.resolve(path).replaceAll('\t', '<tab>');
   }
 
   npm(args: string[]) {
@@ -196,7 +382,7 @@ class Child {
           fail(`Cannot find package '${value}'`);
         }
       } else if (this.isOwn(value, '.env')) {
-        this.env = { ...DOT_ENV, ...this.env };
+        this.readDotEnv();
       } else if (flag === '--env-file') {
         fail(`node: ${value}: not found`);
       }
@@ -216,12 +402,12 @@ class Child {
     if (isTsx || isFlag) return this.node(rest);
     if (arg.startsWith('-')) fail(`node: bad option: ${arg}`);
     if (!arg || this.isOwn(arg, 'server.ts', 'http.ts')) {
-      fail('No answer: this command does not serve stdio.');
+      fail(NO_ANSWER);
     }
     if (!this.isOwn(arg, 'stdio.ts')) {
-      const path = this.resolve(arg).replaceAll('\t', '<tab>');
-      fail(`Cannot find module '${path}'`);
+      fail(`Cannot find module '${this.show(arg)}'`);
     }
+    this.isServing = true;
   }
 }
 
@@ -299,12 +485,13 @@ function launch({ config, settings }: Input) {
   for (const [name, value] of Object.entries(env ?? {})) {
     // VS Code adds to the PATH, where the others replace it.
     const kept =
-      isVsCode && name === 'PATH' ? `${settings.PATH}:` : '';
+      isVsCode && name === 'PATH' ? `${child.env.PATH}:` : '';
     child.env[name] = kept + fill(value);
   }
   if (entry.cwd && isVsCode)
     child.cwd = child.resolve(fill(entry.cwd));
   child.run([command, ...args].map(fill));
+  if (!child.isServing) fail(NO_ANSWER);
   refuseUnfilled(child.env, { config, settings });
   const setup = { transport: 'stdio', env: child.env };
   return { setup, stdout: child.stdout };
