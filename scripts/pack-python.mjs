@@ -20,4 +20,5 @@ runPython(readFileSync('scripts/pack_python.py', 'utf8'));
 
 mkdirSync(out, { recursive: true });
 copyFileSync('node_modules/pyodide/pyodide.asm.wasm', join(out, 'python.wasm'));
-for (const name of ['python-stdlib.zip', 'python-packages.zip']) writeFileSync(join(out, name), FS.readFile(`/out/${name}`));
+for (const name of ['python-stdlib.zip', 'python-packages.zip'])
+  writeFileSync(join(out, name), FS.readFile(`/out/${name}`));

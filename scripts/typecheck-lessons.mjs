@@ -1,8 +1,8 @@
-// Type-checks the lessons' TypeScript, solutions and right answers included, against the real SDKs.
+// Type-checks the lessons' TypeScript and Python, solutions and right answers included, against the real SDKs.
 // Arguments go to `mcp-workbook unpack`, so `--lesson SLUG` checks one lesson.
 import { execFileSync, spawnSync } from 'node:child_process';
-import { globSync, mkdirSync, mkdtempDisposableSync, readFileSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { copyFileSync, globSync, mkdirSync, mkdtempDisposableSync, readFileSync, writeFileSync } from 'node:fs';
+import { join, relative, resolve } from 'node:path';
 
 const PROGRAM = process.env.WORKBOOK_PROGRAM ?? 'target/release/mcp-workbook';
 // By its path: the editor's TypeScript 6 also installs a `tsc`.
@@ -40,5 +40,18 @@ for (const [sdk, files] of Map.groupBy(checked, sdkOf)) {
   writeFileSync(join(folder.path, 'tsconfig.json'), JSON.stringify({ compilerOptions, files }));
   const isSound = spawnSync(TSC, { cwd: folder.path, stdio: 'inherit' }).status === 0;
   console.log(`${files.length} lesson files on SDK ${sdk}: ${isSound ? 'no type errors' : 'see above'}`);
+  if (!isSound) process.exitCode = 1;
+}
+
+// mypy would take two files of one name for the same module, so each gets its lesson's name too.
+const python = globSync(join(folder.path, '*/*.py')).map((file) => {
+  const renamed = join(folder.path, relative(folder.path, file).slice(0, -3).replaceAll(/\W/g, '_') + '.py');
+  copyFileSync(file, renamed);
+  return renamed;
+});
+if (python.length > 0) {
+  const options = ['--check-untyped-defs', '--no-error-summary', '--cache-dir', 'target/mypy-cache'];
+  const isSound = spawnSync('target/python/bin/mypy', [...options, ...python], { stdio: 'inherit' }).status === 0;
+  console.log(`${python.length} lesson files in Python: ${isSound ? 'no type errors' : 'see above'}`);
   if (!isSound) process.exitCode = 1;
 }

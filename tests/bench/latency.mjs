@@ -3,13 +3,20 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
-import { ENGINE, MODERN_META, OFFICIAL } from '../node/support.mjs';
-import { beside, median, ms, openDraft, untilTypesAreChecked, withTools } from './support.mjs';
+import { ENGINE, OFFICIAL } from '../node/support.mjs';
+import {
+  beside,
+  CALL,
+  line,
+  median,
+  ms,
+  openDraft,
+  timeKeystrokes,
+  untilTypesAreChecked,
+  withTools,
+} from './support.mjs';
 
 const FILE = 'target/bench-server.ts';
-const CALL = { call: 'greet', args: { name: 'Ada' } };
-const line = (id, method, params) =>
-  `${JSON.stringify({ jsonrpc: '2.0', id, method, params: { ...params, _meta: MODERN_META } })}\n`;
 
 /** Starts a stdio server. Returns the time until it has listed its tools, and then that of each call. */
 async function timeProcess([command, ...args], source, calls = 0) {
@@ -42,31 +49,10 @@ export async function keystroke(page) {
     await page.getByRole('textbox', { name: 'Server code' }).press('ControlOrMeta+End');
     await page.keyboard.press('ArrowLeft');
     await untilTypesAreChecked(page);
-    const times = [];
-    for (let typed = '1'; typed.length < 15;) {
-      await page.waitForTimeout(200);
-      await page.evaluate(
-        (wanted) => {
-          window.timing = new Promise((done) => {
-            let start;
-            addEventListener('keydown', (event) => (start = event.timeStamp), { once: true, capture: true });
-            const observer = new MutationObserver(() => {
-              if (!document.querySelector('.row:last-of-type').textContent.includes(wanted)) return;
-              observer.disconnect();
-              requestAnimationFrame(() => setTimeout(() => done(performance.now() - start)));
-            });
-            observer.observe(document.querySelector('[role=log]'), { subtree: true, childList: true });
-          });
-        },
-        (typed += '7'),
-      );
-      await page.keyboard.press('7');
-      times.push(await page.evaluate(() => window.timing));
-    }
     rows.push(
       beside(
         `Keystroke to painted wire, ${tools} tools (peer: restart with tsx)`,
-        median(times),
+        await timeKeystrokes(page),
         await medianStart(OFFICIAL, withTools(tools)),
       ),
     );

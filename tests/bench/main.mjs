@@ -5,6 +5,7 @@ import { CHROMIUM, freePort, PROGRAM, untilListening } from '../node/support.mjs
 import * as latency from './latency.mjs';
 import * as load from './load.mjs';
 import * as outside from './outside.mjs';
+import * as python from './python.mjs';
 import * as size from './size.mjs';
 
 const port = await freePort();
@@ -18,7 +19,7 @@ const options = {
 };
 try {
   console.log('| What | Workbook | Peer |\n|---|---|---|');
-  for (const [name, measure] of Object.entries({ ...size, ...latency, ...load, ...outside })) {
+  for (const [name, measure] of Object.entries({ ...size, ...latency, ...python, ...load, ...outside })) {
     if (!name.includes(process.argv[2] ?? '')) continue;
     const page = await browser.newPage(options);
     for (const [what, ours, peer = ''] of await measure(page)) console.log(`| ${what} | ${ours} | ${peer} |`);

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { GREETER } from '../browser/support.mjs';
-import { run } from '../node/support.mjs';
+import { MODERN_META, run } from '../node/support.mjs';
 
 const INSPECTOR = '@modelcontextprotocol/inspector@2.19';
 
@@ -30,18 +30,18 @@ export async function openDraft(page, text, steps) {
 /** A host's log of calls and replies, with about this many bytes. */
 export function hostLog(bytes) {
   const lines = [];
-  const line = (from, message) =>
+  const logged = (from, message) =>
     `2026-09-14T08:31:04.194Z [shop] [info] Message from ${from}: ${JSON.stringify({ jsonrpc: '2.0', ...message })} { metadata: undefined }\n`;
   for (let id = 0, size = 0; size < bytes; id++) {
     const text = `Order ${id} has ${id % 7} items. `.repeat(4 + (id % 12));
     lines.push(
-      line('client', {
+      logged('client', {
         id,
         method: 'tools/call',
         params: { name: `find_${id % 9}`, arguments: { order: id, fields: ['items', 'total'] } },
       }),
     );
-    lines.push(line('server', { id, result: { content: [{ type: 'text', text }] } }));
+    lines.push(logged('server', { id, result: { content: [{ type: 'text', text }] } }));
     size += lines.at(-1).length + lines.at(-2).length;
   }
   return { buffer: Buffer.from(lines.join('')), messages: lines.length };
@@ -62,4 +62,34 @@ export async function installInspector() {
   if (!existsSync(folder))
     await run(['npm', 'install', '--ignore-scripts', '--no-audit', '--prefix', folder, INSPECTOR]);
   return folder;
+}
+
+export const CALL = { call: 'greet', args: { name: 'Ada' } };
+export const line = (id, method, params) =>
+  `${JSON.stringify({ jsonrpc: '2.0', id, method, params: { ...params, _meta: MODERN_META } })}\n`;
+
+/** Types digits at the cursor, each of which changes the last reply. Gives the median time to the painted wire. */
+export async function timeKeystrokes(page) {
+  const times = [];
+  for (let typed = '1'; typed.length < 15;) {
+    await page.waitForTimeout(200);
+    await page.evaluate(
+      (wanted) => {
+        window.timing = new Promise((done) => {
+          let start;
+          addEventListener('keydown', (event) => (start = event.timeStamp), { once: true, capture: true });
+          const observer = new MutationObserver(() => {
+            if (!document.querySelector('.row:last-of-type').textContent.includes(wanted)) return;
+            observer.disconnect();
+            requestAnimationFrame(() => setTimeout(() => done(performance.now() - start)));
+          });
+          observer.observe(document.querySelector('[role=log]'), { subtree: true, childList: true });
+        });
+      },
+      (typed += '7'),
+    );
+    await page.keyboard.press('7');
+    times.push(await page.evaluate(() => window.timing));
+  }
+  return median(times);
 }

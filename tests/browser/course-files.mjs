@@ -11,6 +11,9 @@ export const SLUGS = readdirSync('lessons')
 /** The greeter, with this expression for its text. */
 export const answering = (expression) => GREETER.replace('`Hello, ${name}!`', () => expression);
 
+export const PYTHON_GREETER = readFileSync('lessons/pages/playground/server.py', 'utf8');
+export const answeringInPython = (expression) => PYTHON_GREETER.replace('f"Hello, {name}!"', () => expression);
+
 /** What each cell of a lesson's tables must say, in order. */
 export function tableCellsOf(slug) {
   const folder = readdirSync('lessons').find((name) => name.replace(/^\d+-/, '') === slug);

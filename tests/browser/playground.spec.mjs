@@ -98,3 +98,20 @@ test('an exported project installs, and each way that its README gives works', a
     process.kill(-server.pid);
   }
 });
+
+test('a draft that becomes a client meets the v2 starter, and can become a server again', async ({ page, bench }) => {
+  await bench.open('/playground/');
+  await bench.write(`import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+    async function main() {
+      const client = new Client({ name: 'mine', version: '1' });
+      await client.connect(new StreamableHTTPClientTransport(new URL('http://localhost:3000/mcp')));
+      console.log((await client.callTool({ name: 'greet', arguments: { name: 'Grace' } })).content[0].text);
+      await client.close();
+    }
+    main().catch(console.error);`);
+  await expect(page.getByRole('group', { name: 'Console' }).first()).toContainText('Hello, Grace!');
+  await expect(bench.rows.first()).toContainText('initialize');
+  await expect(page.getByRole('textbox', { name: 'Client code' })).toBeVisible();
+  await bench.write(answering("'a server again'"));
+  await expect(bench.rows.last()).toContainText('a server again');
+});

@@ -2,6 +2,7 @@
 
 mod course;
 mod project;
+mod python;
 mod remote;
 mod shapes;
 mod target;

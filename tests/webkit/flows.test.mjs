@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { answering, GREETER, LESSON } from '../browser/course-files.mjs';
+import { answering, answeringInPython, GREETER, LESSON } from '../browser/course-files.mjs';
 import { openBrowser } from './browser.mjs';
 
 const LAST_ROW = '[role=log] .row';
@@ -63,4 +63,15 @@ test('a share link opens, and the doctor finds a fault', async (t) => {
   await browser.open(link);
   await browser.sees(LAST_ROW, 'shared');
   assert.match(await browser.textOf('.drafts [aria-pressed=true]'), /\(shared\)/);
+});
+
+test('a lesson in Python answers, follows an edit, and judges a task', async (t) => {
+  const browser = await openBrowser(t);
+  await browser.open('/lessons/why-use-an-sdk-python/');
+  await browser.sees(LAST_ROW, 'Hello, Ada!');
+  await browser.write(answeringInPython('"edited"'));
+  await browser.sees(LAST_ROW, 'edited');
+  await browser.press('Solution', '[data-task=language]');
+  await browser.press('Put it in the editor', '[data-task=language]');
+  await browser.sees('[data-task=language][data-state=done] h3', ' ');
 });

@@ -81,7 +81,8 @@ pub fn is_lesson(folder: &Path) -> bool {
 pub fn folders(root: &Path) -> anyhow::Result<Vec<PathBuf>> {
     let entries =
         std::fs::read_dir(root).map_err(|error| anyhow::anyhow!("cannot read {}: {error}", root.display()))?;
-    let mut folders: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).filter(|path| path.is_dir()).collect();
+    let is_shown_folder = |path: &PathBuf| path.is_dir() && !slug_of(path).starts_with('.');
+    let mut folders: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).filter(is_shown_folder).collect();
     folders.sort();
     if let Some(at) = folders.iter().position(|folder| folder.ends_with(PAGES)) {
         let pages = self::folders(&folders.remove(at))?;

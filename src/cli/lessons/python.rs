@@ -38,6 +38,8 @@ struct TaskOverlay {
     title: Option<String>,
     brief: Option<String>,
     starter: Option<String>,
+    /// Empty for a task that continues none in Python.
+    continues: Option<String>,
     server: Option<FileRef>,
     solution: Option<FileRef>,
     right: Option<Vec<FileRef>>,
@@ -89,6 +91,8 @@ impl Overlay {
                     format!("{FILE} needs `[task.{}]`, with `solution`, `wrong` and `hints`", task.get_ref().id);
                 mistakes.push((task.span().start, message));
             }
+            // That text is for a reader who has no starter in their language.
+            task.get_mut().outside = None;
             if let Some(overlay) = overlay {
                 let (span, mut changed) = (overlay.span(), task.get_ref().clone());
                 overlay.into_inner().apply(&mut changed);
@@ -109,6 +113,7 @@ impl TaskOverlay {
         task.title = self.title.unwrap_or(std::mem::take(&mut task.title));
         task.brief = self.brief.unwrap_or(std::mem::take(&mut task.brief));
         task.starter = self.starter.unwrap_or(std::mem::take(&mut task.starter));
+        task.continues = self.continues.or(task.continues.take()).filter(|earlier| !earlier.is_empty());
         task.server = self.server.or(task.server.take());
         task.right = self.right.unwrap_or(std::mem::take(&mut task.right));
         task.wrong = self.wrong.unwrap_or(std::mem::take(&mut task.wrong));

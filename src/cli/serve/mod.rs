@@ -91,6 +91,7 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
 async fn start(arguments: &Arguments, port: u16, on_exit: mpsc::UnboundedSender<u8>) -> anyhow::Result<Rc<Deployment>> {
     let name = arguments.file.display().to_string();
     let source = Source::new(super::read_text(&arguments.file)?);
+    anyhow::ensure!(!source.is_python(), "`serve` takes TypeScript. Run a Python server with `python` itself");
     let transport = if arguments.stdio { Transport::Stdio } else { Transport::Http };
     let machine = Machine { port, file_path: std::path::absolute(&arguments.file)?.display().to_string() };
     let target = SandboxTarget { machine: Some(machine), ..SandboxTarget::engine(&Sandbox::new(PATIENCE_MS)) };

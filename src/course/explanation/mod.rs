@@ -7,6 +7,7 @@ mod subject;
 
 use super::{Role, Task, Verdict};
 use crate::protocol::json::clip;
+use crate::sandbox::Language;
 
 const WAY_TO_LOG: &str = "Log with `console.error`";
 const MAX_CODE_CHARACTERS: usize = 110;
@@ -45,7 +46,11 @@ pub fn of(task: &Task, check: usize, verdict: &Verdict, text: &str) -> Explanati
     let outcome = outcome::of(task.role, result, &verdict.results[index + 1..], text);
     let is_about_stray = task.role == Role::Server && difference.starts_with("Standard output");
     let difference = if is_about_stray { format!("{difference} {WAY_TO_LOG}.") } else { difference };
-    let difference = if is_outside { difference.replace(WAY_TO_LOG, "Log to standard error") } else { difference };
+    let difference = if is_outside || Language::of(text) == Language::Python {
+        difference.replace(WAY_TO_LOG, "Log to standard error")
+    } else {
+        difference
+    };
     Explanation {
         story: sentence(&format!("{sent}, and {}", outcome.words)),
         difference: (!outcome.says_it_all).then_some(difference),

@@ -2,12 +2,10 @@
 
 from typing import Any
 
-from httpx2._exceptions import ConnectError, ReadTimeout
-from httpx2._models import Request, Response
 from httpx2._content import ByteStream
+from httpx2._exceptions import ConnectError, ReadTimeout, UnsupportedProtocol
+from httpx2._models import Request, Response
 from httpx2._transports.base import AsyncBaseTransport, BaseTransport
-from httpx2._exceptions import UnsupportedProtocol
-
 from workbook import host, network
 
 

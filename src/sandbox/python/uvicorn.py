@@ -4,7 +4,6 @@ import asyncio
 from typing import Any
 
 from starlette.types import ASGIApp
-
 from workbook import asgi
 
 

@@ -16,8 +16,9 @@ export async function writeStdin(message: WriteStdin): Promise<void> {
   const bytes = new TextEncoder().encode(message.text);
   const { onLine } = program.mounts;
   if (onLine) message.text.match(/[^\n]*\n/g)?.forEach((line) => onLine(line));
-  else for (let start = 0; start < bytes.length; start += PIPE_BYTES)
-    program.process.stdin.push(bytes.subarray(start, start + PIPE_BYTES));
+  else
+    for (let start = 0; start < bytes.length; start += PIPE_BYTES)
+      program.process.stdin.push(bytes.subarray(start, start + PIPE_BYTES));
   // A real host does not ask whether a server has finished with a line.
   if (!program.machine) await program.untilIdle({ graceMs: GRACE_MS, ignoresRepeating: true });
 }

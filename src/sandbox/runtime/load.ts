@@ -29,6 +29,7 @@ function loadPython({ program, options }: LoadServer, text: string): Promise<Ser
 
 /** Loads a server, and says how it wants to be served. */
 export async function loadServer(args: LoadServer): Promise<ServingPlan> {
+  if ('text' in args.code && !args.code.text.trim()) throw new SourceError('This file is empty, so it serves nothing.');
   if ('python' in args.code) return loadPython(args, args.code.python);
   const { surroundings, main, evaluateMain } = prepare(args);
   const { program, parts } = surroundings;
@@ -60,7 +61,8 @@ export async function runScript(args: RunScript): Promise<ScriptOutcome> {
   const { main } = program.module.exports;
   const returned: unknown = typeof main === 'function' ? await main(args.input) : undefined;
   // As on Node, a file that only starts its work, as with `main().catch(…)`, lives until that is done.
-  if (typeof main !== 'function' && !surroundings.tests) await program.untilIdle({ graceMs: 15, ignoresRepeating: true });
+  if (typeof main !== 'function' && !surroundings.tests)
+    await program.untilIdle({ graceMs: 15, ignoresRepeating: true });
   return { returned, tests: (await surroundings.tests?.finish()) ?? [], leftOpen: inMemory.leftOpen };
 }
 

@@ -136,7 +136,7 @@ pub fn PlayerControls(player: Player) -> AnyView {
             {key(|it| SPEEDS[it.speed.get()].1, |it| it.speed.update(|speed| *speed = (*speed + 1) % SPEEDS.len()))}
             <TickBox
                 label="Exact order"
-                explains="Plays the checks in the order in which the SDK makes them, and not layer by layer"
+                explains="Plays the checks in the order in which they were made, and not layer by layer. Inferred ones have no such order"
                 is_on=Getter::from(move || player.is_exact.get())
                 on_press=move || player.is_exact.update(|is_exact| *is_exact = !*is_exact)
             />

@@ -3,6 +3,7 @@
 use leptos::html::Dialog;
 use leptos::prelude::*;
 
+use crate::sandbox::Language;
 use crate::target::{Settings as Variables, Setup};
 use crate::ui::bench;
 use crate::ui::widgets::{Button, keyed, live, when};
@@ -24,7 +25,8 @@ fn altered_parties() -> Option<AnyView> {
     let restore = move || bench().change_setup(|setup| setup.party_env = usual.clone());
     let remark = view! {
         <span class="answering notable">
-            "The pretend hosts have " <code>{words}</code> ". " <Button label="Undo that" class="link" on_press=restore />
+            "The pretend hosts have " <code>{words}</code> ". "
+            <Button label="Undo that" class="link" on_press=restore />
         </span>
     };
     Some(remark.into_any())
@@ -102,12 +104,14 @@ pub fn Settings() -> AnyView {
         }
         .into_any()
     };
+    let environment =
+        || if Language::of(&bench().text.read()) == Language::Python { "os.environ" } else { "process.env" };
     let remark = match bench().is_playground() {
         true => "They are saved with this draft, and go into its share links and exports. So use no real secret here.",
         false => "A change lasts until you open another file or task. Checks use their own.",
     };
     view! {
-        <Button label="Settings" explains="The variables that your server finds in process.env" on_press=open />
+        <Button label="Settings" explains="Your server's environment variables" on_press=open />
         {live(altered_parties)}
         <dialog class="settings" node_ref=dialog aria-label="Settings" on:close=apply>
             <header>
@@ -119,7 +123,7 @@ pub fn Settings() -> AnyView {
                 />
             </header>
             <div>
-                <p class="remark">"Your server finds these in " <code>"process.env"</code> ". " {remark}</p>
+                <p class="remark">"Your server finds these in " <code>{environment}</code> ". " {remark}</p>
                 {keyed(move || ids(false), row)}
                 <Button label="Add a setting" on_press=move || add(false, String::new(), String::new()) />
                 {when(|| bench().setup.read().party_env.is_some(), of_parties)}

@@ -47,7 +47,13 @@ export function createEditor(
     const isPython = fileName.endsWith('.py');
     apply(fileName && !isPython ? typescript : []);
     // If it does not come, the text only lacks its colours.
-    if (isPython) apply(await import('./python-mode').then(({ pythonMode }) => pythonMode, () => []));
+    if (isPython)
+      apply(
+        await import('./python-mode').then(
+          ({ pythonMode }) => pythonMode,
+          () => [],
+        ),
+      );
   }
 
   const stateFor = (doc: string) =>

@@ -65,7 +65,7 @@ impl Painter {
             Some(Ending::Cancelled) => "The client stopped waiting.",
             Some(Ending::TimedOut) => "The server said nothing for too long, so the client cancelled the request.",
             _ if exchange.sent.is_none() && frames.iter().any(|frame| frame.kind().is_none()) => {
-                "This is not a JSON-RPC message. On stdio, standard output is the wire: log with console.error."
+                "This is not a JSON-RPC message. On stdio, standard output is the wire: log to standard error, as console.error does."
             }
             _ if frames.is_empty() && exchange.head().is_none() => "Nothing came back.",
             _ => return,

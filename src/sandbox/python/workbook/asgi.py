@@ -39,7 +39,8 @@ async def serve(app: ASGIApp) -> None:
 
     events.put_nowait({"type": "lifespan.startup"})
     lifespan = asyncio.ensure_future(app({"type": "lifespan", "asgi": _VERSIONS, "state": _state}, events.get, send))
-    await asyncio.wait([lifespan, started], return_when=asyncio.FIRST_COMPLETED)
+    either: list[asyncio.Future[Any]] = [lifespan, started]
+    await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
     if started.done() and started.result()["type"] == "lifespan.startup.failed":
         await lifespan
     _app = app

@@ -20,7 +20,9 @@ _WAYS_ON = {
     "aiohttp": _HTTP,
     "dotenv": 'The bench puts its "Settings" into `os.environ`, so leave that import out.',
 }
-_WHAT_THERE_IS = f"The workbook has the standard library, the SDK and what that depends on: that is its limit. {_OUTSIDE}"
+_WHAT_THERE_IS = (
+    f"The workbook has the standard library, the SDK and what that depends on: that is its limit. {_OUTSIDE}"
+)
 
 
 class Failure(TypedDict):

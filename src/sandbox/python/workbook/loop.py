@@ -2,7 +2,9 @@
 
 import asyncio
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVarTuple
+
+Args = TypeVarTuple("Args")
 
 # A task that only ever yields must not keep other programs from their turn.
 _MAX_ROUNDS = 1000
@@ -34,7 +36,7 @@ class SteppedLoop(asyncio.BaseEventLoop):
             raise _Idle(timeout)
         return []
 
-    def run_in_executor(self, executor: Any, func: Callable[..., Any], *args: Any) -> asyncio.Future[Any]:
+    def run_in_executor(self, executor: Any, func: Callable[[*Args], Any], *args: *Args) -> asyncio.Future[Any]:
         """There are no threads, so the function is called at once."""
         future = self.create_future()
         try:

@@ -51,7 +51,10 @@ def step() -> None:
 
 def _end(error: BaseException | None) -> None:
     failure: failures.Failure = {"message": "The program has ended.", "line": None}
-    if error and not isinstance(error, SystemExit):
+    if isinstance(error, SystemExit):
+        if isinstance(error.code, str):
+            print(error.code, file=sys.stderr)
+    elif error:
         frames = error.__traceback__
         while frames and frames.tb_frame.f_code.co_filename != FILE:
             frames = frames.tb_next

@@ -17,7 +17,8 @@ export type HttpEvent =
   | { response: Reply };
 
 interface OpenResponse {
-  begin(head: ResponseInit): void;
+  /** Absent once the head has gone out. */
+  begin?(head: ResponseInit): void;
   sink?: ReadableStreamDefaultController<Uint8Array>;
 }
 
@@ -41,12 +42,19 @@ export class PythonHttp {
     const id = ++this.#lastRequest;
     const { pathname, search } = new URL(request.url);
     const { promise, resolve } = Promise.withResolvers<Response>();
-    const open: OpenResponse = { begin: (head) => resolve(new Response(BODILESS.includes(head.status ?? 0) ? null : body, head)) };
+    const open: OpenResponse = {
+      begin(head) {
+        open.begin = undefined;
+        resolve(new Response(BODILESS.includes(head.status ?? 0) ? null : body, head));
+      },
+    };
     const hangUp = () => void (this.#responses.delete(id) && this.deliver({ hangUp: id }));
     const body = new ReadableStream<Uint8Array>({ start: (sink) => void (open.sink = sink), cancel: hangUp });
     this.#responses.set(id, open);
     const { method, headers, signal } = request;
-    this.deliver({ request: { id, method, path: pathname + search, headers: [...headers], body: await request.text() } });
+    this.deliver({
+      request: { id, method, path: pathname + search, headers: [...headers], body: await request.text() },
+    });
     if (signal.aborted) hangUp();
     signal.addEventListener('abort', hangUp);
     return promise;
@@ -54,20 +62,22 @@ export class PythonHttp {
 
   /** By the kind of message that Python sends. */
   readonly answers = {
-    head: ({ id, ...head }: { id: number; status: number; headers: HeaderList }) => this.#responses.get(id)?.begin(head),
+    head: ({ id, ...head }: { id: number; status: number; headers: HeaderList }) =>
+      this.#responses.get(id)?.begin?.(head),
     body: ({ id, bytes, isLast }: { id: number; bytes: string; isLast: boolean }) => {
       const open = this.#responses.get(id);
       if (bytes) open?.sink?.enqueue(asBytes(bytes));
       if (!isLast) return;
       this.#responses.delete(id);
-      // This does nothing once the head has gone out.
-      open?.begin({ status: 500 });
+      open?.begin?.({ status: 500 });
       open?.sink?.close();
     },
     fetch: (request: { id: number; method: string; url: string; headers: HeaderList; body: string }) => {
       const abort = new AbortController();
       this.#fetches.set(request.id, abort);
-      void this.#send(request, abort.signal).then((response) => this.#fetches.delete(request.id) && this.deliver({ response }));
+      void this.#send(request, abort.signal).then(
+        (response) => this.#fetches.delete(request.id) && this.deliver({ response }),
+      );
     },
     hangUp: (id: number) => {
       this.#fetches.get(id)?.abort();
@@ -76,11 +86,20 @@ export class PythonHttp {
   };
 
   /** httpx2 follows redirects itself, if it has been told to. */
-  async #send({ id, method, url, headers, body }: Parameters<typeof this.answers.fetch>[0], signal: AbortSignal): Promise<Reply> {
+  async #send(
+    { id, method, url, headers, body }: Parameters<typeof this.answers.fetch>[0],
+    signal: AbortSignal,
+  ): Promise<Reply> {
     try {
       const bytes = body ? asBytes(body) : undefined;
       const response = await this.fetch(new Request(url, { method, headers, body: bytes, signal, redirect: 'manual' }));
-      return { id, status: response.status, headers: [...response.headers], body: asText(await response.arrayBuffer()), failure: null };
+      return {
+        id,
+        status: response.status,
+        headers: [...response.headers],
+        body: asText(await response.arrayBuffer()),
+        failure: null,
+      };
     } catch (thrown) {
       return { id, status: 0, headers: [], body: '', failure: (thrown as Error).message };
     }

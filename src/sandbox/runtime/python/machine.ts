@@ -18,7 +18,10 @@ export class PythonMachine {
 
   static async start(files: Map<string, ArrayBuffer>): Promise<PythonMachine> {
     const slot: { running?: Running } = {};
-    return new PythonMachine(await startInterpreter(files, (act) => (slot.running ? slot.running.recall(act) : act())), slot);
+    return new PythonMachine(
+      await startInterpreter(files, (act) => (slot.running ? slot.running.recall(act) : act())),
+      slot,
+    );
   }
 
   private constructor(

@@ -26,7 +26,11 @@ export class Memory {
   copy(): Uint8Array {
     const used = this.module._sbrk(0) >>> 0;
     const spare = this.#spare.pop();
-    const image = new Uint8Array(spare && spare.byteLength >= used ? spare : new ArrayBuffer(used + ROOM_TO_GROW), 0, used);
+    const image = new Uint8Array(
+      spare && spare.byteLength >= used ? spare : new ArrayBuffer(used + ROOM_TO_GROW),
+      0,
+      used,
+    );
     image.set(this.module.HEAPU8.subarray(0, used));
     return image;
   }

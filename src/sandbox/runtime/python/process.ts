@@ -16,7 +16,7 @@ type Event = HttpEvent | { line: string } | { start: object } | 'wake';
 const NAMES_BLOCKING_CALL =
   /time\.sleep|httpx2?\.(Client|get|post|put|patch|delete|head|options|request|stream)\b|from (time|httpx2) import|import (time|httpx2) as|__import__|import_module/;
 const READS_STDIN =
-  "The workbook runs Python servers that read standard input through the SDK: that is its limit. To open the bench on this one, run `mcp-workbook inspect -- python server.py`.";
+  'The workbook runs Python servers that read standard input through the SDK: that is its limit. To open the bench on this one, run `mcp-workbook inspect -- python server.py`.';
 
 class Blocked {
   constructor(readonly seconds: number | null) {}

@@ -1,0 +1,185 @@
+//! A lesson's Python file as a real process, reached through the relay as any server outside is.
+
+use futures::future::LocalBoxFuture;
+use futures::{FutureExt, StreamExt};
+use mcp_workbook::client::{Link, Remote};
+use mcp_workbook::platform::{self, BackgroundTask};
+use mcp_workbook::protocol::{Era, Headers};
+use mcp_workbook::relay::{Address, Destination, Dispatcher, Launch, Relay, headers_of};
+use mcp_workbook::sandbox::protocol::Change;
+use mcp_workbook::sandbox::{Failure, Source};
+use mcp_workbook::target::outside::OutsideTarget;
+use mcp_workbook::target::{Ability, NetworkAccess, NoticeListener, Server, ServerInfo, Setup, Target};
+use mcp_workbook::transport::Transport;
+use mcp_workbook::transport::http::{Part, Request};
+use std::any::Any;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use std::rc::Rc;
+use std::time::Duration;
+use tokio::io::AsyncReadExt;
+use tokio::process::{Child, Command};
+use tokio::sync::{mpsc, oneshot};
+
+use crate::target::free_port;
+
+const PARTY: &str = "api.example";
+/// What a real process gets to have its say, on a machine that may be busy.
+const SILENCE_MS: u32 = 30;
+
+pub fn in_checkout(path: &str) -> PathBuf {
+    std::path::absolute(path).unwrap()
+}
+
+pub struct NativePython {
+    folder: tempfile::TempDir,
+    _forker: Child,
+}
+
+impl NativePython {
+    pub async fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let words = forker_words(folder.path());
+        let mut forker =
+            Command::new(&words[0]).args(&words[1..]).stdout(Stdio::piped()).kill_on_drop(true).spawn().unwrap();
+        forker.stdout.take().unwrap().read_u8().await.expect("it says that it is ready");
+        Self { folder, _forker: forker }
+    }
+}
+
+fn forker_words(folder: &Path) -> Vec<OsString> {
+    let paths =
+        [in_checkout("target/python/bin/python"), in_checkout("tests/export/python/forker.py"), folder.join("socket")];
+    paths.map(OsString::from).into()
+}
+
+impl Target for NativePython {
+    fn start<'a>(
+        &'a self,
+        source: Source,
+        setup: &'a Setup,
+        on_notice: NoticeListener,
+        access: NetworkAccess,
+    ) -> LocalBoxFuture<'a, Result<Rc<dyn Server>, Failure>> {
+        Box::pin(async move {
+            let (party_address, serving_party) = serve_party(access.clone()).await;
+            let on_loopback = |text: &str| text.replace(&format!("https://{PARTY}"), &party_address);
+            let project = tempfile::tempdir().unwrap();
+            std::fs::write(project.path().join("server.py"), on_loopback(&source.text)).unwrap();
+            std::fs::copy("src/project/templates/python/run.py", project.path().join("run.py")).unwrap();
+            let mut env: Vec<_> =
+                setup.variables().into_iter().map(|(name, value)| (name, on_loopback(&value))).collect();
+            env.push(("NO_PROXY".into(), "127.0.0.1".into()));
+            let transport = setup.transport.unwrap_or_default();
+            let mut words = forker_words(self.folder.path());
+            match (setup.standalone, transport) {
+                (Some(true), Transport::Stdio) => words.push(project.path().join("server.py").into()),
+                (_, Transport::Stdio) => words.extend([project.path().join("run.py").into(), "stdio".into()]),
+                (_, Transport::Http) => words.extend([project.path().join("run.py").into(), "http".into()]),
+            }
+            let (destination, child) = match transport {
+                Transport::Stdio => (Destination::Command(Launch { words, env }), None),
+                Transport::Http => listen(&words, env).await?,
+            };
+            let (connection, _) = Dispatcher::connect(&Relay::new(destination, Duration::from_secs(60), None));
+            let target = OutsideTarget { connection, era: Some(Era::Modern), is_recorded: false };
+            let outside = target.start(source, setup, on_notice, access).await?;
+            Ok(Rc::new(Process { outside, _belongings: Box::new((project, child, serving_party)) }) as Rc<dyn Server>)
+        })
+    }
+
+    fn settle(&self, ms: u32) -> LocalBoxFuture<'_, ()> {
+        platform::sleep(ms.max(SILENCE_MS)).boxed_local()
+    }
+
+    fn is_outside(&self) -> bool {
+        true
+    }
+
+    fn clock_ahead_ms(&self) -> f64 {
+        0.0
+    }
+
+    fn set_clock_ahead_ms(&self, _: f64) {}
+}
+
+async fn listen(words: &[OsString], env: Vec<(String, String)>) -> Result<(Destination, Option<Child>), Failure> {
+    let port = free_port();
+    let mut command = Command::new(&words[0]);
+    command.args(&words[1..]).envs(env).env("PORT", port.to_string()).kill_on_drop(true);
+    let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    while tokio::net::TcpStream::connect(("127.0.0.1", port)).await.is_err() {
+        if child.try_wait().unwrap().is_some() {
+            return Err("The process ended before it listened.".to_owned().into());
+        }
+        platform::sleep(10).await;
+    }
+    let url = format!("http://127.0.0.1:{port}/mcp").parse().unwrap();
+    Ok((Destination::Url(Address { url, headers: Headers::default() }), Some(child)))
+}
+
+/// Gives the lesson's pretend API an address on loopback.
+async fn serve_party(access: NetworkAccess) -> (String, [BackgroundTask; 2]) {
+    let (requests, mut queue) = mpsc::unbounded_channel();
+    let hand_over = async move |head: axum::http::request::Parts, body: String| {
+        let (method, path) = (head.method.to_string(), head.uri.to_string());
+        let (sender, response) = oneshot::channel::<axum::response::Response>();
+        requests.send((Request { method, path, headers: headers_of(&head.headers), body }, sender)).ok();
+        response.await.unwrap_or_default()
+    };
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let address = format!("http://{}", listener.local_addr().unwrap());
+    let serving = axum::serve(listener, axum::Router::new().fallback(hand_over)).into_future().map(drop);
+    let answering = async move {
+        while let Some((request, sender)) = queue.recv().await {
+            platform::spawn(answer(access.clone(), request, sender));
+        }
+    };
+    (address, [BackgroundTask::start(serving), BackgroundTask::start(answering)])
+}
+
+async fn answer(access: NetworkAccess, request: Request, mut sender: oneshot::Sender<axum::response::Response>) {
+    let Some(parts) = access.send(PARTY, request) else { return };
+    let parts: Vec<Part> = tokio::select! {
+        parts = parts.collect() => parts,
+        // The server has hung up.
+        () = sender.closed() => return,
+    };
+    let (mut response, mut body) = (axum::response::Response::builder(), String::new());
+    for part in parts {
+        match part {
+            Part::Head(head) => {
+                response = head
+                    .headers
+                    .0
+                    .iter()
+                    .fold(response.status(head.status), |it, (name, value)| it.header(name, value));
+            }
+            Part::Chunk(text) => body += &text,
+        }
+    }
+    sender.send(response.body(body.into()).unwrap()).ok();
+}
+
+struct Process {
+    outside: Rc<dyn Server>,
+    _belongings: Box<dyn Any>,
+}
+
+impl Server for Process {
+    fn link(self: Rc<Self>) -> Link {
+        self.outside.clone().link()
+    }
+
+    fn remote(&self) -> Remote {
+        self.outside.remote()
+    }
+
+    /// It is started here, so it can be restarted on HTTP too. As in the sandbox, no gate stands before its own mounting.
+    fn info(&self) -> ServerInfo {
+        ServerInfo { abilities: &[Ability::Restart, Ability::Gate], ..self.outside.info() }
+    }
+
+    fn announce(&self, _: &Change, _: usize) {}
+}
