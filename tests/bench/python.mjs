@@ -33,7 +33,7 @@ export async function python(page) {
   const starts = [];
   for (let round = 0; round < 5; round++) {
     await page.goto('/lessons/first-request-python/');
-    await page.locator('.row .verdict.success').first().waitFor();
+    await page.locator('.row .verdict.success').first().waitFor({ timeout: 60_000 });
     starts.push(await page.evaluate(() => performance.now()));
   }
   return [

@@ -34,6 +34,24 @@ async function download(): Promise<Map<string, ArrayBuffer>> {
   }
 }
 
+/** On a first visit Python comes before the service worker does, so its files pass through that again to be kept. */
+function keepForOffline(): void {
+  const again = new Set<string>();
+  const observer = new PerformanceObserver((entries) => {
+    for (const { name } of entries.getEntries())
+      if (/\/python[^/]*$/.test(name) && !again.has(name) && again.add(name))
+        void fetch(name).then(
+          (response) => response.blob(),
+          () => {},
+        );
+  });
+  const observe = () => observer.observe({ type: 'resource', buffered: true });
+  if (!navigator.serviceWorker?.controller)
+    navigator.serviceWorker?.addEventListener('controllerchange', observe, { once: true });
+}
+
+keepForOffline();
+
 /** The bench, the grader and the demonstrations share one download. One that failed is tried again. */
 export function downloadPack(): Promise<Map<string, ArrayBuffer>> {
   downloading ??= download();

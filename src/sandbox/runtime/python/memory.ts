@@ -4,6 +4,8 @@ import type { Module } from './interpreter';
 /** A little more than is in use, so that the buffer fits a later copy too. */
 const ROOM_TO_GROW = 4 * 1024 * 1024;
 const MAX_SPARE_BUFFERS = 2;
+/** After this long a rest, the next to run is most likely a new program, for an edit or a check. */
+const REST_MS = 60;
 
 export interface Resident {
   /** Its memory, while another's is in the interpreter. */
@@ -16,7 +18,9 @@ export class Memory {
   readonly #stackPointer: number;
   /** A new buffer costs several times as much to fill as one that has been used. */
   readonly #spare: ArrayBufferLike[] = [];
-  #resident?: Resident;
+  /** Whose memory the interpreter holds, if that is worth anything. */
+  #resident?: Resident | 'pristine' = 'pristine';
+  #rest?: ReturnType<typeof setTimeout>;
 
   constructor(readonly module: Module) {
     this.#stackPointer = module.stackSave();
@@ -26,11 +30,8 @@ export class Memory {
   copy(): Uint8Array {
     const used = this.module._sbrk(0) >>> 0;
     const spare = this.#spare.pop();
-    const image = new Uint8Array(
-      spare && spare.byteLength >= used ? spare : new ArrayBuffer(used + ROOM_TO_GROW),
-      0,
-      used,
-    );
+    const buffer = spare && spare.byteLength >= used ? spare : new ArrayBuffer(used + ROOM_TO_GROW);
+    const image = new Uint8Array(buffer, 0, used);
     image.set(this.module.HEAPU8.subarray(0, used));
     return image;
   }
@@ -39,12 +40,9 @@ export class Memory {
     if (image && image !== this.pristine && this.#spare.length < MAX_SPARE_BUFFERS) this.#spare.push(image.buffer);
   }
 
-  /** Puts this program's memory into the interpreter. One that has not run yet gets the pristine one. */
-  enter(program: Resident): void {
-    if (this.#resident === program) return;
-    if (this.#resident) this.#resident.image = this.copy();
-    this.module.HEAPU8.set(program.image ?? this.pristine);
-    this.module.stackRestore(this.#stackPointer);
+  /** Puts this program's memory into the interpreter, or else `checkpoint`. One that has not run yet gets the pristine one. */
+  enter(program: Resident, checkpoint?: Uint8Array): void {
+    if (this.#resident !== program) this.#load(checkpoint ?? program.image ?? this.pristine);
     this.release(program.image);
     program.image = undefined;
     this.#resident = program;
@@ -57,12 +55,17 @@ export class Memory {
     program.image = undefined;
   }
 
-  /** Its next `enter` is to find what `checkpoint` holds. */
-  rewind(program: Resident, checkpoint: Uint8Array): void {
-    this.leave(program);
-    if (this.#resident) this.#resident.image = this.copy();
-    this.module.HEAPU8.set(checkpoint);
+  /** Makes the copies that the next new program would have to wait for, unless a step comes first. */
+  rest(): void {
+    clearTimeout(this.#rest);
+    this.#rest = setTimeout(() => this.#load(this.pristine), REST_MS);
+  }
+
+  #load(image: Uint8Array): void {
+    if (this.#resident === 'pristine' && image === this.pristine) return;
+    if (typeof this.#resident === 'object') this.#resident.image = this.copy();
+    this.module.HEAPU8.set(image);
     this.module.stackRestore(this.#stackPointer);
-    this.#resident = program;
+    this.#resident = image === this.pristine ? 'pristine' : undefined;
   }
 }

@@ -93,10 +93,11 @@ export class PythonProcess implements Running {
       memory.leave(this);
       this.#journal?.push(await this.#waitOut(blocked));
       if (this.program.ended) break;
-      memory.rewind(this, checkpoint);
+      memory.enter(this, checkpoint);
       restoreFiles?.();
     }
     memory.release(checkpoint);
+    memory.rest();
   }
 
   #try(): Blocked | undefined {
