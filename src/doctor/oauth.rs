@@ -73,8 +73,8 @@ const GRANT: Requirement = requirement(
     "Compare the token request with the one that began the sign-in, and then sign in afresh.",
 );
 
-pub const REQUIREMENTS: [Requirement; 8] =
-    [DISCOVERY, RESOURCE, ISSUER, PKCE, SECURE_ENDPOINTS, TOKEN, REGISTRATION, GRANT];
+/// Those that a log can show broken. Only a live server shows the others.
+pub const REQUIREMENTS: [Requirement; 6] = [DISCOVERY, RESOURCE, ISSUER, PKCE, REGISTRATION, GRANT];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Stage {

@@ -26,7 +26,9 @@ impl Language {
             _ if line.starts_with("\"\"\"") || line.starts_with("'''") => true,
             _ if line.starts_with("//") || line.starts_with("/*") => false,
             "const" | "let" | "var" | "export" | "function" => false,
-            "import" if !rest.is_empty() => !rest.contains(['\'', '"', '{', '*', '=']),
+            "import" if rest.starts_with("mcp") && !rest.contains(" from") => true,
+            // Anything less may be Python, or TypeScript that is still being typed.
+            "import" if rest.split(';').next().is_some_and(|it| it.contains(['\'', '"', '{', '*'])) => false,
             "def" => true,
             "from" if rest.contains(" import") => true,
             "async" if rest.starts_with("def ") => true,

@@ -10,6 +10,7 @@ mod files;
 mod formats;
 mod grading;
 mod host;
+mod language;
 mod layers;
 mod lesson_problems;
 mod masking;

@@ -79,7 +79,7 @@ fn lines_for(case: &Case) -> Vec<String> {
     let reply = case.here.reply();
     if let Some(reason) = case.doubt() {
         // Later tests may depend on it.
-        return vec![call, skip(reason)];
+        return vec!["with contextlib.suppress(MCPError):".into(), format!("    {call}"), skip(reason)];
     } else if let Some(code) = reply["error"]["code"].as_i64() {
         let raising = "with pytest.raises(MCPError) as raised:".into();
         return vec![raising, format!("    {call}"), format!("assert raised.value.code == {code}")];

@@ -59,10 +59,10 @@ export function unwatched(work: () => void): void {
 
 /** The same, for work that pauses. */
 export function patiently<Result>(work: () => Promise<Result>): Promise<Result> {
-  signal(WATCHDOG, { loading: true });
+  if (unwatchedDepth++ === 0) signal(WATCHDOG, { loading: true });
   const working = work().finally(() => {
     patientWork = undefined;
-    signal(WATCHDOG, { loading: false });
+    if (--unwatchedDepth === 0) signal(WATCHDOG, { loading: false });
   });
   patientWork = working.catch(() => {});
   return working;

@@ -30,5 +30,6 @@ export function followLanguage(): void {
     if (link?.dataset.language) choose(link.dataset.language);
     else if (link && inPython(link.href) !== link.href) link.href = inPython(link.href);
   };
-  addEventListener('click', onClick, { capture: true });
+  // The last two come before a link is opened in another tab.
+  for (const type of ['click', 'auxclick', 'contextmenu']) addEventListener(type, onClick, { capture: true });
 }

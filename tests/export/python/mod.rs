@@ -12,13 +12,14 @@ use mcp_workbook::target::Setup;
 use serde_json::json;
 use std::path::Path;
 
-use target::{NativePython, in_checkout};
+use target::{Forker, NativePython, in_checkout};
 
 const PATIENCE_MS: u32 = 60_000;
 
-async fn complaints_about(python: &NativePython, lesson: &Lesson, task: &Task) -> Vec<String> {
+async fn complaints_about(forker: &Forker, lesson: &Lesson, task: &Task) -> Vec<String> {
     let sandbox = Sandbox::new(PATIENCE_MS);
-    let grader = Grader { target: python, sandbox: &sandbox, lesson, observer: Observer::default(), seed: 1 };
+    let python = NativePython { forker, parties: &lesson.parties, unanswered: Default::default() };
+    let grader = Grader { target: &python, sandbox: &sandbox, lesson, observer: Observer::default(), seed: 1 };
     let verdicts = grader.grade_task(task, &lesson.files[&task.solution]).await;
     let complaint = |(verdict, number): (&mcp_workbook::course::Verdict, usize)| {
         let words = verdict.complaint().or(verdict.why_not_judged().map(String::from))?;
@@ -38,8 +39,8 @@ fn every_python_solution_passes_on_native_python() {
     let tasks: Vec<_> = tasks.filter(|(_, task)| task.role == Role::Server).collect();
     assert!(tasks.len() >= 20, "only {} tasks", tasks.len());
     let complaints: Vec<String> = platform::block_on(async {
-        let python = NativePython::new().await;
-        let proofs = futures::stream::iter(tasks).map(|(lesson, task)| complaints_about(&python, lesson, task));
+        let forker = Forker::new().await;
+        let proofs = futures::stream::iter(tasks).map(|(lesson, task)| complaints_about(&forker, lesson, task));
         proofs.buffer_unordered(2).concat().await
     });
     assert!(complaints.is_empty(), "{}", complaints.join("\n"));

@@ -11,8 +11,9 @@ use mcp_workbook::sandbox::{Failure, Source};
 use mcp_workbook::target::outside::OutsideTarget;
 use mcp_workbook::target::{Ability, NetworkAccess, NoticeListener, Server, ServerInfo, Setup, Target};
 use mcp_workbook::transport::Transport;
-use mcp_workbook::transport::http::{Part, Request};
+use mcp_workbook::transport::http::{Part, Request, Response};
 use std::any::Any;
+use std::cell::Cell;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
@@ -24,27 +25,28 @@ use tokio::sync::{mpsc, oneshot};
 
 use crate::target::free_port;
 
-const PARTY: &str = "api.example";
 /// What a real process gets to have its say, on a machine that may be busy.
 const SILENCE_MS: u32 = 30;
+const OPENING_MS: u32 = 100;
+const PARTY_PATIENCE_MS: u32 = 10_000;
 
 pub fn in_checkout(path: &str) -> PathBuf {
     std::path::absolute(path).unwrap()
 }
 
-pub struct NativePython {
+pub struct Forker {
     folder: tempfile::TempDir,
-    _forker: Child,
+    _process: Child,
 }
 
-impl NativePython {
+impl Forker {
     pub async fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
         let words = forker_words(folder.path());
         let mut forker =
             Command::new(&words[0]).args(&words[1..]).stdout(Stdio::piped()).kill_on_drop(true).spawn().unwrap();
-        forker.stdout.take().unwrap().read_u8().await.expect("it says that it is ready");
-        Self { folder, _forker: forker }
+        forker.stdout.as_mut().unwrap().read_u8().await.expect("it says that it is ready");
+        Self { folder, _process: forker }
     }
 }
 
@@ -54,7 +56,15 @@ fn forker_words(folder: &Path) -> Vec<OsString> {
     paths.map(OsString::from).into()
 }
 
-impl Target for NativePython {
+pub struct NativePython<'a> {
+    pub forker: &'a Forker,
+    /// The host names of the lesson's parties.
+    pub parties: &'a [String],
+    /// How many requests the parties have yet to answer.
+    pub unanswered: Rc<Cell<usize>>,
+}
+
+impl Target for NativePython<'_> {
     fn start<'a>(
         &'a self,
         source: Source,
@@ -63,8 +73,16 @@ impl Target for NativePython {
         access: NetworkAccess,
     ) -> LocalBoxFuture<'a, Result<Rc<dyn Server>, Failure>> {
         Box::pin(async move {
-            let (party_address, serving_party) = serve_party(access.clone()).await;
-            let on_loopback = |text: &str| text.replace(&format!("https://{PARTY}"), &party_address);
+            let mut parties = vec![];
+            for host in self.parties {
+                parties.push((host.clone(), serve_party(host.clone(), access.clone(), self.unanswered.clone()).await));
+            }
+            let on_loopback = |text: &str| {
+                let replace = |text: String, (host, (address, _)): &(String, (String, _))| {
+                    text.replace(&format!("https://{host}"), address)
+                };
+                parties.iter().fold(text.to_owned(), replace)
+            };
             let project = tempfile::tempdir().unwrap();
             std::fs::write(project.path().join("server.py"), on_loopback(&source.text)).unwrap();
             std::fs::copy("src/project/templates/python/run.py", project.path().join("run.py")).unwrap();
@@ -72,7 +90,7 @@ impl Target for NativePython {
                 setup.variables().into_iter().map(|(name, value)| (name, on_loopback(&value))).collect();
             env.push(("NO_PROXY".into(), "127.0.0.1".into()));
             let transport = setup.transport.unwrap_or_default();
-            let mut words = forker_words(self.folder.path());
+            let mut words = forker_words(self.forker.folder.path());
             match (setup.standalone, transport) {
                 (Some(true), Transport::Stdio) => words.push(project.path().join("server.py").into()),
                 (_, Transport::Stdio) => words.extend([project.path().join("run.py").into(), "stdio".into()]),
@@ -85,16 +103,23 @@ impl Target for NativePython {
             let (connection, _) = Dispatcher::connect(&Relay::new(destination, Duration::from_secs(60), None));
             let target = OutsideTarget { connection, era: Some(Era::Modern), is_recorded: false };
             let outside = target.start(source, setup, on_notice, access).await?;
-            Ok(Rc::new(Process { outside, _belongings: Box::new((project, child, serving_party)) }) as Rc<dyn Server>)
+            Ok(Rc::new(Process { outside, _belongings: Box::new((project, child, parties)) }) as Rc<dyn Server>)
         })
     }
 
+    /// Real time says little on a busy machine, so this also waits for what the grader is waiting for:
+    /// a call that it leaves open to reach a party, or one that it has cancelled to let go of it.
     fn settle(&self, ms: u32) -> LocalBoxFuture<'_, ()> {
-        platform::sleep(ms.max(SILENCE_MS)).boxed_local()
-    }
-
-    fn is_outside(&self) -> bool {
-        true
+        Box::pin(async move {
+            platform::sleep(ms.max(SILENCE_MS)).await;
+            let is_opening = ms >= OPENING_MS;
+            let waiting = async {
+                while ms > 0 && (self.unanswered.get() > 0) != is_opening {
+                    platform::sleep(5).await;
+                }
+            };
+            platform::within(PARTY_PATIENCE_MS, waiting).await;
+        })
     }
 
     fn clock_ahead_ms(&self) -> f64 {
@@ -119,8 +144,12 @@ async fn listen(words: &[OsString], env: Vec<(String, String)>) -> Result<(Desti
     Ok((Destination::Url(Address { url, headers: Headers::default() }), Some(child)))
 }
 
-/// Gives the lesson's pretend API an address on loopback.
-async fn serve_party(access: NetworkAccess) -> (String, [BackgroundTask; 2]) {
+/// Gives a party an address on loopback.
+async fn serve_party(
+    host: String,
+    access: NetworkAccess,
+    unanswered: Rc<Cell<usize>>,
+) -> (String, [BackgroundTask; 2]) {
     let (requests, mut queue) = mpsc::unbounded_channel();
     let hand_over = async move |head: axum::http::request::Parts, body: String| {
         let (method, path) = (head.method.to_string(), head.uri.to_string());
@@ -133,14 +162,16 @@ async fn serve_party(access: NetworkAccess) -> (String, [BackgroundTask; 2]) {
     let serving = axum::serve(listener, axum::Router::new().fallback(hand_over)).into_future().map(drop);
     let answering = async move {
         while let Some((request, sender)) = queue.recv().await {
-            platform::spawn(answer(access.clone(), request, sender));
+            let (parts, unanswered) = (access.send(&host, request), unanswered.clone());
+            unanswered.update(|count| count + 1);
+            platform::spawn(answer(parts, sender).map(move |()| unanswered.update(|count| count - 1)));
         }
     };
     (address, [BackgroundTask::start(serving), BackgroundTask::start(answering)])
 }
 
-async fn answer(access: NetworkAccess, request: Request, mut sender: oneshot::Sender<axum::response::Response>) {
-    let Some(parts) = access.send(PARTY, request) else { return };
+async fn answer(parts: Option<Response>, mut sender: oneshot::Sender<axum::response::Response>) {
+    let Some(parts) = parts else { return };
     let parts: Vec<Part> = tokio::select! {
         parts = parts.collect() => parts,
         // The server has hung up.

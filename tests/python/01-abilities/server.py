@@ -1,4 +1,5 @@
 import asyncio
+import contextlib
 import json
 import os
 import time
@@ -13,6 +14,7 @@ from pydantic import BaseModel
 mcp = MCPServer("abilities")
 API = "https://api.example/issues"
 events: list[str] = []
+log = open("log.txt", "a")  # noqa: SIM115
 
 
 class Point(BaseModel):
@@ -34,8 +36,8 @@ def mirror(point: Point) -> Point:
 def block() -> str:
     """What it does before each wait must be done only once."""
     events.append("block")
-    with open("log.txt", "a") as log:
-        log.write("once")
+    log.write("once")
+    log.close()
     print("blocking", flush=True)
     began = time.monotonic()
     time.sleep(0.05)
@@ -81,6 +83,10 @@ def leave_traces() -> str:
     found = [hasattr(json, "trace"), hasattr(MCPServer, "trace"), "TRACE" in os.environ, Path("trace").exists()]
     json.trace = MCPServer.trace = os.environ["TRACE"] = "left"
     Path("trace").touch()
+    for shared in ("..", "/tmp", "/dev/shm"):
+        with contextlib.suppress(PermissionError):
+            Path(shared, "trace").touch()
+            found.append(True)
     return str(sum(found))
 
 

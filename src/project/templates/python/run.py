@@ -36,6 +36,7 @@ def run_on_wanted(server: MCPServer, transport: str = "stdio", **options: Any) -
 
 MCPServer.run = run_on_wanted  # type: ignore[method-assign, assignment]
 variables = runpy.run_path(str(FOLDER / "server.py"), run_name="__main__")
-servers = [value for value in variables.values() if isinstance(value, MCPServer)]
+candidates = [variables.get(name) for name in ("mcp", "server", "app")] + list(variables.values())
+servers = [value for value in candidates if isinstance(value, MCPServer)]
 if servers and not has_run:
-    run_on_wanted(servers[-1])
+    run_on_wanted(servers[0])

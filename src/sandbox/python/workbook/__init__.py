@@ -1,1 +1,1 @@
-"""The Python side of the sandbox. `runtime/python/` calls `step`, once for each thing that happens."""
+"""The Python side of the sandbox. `runtime/python/` calls `program.step`, once for each thing that happens."""

@@ -57,7 +57,7 @@ def _begin(request: Request) -> int:
 
 def _end(number: int) -> None:
     del _awaited[number]
-    host.ask("hangUp", number)
+    host.ask("endFetch", number)
 
 
 async def fetch(request: Request, timeout: float | None) -> Response:

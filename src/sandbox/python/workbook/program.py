@@ -95,7 +95,7 @@ def _follow_transport_switch(wanted: str) -> None:
     run: Any = MCPServer.run
 
     def run_on_wanted(server: MCPServer, transport: str = "stdio", **options: Any) -> None:
-        if transport not in ("stdio", "streamable-http") or transport == wanted:
+        if transport not in ("stdio", "sse", "streamable-http") or transport == wanted:
             return run(server, transport, **options)  # type: ignore[no-any-return]
         return run(server, wanted)  # type: ignore[no-any-return]
 
@@ -111,12 +111,17 @@ def _start(start: Start) -> None:
     main.__file__ = os.path.abspath(FILE)
     try:
         exec(compile(start["text"], FILE, "exec", dont_inherit=True), vars(main))  # noqa: S102 - what the sandbox is for
-        servers = [value for value in vars(main).values() if isinstance(value, MCPServer)]
-        # As `mcp run` does, for a file that only makes its server.
-        if servers and not start["mustStartItself"]:
-            servers[-1].run()
+        # For a file that only makes its server. `mcp run` goes by these names too.
+        candidates = [vars(main).get(name) for name in ("mcp", "server", "app")] + list(vars(main).values())
+        servers = [value for value in candidates if isinstance(value, MCPServer)]
+        if servers and not start["mustStartItself"] and not serving.transports:
+            servers[0].run()
     except Serving as still:
         still.task.add_done_callback(_when_served)
+    except BaseException:
+        # A bare `except` around `mcp.run()` has taken the way out of the file for an error.
+        if not serving.transports:
+            raise
     if start["mustStartItself"] and start["transport"] not in serving.transports:
         names = ("HTTP", 'transport="streamable-http"') if is_http else ("stdio", "")
         _refuse(_NOT_STARTED.format(*names), "badStart")

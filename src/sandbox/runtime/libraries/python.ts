@@ -27,7 +27,7 @@ export async function loadServer(program: Program, text: string, services: Servi
   if (program.ended) throw new Error('The server process has ended.');
   const process = new PythonProcess(python, program, text, (request) => services.fetch(program, request));
   // An export must not expect a reply that may vary. Any use of these modules could make it so.
-  if (/^\s*(import|from) .*\b(random|secrets|uuid|urandom)\b/m.test(text)) program.noteUse('usedChance');
+  if (/^\s*(import|from) .*\b(random|secrets|uuid)\b|urandom/m.test(text)) program.noteUse('usedChance');
   if (/^\s*(import|from) .*\b(time|datetime)\b/m.test(text)) program.noteUse('usedClock');
   await process.start();
   const [hasOwnHttp, readsStdin] = [process.transports.has('http'), process.transports.has('stdio')];

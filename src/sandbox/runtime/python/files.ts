@@ -1,6 +1,7 @@
 // Emscripten's file system lives outside Python's memory, so each program's share of it is kept apart here.
 
 export interface Stream {
+  fd: number | null;
   position: number;
 }
 
@@ -53,11 +54,17 @@ function* walk(fs: FileSystem, folder: string): Generator<[path: string, mode: n
 /** What one program wrote elsewhere, the next would find. */
 export function makeReadOnly(fs: FileSystem): void {
   fs.mkdir(PROGRAMS);
-  for (const root of ['/lib', '/home', '/tmp']) {
+  for (const root of ['/lib', '/home', '/tmp', '/dev/shm', PROGRAMS]) {
     for (const [path] of walk(fs, root)) fs.chmod(path, 0o555);
     fs.chmod(root, 0o555);
   }
-  fs.chmod('/', 0o555);
+  for (const folder of ['/', '/dev']) fs.chmod(folder, 0o555);
+}
+
+function changingPrograms(fs: FileSystem, change: () => void): void {
+  fs.chmod(PROGRAMS, 0o755);
+  change();
+  fs.chmod(PROGRAMS, 0o555);
 }
 
 /** A program's folder, its working folder and its open files. */
@@ -71,7 +78,7 @@ export class OwnFiles {
     id: number,
   ) {
     this.#workingFolder = this.folder = `${PROGRAMS}/${id}`;
-    fs.mkdir(this.folder);
+    changingPrograms(fs, () => fs.mkdir(this.folder));
     const others = fs.streams;
     this.#streams = fs.streams = [];
     fs.open('/dev/workbook-stdin', 'r');
@@ -104,14 +111,14 @@ export class OwnFiles {
         if (bytes) fs.writeFile(path, bytes);
       }
       [this.#streams, this.#workingFolder] = [[...streams], workingFolder];
-      streams.forEach((stream, at) => stream && (stream.position = positions[at] ?? 0));
+      streams.forEach((stream, at) => stream && Object.assign(stream, { fd: at, position: positions[at] }));
     };
   }
 
   discard(): void {
     this.fs.chdir('/');
     this.#remove(() => true);
-    this.fs.rmdir(this.folder);
+    changingPrograms(this.fs, () => this.fs.rmdir(this.folder));
   }
 
   #remove(isUnwanted: (path: string) => boolean): void {

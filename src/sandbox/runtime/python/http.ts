@@ -79,7 +79,7 @@ export class PythonHttp {
         (response) => this.#fetches.delete(request.id) && this.deliver({ response }),
       );
     },
-    hangUp: (id: number) => {
+    endFetch: (id: number) => {
       this.#fetches.get(id)?.abort();
       this.#fetches.delete(id);
     },

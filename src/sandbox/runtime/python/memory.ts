@@ -40,7 +40,7 @@ export class Memory {
     if (image && image !== this.pristine && this.#spare.length < MAX_SPARE_BUFFERS) this.#spare.push(image.buffer);
   }
 
-  /** Puts this program's memory into the interpreter, or else `checkpoint`. One that has not run yet gets the pristine one. */
+  /** Puts this program's memory into the interpreter, or `checkpoint` for one that has left. One that has not run yet gets the pristine one. */
   enter(program: Resident, checkpoint?: Uint8Array): void {
     if (this.#resident !== program) this.#load(checkpoint ?? program.image ?? this.pristine);
     this.release(program.image);

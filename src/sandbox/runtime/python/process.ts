@@ -14,7 +14,7 @@ type Event = HttpEvent | { line: string } | { start: object } | 'wake';
 
 /** A copy for each step takes milliseconds, so only a file that names a blocking call pays for it. */
 const NAMES_BLOCKING_CALL =
-  /time\.sleep|httpx2?\.(Client|get|post|put|patch|delete|head|options|request|stream)\b|from (time|httpx2) import|import (time|httpx2) as|__import__|import_module/;
+  /time\.sleep|httpx2?\.(Client|get|post|put|patch|delete|head|options|request|stream)\b|from (time|httpx2) import|\b(time|httpx2) as\b|__import__|import_module/;
 const READS_STDIN =
   'The workbook runs Python servers that read standard input through the SDK: that is its limit. To open the bench on this one, run `mcp-workbook inspect -- python server.py`.';
 
@@ -49,6 +49,7 @@ export class PythonProcess implements Running {
     this.#mayBlock = NAMES_BLOCKING_CALL.test(text);
     program.cleanups.add(() => {
       clearTimeout(this.#timer);
+      this.#onResponse?.();
       machine.memory.leave(this);
       // The program may be ending in the middle of its own step.
       queueMicrotask(() => this.#files.discard());
@@ -91,6 +92,7 @@ export class PythonProcess implements Running {
     for (let blocked; (blocked = this.#try());) {
       if (!checkpoint) throw new SourceError('The workbook cannot block here: that is its limit. Use `await`.');
       memory.leave(this);
+      // The call that blocked has no entry yet, and finds this one on the next try.
       this.#journal?.push(await this.#waitOut(blocked));
       if (this.program.ended) break;
       memory.enter(this, checkpoint);
@@ -108,7 +110,8 @@ export class PythonProcess implements Running {
     } catch (thrown) {
       if (thrown instanceof Blocked) return thrown;
       this.machine.memory.leave(this);
-      throw thrown instanceof RangeError ? new SourceError('RecursionError: the stack is full.') : thrown;
+      const isStackFull = !(thrown instanceof SourceError) && /call stack|too much recursion/.test(String(thrown));
+      throw isStackFull ? new SourceError('RecursionError: the stack is full.') : thrown;
     }
   }
 
