@@ -151,3 +151,8 @@ pub async fn copy(text: &str) -> bool {
     // There is no clipboard on a plain http:// host.
     window().is_secure_context() && JsFuture::from(window().navigator().clipboard().write_text(text)).await.is_ok()
 }
+
+/// `browser/language.ts` keeps the choice.
+pub fn prefers_python() -> bool {
+    document().document_element().is_some_and(|root| data(&root, "language") == "python")
+}

@@ -1,7 +1,7 @@
 // Everyone can use it.
 import AxeBuilder from '@axe-core/playwright';
 import { readFileSync } from 'node:fs';
-import { expect, LESSON, SLUGS, test } from './support.mjs';
+import { expect, expectNoSidewaysScroll, LESSON, overflow, SLUGS, test } from './support.mjs';
 
 const PATHS = [
   '/',
@@ -12,11 +12,10 @@ const PATHS = [
   '/playground/',
   '/glossary/',
   '/errors/',
-  ...SLUGS.map((slug) => `/lessons/${slug}/`),
+  '/lessons/first-request-python/',
+  // The lessons share their templates, so a few will do. course.spec.mjs checks the width of each.
+  ...SLUGS.slice(0, process.env.EVERY_TASK ? Infinity : 5).map((slug) => `/lessons/${slug}/`),
 ];
-
-// The lessons share their templates, so axe takes only the first few.
-const WITHOUT_AXE = SLUGS.slice(5).map((slug) => `/lessons/${slug}/`);
 
 async function expectSound(page) {
   for (const colorScheme of ['light', 'dark']) {
@@ -32,9 +31,6 @@ async function expectSound(page) {
   }
 }
 
-const overflow = (page) =>
-  page.evaluate(() => document.documentElement.scrollWidth - document.documentElement.clientWidth);
-
 for (const path of PATHS) {
   test(`${path} is sound, and never scrolls sideways`, async ({ page, bench: _bench }) => {
     await page.goto(path);
@@ -45,12 +41,8 @@ for (const path of PATHS) {
         .getByRole('textbox', { name: 'Log' })
         .fill(readFileSync('tests/captures/01-claude-desktop.log', 'utf8'));
     if (path === '/search/') await page.getByRole('searchbox').fill('state');
-    if (process.env.EVERY_TASK || !WITHOUT_AXE.includes(path)) await expectSound(page);
-    // The second is a 1440 px window at 200% zoom.
-    for (const width of [390, 720]) {
-      await page.setViewportSize({ width, height: 844 });
-      expect(await overflow(page)).toBe(0);
-    }
+    await expectSound(page);
+    await expectNoSidewaysScroll(page);
   });
 }
 

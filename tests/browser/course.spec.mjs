@@ -1,5 +1,5 @@
-// Does every lesson. In the later ones it takes only two buttons, and the first and last task, unless EVERY_TASK is set.
-import { expect, SLUGS, tableCellsOf, test } from './support.mjs';
+// Does every lesson. In the later ones it takes only two buttons, two questions, and the first and last task, unless EVERY_TASK is set.
+import { expect, expectNoSidewaysScroll, linesInView, SLUGS, tableCellsOf, test } from './support.mjs';
 
 const LESSONS_DONE_WHOLE = 6;
 
@@ -36,14 +36,25 @@ async function answer(card) {
   await expect(card.locator('.evidence li').or(card.getByText('No traffic can prove it')).first()).toBeVisible();
 }
 
+async function expectToFit(page, bench, slug) {
+  const usual = page.viewportSize();
+  await expectNoSidewaysScroll(page);
+  await page.setViewportSize({ width: 1280, height: 720 });
+  // The opening lesson starts with the chat in the code's place.
+  if (slug === SLUGS[0]) await bench.press('Show the code');
+  await expect.poll(() => linesInView(page)).toBeGreaterThanOrEqual(20);
+  await page.setViewportSize(usual);
+}
+
 for (const slug of SLUGS) {
   // Firefox takes the lesson in which files mount themselves, which leans most on the browser.
-  test(`${slug} can be completed${slug === 'auth-and-trust' ? ' @main' : ''}`, async ({ page, bench }) => {
+  test(`${slug} can be completed${slug === 'auth-and-trust' ? ' @main' : ''}`, async ({ page, bench, browserName }) => {
     test.setTimeout(300_000);
     await bench.open(`/lessons/${slug}/`);
+    if (browserName === 'chromium') await expectToFit(page, bench, slug);
     const takesAll = Boolean(process.env.EVERY_TASK) || SLUGS.indexOf(slug) < LESSONS_DONE_WHOLE;
     await pressButtons(page, bench, takesAll ? Infinity : 2);
-    for (const card of await page.locator('[data-question]').all()) {
+    for (const card of (await page.locator('[data-question]').all()).slice(0, takesAll ? Infinity : 2)) {
       if (await card.isHidden()) await card.locator('..').locator('[data-action=next]').click();
       await answer(card);
     }

@@ -1,21 +1,13 @@
 // The bench on a small laptop and on a phone, and finding one's place again.
-import { answering, expect, GREETER, SLUGS, test } from './support.mjs';
+import { answering, expect, GREETER, linesInView, test } from './support.mjs';
 
 const FIRST = '/lessons/first-request/';
 test.use({ viewport: { width: 1280, height: 720 } });
 
-const linesInView = (page) =>
-  page.locator('.cm-scroller').evaluate((it) => it.clientHeight / parseFloat(getComputedStyle(it).lineHeight));
 const widthOf = async (locator) => Math.round((await locator.boundingBox()).width);
 const offset = (page) => page.evaluate(() => Math.round(scrollY));
 
-test('each lesson shows 20 lines of code, and an error is whole', async ({ page, bench }) => {
-  for (const slug of SLUGS) {
-    await bench.open(`/lessons/${slug}/`);
-    // The opening lesson starts with the chat in the code's place.
-    if (slug === SLUGS[0]) await bench.press('Show the code');
-    expect.soft(await linesInView(page), slug).toBeGreaterThanOrEqual(20);
-  }
+test('each view of the request leaves 20 lines of code, and an error is whole', async ({ page, bench }) => {
   await bench.open();
   for (const view of ['JSON', 'Raw']) {
     await bench.press(view);

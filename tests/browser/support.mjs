@@ -64,3 +64,17 @@ export const test = base.extend({
     expect(expectsErrors ? [] : errors).toEqual([]);
   },
 });
+
+export const overflow = (page) =>
+  page.evaluate(() => document.documentElement.scrollWidth - document.documentElement.clientWidth);
+
+export async function expectNoSidewaysScroll(page) {
+  // The second is a 1440 px window at 200% zoom.
+  for (const width of [390, 720]) {
+    await page.setViewportSize({ width, height: 844 });
+    expect(await overflow(page)).toBe(0);
+  }
+}
+
+export const linesInView = (page) =>
+  page.locator('.cm-scroller').evaluate((it) => it.clientHeight / parseFloat(getComputedStyle(it).lineHeight));

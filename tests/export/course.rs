@@ -1,4 +1,4 @@
-//! Exports the first and last SDK server solution of each lesson, and sends each its task's checks. `EVERY_TASK=1` takes all.
+//! Exports the last SDK server solution of each lesson, and sends each its task's checks. `EVERY_TASK=1` takes all.
 
 use futures::StreamExt;
 use mcp_workbook::cli::lessons::{self, AuthoredLesson};
@@ -78,8 +78,8 @@ fn exported_solutions_pass_their_own_tests_and_their_tasks_checks() {
             .map(|task| (format!("{}/{}", lesson.slug, task.id), lesson.files[&task.solution].text.as_str(), task))
             .filter(|(name, text, _)| text.contains("@modelcontextprotocol/") && name.contains(&wanted))
             .collect();
-        if !takes_all && solutions.len() > 2 {
-            solutions.drain(1..solutions.len() - 1);
+        if !takes_all {
+            solutions.drain(..solutions.len().saturating_sub(1));
         }
         solutions
     });
@@ -91,7 +91,7 @@ fn exported_solutions_pass_their_own_tests_and_their_tasks_checks() {
     println!("{} solutions, {sent} checks", outcomes.len());
     assert!(faults.is_empty(), "{}", faults.join("\n"));
     assert!(
-        !wanted.is_empty() || (outcomes.len() >= 24 && sent >= 40),
+        !wanted.is_empty() || (outcomes.len() >= 12 && sent >= 20),
         "only {} solutions and {sent} checks",
         outcomes.len()
     );

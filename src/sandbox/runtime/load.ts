@@ -17,6 +17,8 @@ import { standIns } from './sdk/stand-ins';
 import { noteTappedStreams } from './sdk/transport';
 import { untilStarted } from './startup';
 
+const QUIET_LOOKS = 12;
+
 function compile(code: Code): Compiled {
   if ('python' in code) throw new SourceError('This has to be TypeScript or JavaScript, and it looks like Python.');
   return 'compiled' in code ? JSON.parse(code.compiled) : library('compiler').compile(code.text);
@@ -61,9 +63,16 @@ export async function runScript(args: RunScript): Promise<ScriptOutcome> {
   const { main } = program.module.exports;
   const returned: unknown = typeof main === 'function' ? await main(args.input) : undefined;
   // As on Node, a file that only starts its work, as with `main().catch(…)`, lives until that is done.
-  if (typeof main !== 'function' && !surroundings.tests)
-    await program.untilIdle({ graceMs: 15, ignoresRepeating: true });
+  if (typeof main !== 'function' && !surroundings.tests) await untilQuiet(program);
   return { returned, tests: (await surroundings.tests?.finish()) ?? [], leftOpen: inMemory.leftOpen };
+}
+
+/** Between two of a client's requests nothing is waited for, so one look at an idle program is not enough. */
+async function untilQuiet(program: Program): Promise<void> {
+  for (let quietLooks = 0, seen = 0; quietLooks < QUIET_LOOKS && !program.ended; seen = program.eventCount) {
+    await program.untilIdle({ graceMs: 15, ignoresRepeating: true });
+    quietLooks = program.eventCount === seen ? quietLooks + 1 : 0;
+  }
 }
 
 /** Evaluates the libraries that a script will need, so that its time is its own. */

@@ -47,6 +47,8 @@ export class Program {
   /** The latest evaluation of the file. */
   module: Evaluation = { exports: {}, variables: {} };
   ended = false;
+  /** How many it has sent. */
+  eventCount = 0;
   /** It has had its one SIGTERM. */
   isTerminating = false;
   /** The engine has got a server from it. */
@@ -105,6 +107,7 @@ export class Program {
 
   emit(event: ProgramEvent): void {
     if (this.ended) return;
+    this.eventCount++;
     this.countOutput();
     sendEvent(this.handle, event);
   }

@@ -27,14 +27,16 @@ const CLOCK: &str = "Moves the server's clock on, so that tokens and signed stat
 
 #[component]
 pub fn Switches() -> AnyView {
-    let has_own_http = || bench().pair.read().as_ref().is_some_and(|pair| pair.server.info().has_own_http);
+    let server = || Some(bench().pair.read().as_ref()?.server.info());
+    let is_python = move || server().is_some_and(|it| it.served_by == ServedBy::Python);
+    let has_own_http = move || is_python() || server().is_some_and(|it| it.has_own_http);
     let switch = |control: &Control| {
         let control = *control;
         let has_no_effect = move || match bench().workspace.read().role {
             Role::Test => true,
             // The configuration decides how the server starts.
             Role::Config => control != Control::Export,
-            _ => control == Control::Guards && has_own_http(),
+            _ => (control == Control::Guards && has_own_http()) || (control == Control::Compare && is_python()),
         };
         view! {
             <div class="switch" hidden=has_no_effect>

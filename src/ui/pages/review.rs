@@ -24,8 +24,7 @@ pub fn attach(page: &Element, _: &str) -> Result<(), String> {
     let missed = missed_keys();
     let mut slots = dom::find_all(page, "[data-missed]");
     slots.retain(|slot| missed.iter().any(|key| progress::is_of_lesson(key, &dom::data(slot, "missed"))));
-    let chosen = document().document_element().map(|root| dom::data(&root, "language"));
-    let other_version = if chosen.as_deref() == Some("python") { "typescript" } else { "python" };
+    let other_version = if dom::prefers_python() { "typescript" } else { "python" };
     slots.retain(|slot| dom::data(slot, "version") != other_version);
     let page = page.clone();
     Job::new().start(async move {

@@ -13,6 +13,11 @@ import anyio.to_thread
 from . import network, serving
 from .loop import loop
 
+_NO_SECOND_LOOP = (
+    "asyncio.run() cannot be called from a running event loop. Use `async def`, and `await`. "
+    "Here that holds for a plain `def` tool too, which is the workbook's limit"
+)
+
 
 class Serving(BaseException):
     """Leaves the file at the call that would block for as long as it serves. The task goes on in later steps."""
@@ -23,7 +28,7 @@ class Serving(BaseException):
 
 def _run(work: Awaitable[Any], **_options: Any) -> Any:
     if loop.is_running():
-        raise RuntimeError("asyncio.run() cannot be called from a running event loop. Use `async def`, and `await`")
+        raise RuntimeError(_NO_SECOND_LOOP)
     task = asyncio.ensure_future(work, loop=loop)
     while True:
         seconds = loop.run_until_idle()

@@ -138,7 +138,9 @@ export class PythonProcess implements Running {
   write(stream: 'stdout' | 'stderr', bytes: Uint8Array): void {
     this.recall(() => {
       const text = this.#decoders[stream].decode(bytes, { stream: true });
-      this.program.notify(stream === 'stdout' ? { stdout: text } : { stderr: text });
+      if (stream === 'stdout') this.program.notify({ stdout: text });
+      // The console shortens what comes as one piece, and a traceback has its point at the end.
+      else for (const line of text.split(/(?<=\n)/)) this.program.notify({ stderr: line });
     });
   }
 

@@ -47,6 +47,10 @@ fn name_of(key: &str) -> Option<String> {
     key.strip_prefix(&key_of("")).map(str::to_owned)
 }
 
+fn usual_starter() -> &'static str {
+    if dom::prefers_python() { "server.py" } else { "v2.ts" }
+}
+
 /// The starters' tool. It is called only if the draft lists it.
 fn sample_call() -> Step {
     Step { call: Some("greet".into()), args: Some(object([("name", "Ada".into())])), ..Step::default() }
@@ -133,7 +137,7 @@ impl Panel {
         let name = wanted.iter().chain(store().records.peek().keys()).find_map(|key| name_of(key));
         match name {
             Some(name) => self.show(&name),
-            None => self.start_from(STARTERS[0].1),
+            None => self.start_from(usual_starter()),
         }
     }
 
@@ -175,7 +179,7 @@ impl Panel {
     fn show_another(self) {
         match self.names.get_untracked().first() {
             Some(name) => self.show(name),
-            None => self.start_from(STARTERS[0].1),
+            None => self.start_from(usual_starter()),
         }
     }
 
