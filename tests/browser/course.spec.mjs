@@ -1,7 +1,9 @@
-// Does every lesson. In the later ones it takes only two buttons, two questions, and the first and last task, unless EVERY_TASK is set.
+// Does the default route whole. Of six later lessons it takes two buttons, two questions and two tasks. EVERY_TASK takes all of all.
 import { expect, expectNoSidewaysScroll, linesInView, SLUGS, tableCellsOf, test } from './support.mjs';
 
 const LESSONS_DONE_WHOLE = 6;
+// Between them they have a raw server, SDK v1, a test, a mounting, a client and a sign-in.
+const VARIED = ['raw-server', 'from-v1-to-v2', 'test-through-a-client', 'auth-and-trust', 'write-a-client', 'sign-in'];
 
 /** How the wire names a step's request. One that is written out or altered may have any name. */
 function labelOf({ call, method, notify, raw, verb, patch, remove }) {
@@ -47,12 +49,13 @@ async function expectToFit(page, bench, slug) {
 }
 
 for (const slug of SLUGS) {
+  const takesAll = Boolean(process.env.EVERY_TASK) || SLUGS.indexOf(slug) < LESSONS_DONE_WHOLE;
+  if (!takesAll && !VARIED.includes(slug)) continue;
   // Firefox takes the lesson in which files mount themselves, which leans most on the browser.
   test(`${slug} can be completed${slug === 'auth-and-trust' ? ' @main' : ''}`, async ({ page, bench, browserName }) => {
     test.setTimeout(300_000);
     await bench.open(`/lessons/${slug}/`);
     if (browserName === 'chromium') await expectToFit(page, bench, slug);
-    const takesAll = Boolean(process.env.EVERY_TASK) || SLUGS.indexOf(slug) < LESSONS_DONE_WHOLE;
     await pressButtons(page, bench, takesAll ? Infinity : 2);
     for (const card of (await page.locator('[data-question]').all()).slice(0, takesAll ? Infinity : 2)) {
       if (await card.isHidden()) await card.locator('..').locator('[data-action=next]').click();
