@@ -177,11 +177,17 @@ function begin(question: string, tools: Tool[]): Call | string {
   return callOf(best.tool.name, best.values);
 }
 
-function decide(messages: Message[], tools: Tool[]): Call | string {
+/** Several questions in one message get a call each, in one reply. */
+function beginEach(text: string, tools: Tool[]): Call | Call[] | string {
+  const calls = text.split(/(?<=\?) +(?=\p{Lu})/u).map((question) => begin(question, tools));
+  return calls.every((call) => typeof call !== 'string') ? calls : begin(text, tools);
+}
+
+function decide(messages: Message[], tools: Tool[]): Call | Call[] | string {
   const turn = messages.slice(messages.findLastIndex(({ role }) => role === 'user'));
   const made = turn.flatMap(({ tool_calls = [] }) => tool_calls.map((call) => call.function));
   const last = made.at(-1);
-  if (!last) return begin(turn[0]?.content ?? '', tools);
+  if (!last) return beginEach(turn[0]?.content ?? '', tools);
 
   const results = turn.filter(({ role }) => role === 'tool').map(({ content }) => content ?? '');
   const isError = (result: string) => result.startsWith('Error: ');
@@ -211,11 +217,12 @@ export default {
     if (objection) return Response.json({ error: { message: objection } }, { status: 400 });
 
     const decision = decide(body.messages, tools);
-    const id = `call_${body.messages.length}`;
+    const withId = (call: Call, at: number) =>
+      ({ id: `call_${body.messages.length + at}`, type: 'function', function: call }) as const;
     const message: Message =
       typeof decision === 'string'
         ? { role: 'assistant', content: decision }
-        : { role: 'assistant', content: null, tool_calls: [{ id, type: 'function', function: decision }] };
+        : { role: 'assistant', content: null, tool_calls: [decision].flat().map(withId) };
     const finish_reason = message.tool_calls ? 'tool_calls' : 'stop';
     return Response.json({ model: 'stand-in', choices: [{ message, finish_reason }] });
   },
