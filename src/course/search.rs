@@ -35,7 +35,7 @@ pub struct Results {
 impl Query {
     pub fn new(text: &str) -> Self {
         let mut terms = vec![];
-        for (index, piece) in text.to_lowercase().split(['"', '“', '”']).enumerate() {
+        for (index, piece) in text.to_ascii_lowercase().split(['"', '“', '”']).enumerate() {
             let words = piece.split_whitespace();
             if index % 2 == 1 {
                 terms.push(words.collect::<Vec<_>>().join(" "));
@@ -64,11 +64,9 @@ impl Query {
 
     /// How many of the terms it has, and how prominently.
     fn score(&self, section: &Section) -> (usize, usize) {
-        let title = format!("{} {}", section.page, section.title).to_lowercase();
-        let text = section.text.to_lowercase();
-        let points = |term: &String| {
-            POINTS_IN_TITLE * title.matches(term).count() + text.matches(term).count().min(MAX_POINTS_IN_TEXT)
-        };
+        let title = format!("{} {}", section.page, section.title);
+        let (title, text) = (Text::new(&title), Text::new(&section.text));
+        let points = |term: &String| POINTS_IN_TITLE * title.count(term) + text.count(term).min(MAX_POINTS_IN_TEXT);
         let found: Vec<usize> = self.terms.iter().map(points).filter(|points| *points > 0).collect();
         (found.len(), found.iter().sum())
     }
@@ -76,16 +74,35 @@ impl Query {
     /// The words around the first match, each with whether it matches.
     pub fn excerpt(&self, section: &Section) -> Vec<(String, bool)> {
         let words: Vec<&str> = section.text.split_whitespace().collect();
-        let lower: Vec<String> = words.iter().map(|word| word.to_lowercase()).collect();
         let mut matches = vec![false; words.len()];
         for term in &self.terms {
             let length = term.split(' ').count();
-            for (start, _) in lower.windows(length).enumerate().filter(|(_, run)| run.join(" ").contains(term)) {
+            let has_term = |run: &[&str]| Text::new(&run.join(" ")).count(term) > 0;
+            for (start, _) in words.windows(length).enumerate().filter(|(_, run)| has_term(run)) {
                 matches[start..start + length].fill(true);
             }
         }
         let start =
             matches.iter().position(|is_match| *is_match).unwrap_or_default().saturating_sub(WORDS_BEFORE_MATCH);
         words.into_iter().map(str::to_owned).zip(matches).skip(start).take(WORDS_IN_EXCERPT).collect()
+    }
+}
+
+struct Text<'a> {
+    as_written: &'a [u8],
+    lower: String,
+}
+
+impl<'a> Text<'a> {
+    fn new(text: &'a str) -> Self {
+        Self { as_written: text.as_bytes(), lower: text.to_ascii_lowercase() }
+    }
+
+    /// A term must begin a word, or a part of a name such as `inputSchema`. So "era" does not find "several".
+    fn count(&self, term: &str) -> usize {
+        let is_inside_word = |at: usize| {
+            at > 0 && self.as_written[at - 1].is_ascii_alphabetic() && self.as_written[at].is_ascii_lowercase()
+        };
+        self.lower.match_indices(term).filter(|(at, _)| !is_inside_word(*at)).count()
     }
 }

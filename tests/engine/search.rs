@@ -13,6 +13,7 @@ fn titles_for(query: &str) -> (Vec<String>, bool) {
     let sections = [
         section("Codes", "An unknown tool gets error -32602, with the words Tool x not found."),
         section("Order", "The reply has found its tool, or not."),
+        section("Shapes", "Each has an inputSchema."),
     ];
     let results = Query::new(query).run(&sections);
     (results.sections.into_iter().map(|section| section.title).collect(), results.is_partial)
@@ -28,6 +29,13 @@ fn a_phrase_in_quotes_must_stand_together() {
     assert_eq!(titles_for("not found").0.len(), 2);
     assert_eq!(titles_for("“not  found”"), (vec!["Codes".into()], false));
     assert!(titles_for("\"found not\"").0.is_empty());
+}
+
+#[test]
+fn a_term_must_begin_a_word_or_a_part_of_a_name() {
+    assert!(titles_for("known").0.is_empty());
+    assert_eq!(titles_for("unkno").0, ["Codes"]);
+    assert_eq!(titles_for("schema").0, ["Shapes"]);
 }
 
 #[test]
