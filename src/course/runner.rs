@@ -124,6 +124,9 @@ impl<'a> StepRunner<'a> {
 
     /// `pair` is what [`Self::pair_for`] gave for this step.
     pub async fn perform_with(&mut self, pair: &Pair, step: &Step) -> Result<Rc<StepResult>, Failure> {
+        if step.call.is_some() || step.ask.is_some() {
+            pair.network.start_parties_of(&pair.source, &self.setup).await;
+        }
         let result = pair.collector.begin_step();
         let target = self.surroundings.target;
         self.scope.is_literal = step.literal == Some(true);

@@ -22,7 +22,7 @@ pub struct Network {
     setup: Setup,
     on_exchange: ExchangeListener,
     on_notice: NoticeListener,
-    /// A party starts at its first request, and keeps its state for as long as the network lasts.
+    /// A party starts when it is first needed, and keeps its state for as long as the network lasts.
     started: RefCell<Vec<(String, Starting)>>,
 }
 
@@ -37,6 +37,20 @@ impl Network {
     ) -> Rc<Self> {
         let setup = Setup { env: setup.party_env.clone(), ..Setup::default() };
         Rc::new(Self { sandbox: sandbox.clone(), parties, setup, on_exchange, on_notice, started: RefCell::default() })
+    }
+
+    /// Starts each party whose URL `server` reads from its settings. A party's first start can take a download,
+    /// which must not count against the server's time-out.
+    pub async fn start_parties_of(self: &Rc<Self>, server: &Source, setup: &Setup) {
+        for (name, value) in setup.variables() {
+            if let Some(host) = value.split('/').nth(2)
+                && server.text.contains(&name)
+                && let Some(source) = (self.parties)(host)
+            {
+                // A failure is reported at each request.
+                self.party(host, source).await.ok();
+            }
+        }
     }
 
     /// `None` if no party has that name. The exchange fills in as the response is read.

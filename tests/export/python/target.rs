@@ -84,7 +84,7 @@ impl Target for NativePython<'_> {
                 parties.iter().fold(text.to_owned(), replace)
             };
             let project = tempfile::tempdir().unwrap();
-            std::fs::write(project.path().join("server.py"), on_loopback(&source.text)).unwrap();
+            std::fs::write(project.path().join("server.py"), on_loopback(&with_patience(&source.text, setup))).unwrap();
             std::fs::copy("src/project/templates/python/run.py", project.path().join("run.py")).unwrap();
             let mut env: Vec<_> =
                 setup.variables().into_iter().map(|(name, value)| (name, on_loopback(&value))).collect();
@@ -127,6 +127,12 @@ impl Target for NativePython<'_> {
     }
 
     fn set_clock_ahead_ms(&self, _: f64) {}
+}
+
+/// A busy machine can take longer than a solution's one second, so that stays only where the party is slow on purpose.
+fn with_patience(source: &str, setup: &Setup) -> String {
+    let is_slow = setup.party_env.iter().flatten().any(|(name, value)| name == "API_FAULT" && value == "slow");
+    if is_slow { source.into() } else { source.replace("timeout=1,", "timeout=60,") }
 }
 
 async fn listen(words: &[OsString], env: Vec<(String, String)>) -> Result<(Destination, Option<Child>), Failure> {
