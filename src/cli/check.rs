@@ -1,7 +1,8 @@
 //! `mcp-workbook check`: proves each lesson on live traffic.
 
-use futures::StreamExt;
+use futures::{FutureExt, StreamExt};
 use serde_json::json;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -12,7 +13,7 @@ use crate::sandbox::{Language, Sandbox};
 use crate::target::SandboxTarget;
 
 const PATIENCE_MS: u32 = 8000;
-const LESSONS_AT_ONCE: usize = 5;
+const LESSONS_AT_ONCE: usize = 4;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -55,14 +56,15 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let versions = folders.iter().flat_map(|folder| {
         lessons::languages_of(folder).into_iter().filter(is_wanted).map(move |language| (folder, language))
     });
-    let reports: Vec<LessonReport> = futures::stream::iter(versions)
-        .map(|(folder, language)| check(folder, language, &arguments, seed))
-        .buffered(LESSONS_AT_ONCE)
+    // Unordered, so that a long lesson does not keep the next ones from starting.
+    let reports: BTreeMap<usize, LessonReport> = futures::stream::iter(versions.enumerate())
+        .map(|(at, (folder, language))| check(folder, language, &arguments, seed).map(move |report| (at, report)))
+        .buffer_unordered(LESSONS_AT_ONCE)
         .collect()
         .await;
-    let tasks: usize = reports.iter().map(|report| report.tasks).sum();
-    let questions: usize = reports.iter().map(|report| report.questions).sum();
-    let mut problems: Vec<Problem> = reports.into_iter().flat_map(|report| report.problems).collect();
+    let tasks: usize = reports.values().map(|report| report.tasks).sum();
+    let questions: usize = reports.values().map(|report| report.questions).sum();
+    let mut problems: Vec<Problem> = reports.into_values().flat_map(|report| report.problems).collect();
     problems.extend(check_as_a_whole(&root, arguments.lesson.as_deref())?);
     let lessons = folders.iter().filter(|folder| lessons::is_lesson(folder)).count();
     if arguments.json {

@@ -1,6 +1,6 @@
 import { randomInt } from 'node:crypto';
 import { defineConfig } from '@playwright/test';
-import { CHROMIUM, FIREFOX, PROGRAM } from '../node/support.mjs';
+import { FIREFOX, PROGRAM, QUICK_CHROMIUM } from '../node/support.mjs';
 
 const PORT = Number(process.env.TEST_PORT ?? 8391);
 
@@ -28,7 +28,7 @@ export default defineConfig({
     serviceWorkers: 'block',
   },
   projects: [
-    { name: 'chromium', use: { launchOptions: { executablePath: CHROMIUM } } },
+    { name: 'chromium', use: { launchOptions: { executablePath: QUICK_CHROMIUM } } },
     {
       name: 'firefox',
       grep: /@main/,

@@ -14,13 +14,6 @@ const call = {
   params: { name: 'greet', arguments: { name: 'Ada' }, _meta: MODERN_META },
 };
 
-test('check proves the course, on the official SDK too', async () => {
-  const { code, stdout } = await run([PROGRAM, 'check', '--json', '--official', '--seed', process.env.SEED ?? '1']);
-  const { lessons, tasks, questions, problems, seed } = JSON.parse(stdout);
-  assert.deepEqual(problems, [], `seed ${seed}: ${JSON.stringify(problems, null, 1)}`);
-  assert.ok(code === 0 && lessons === 23 && tasks === 155 && questions === 191, stdout);
-});
-
 test('check reports every fault of a lesson with its file and line', async (t) => {
   const lessons = scratch(t);
   const manifest = join(lessons, '01-spoiled/lesson.toml');

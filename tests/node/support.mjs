@@ -13,7 +13,11 @@ const onPath = (...names) =>
 const BUILD = resolve('target', process.env.WORKBOOK_PROFILE ?? 'release');
 export const PROGRAM = join(BUILD, 'mcp-workbook');
 export const TEST_CLIENT = join(BUILD, 'examples/test-client');
-export const CHROMIUM = process.env.CHROMIUM ?? onPath('chromium', 'chromium-browser', 'google-chrome');
+const WHOLE_CHROMIUM = ['chromium', 'chromium-browser', 'google-chrome'];
+/** As users have it, for what is timed. */
+export const CHROMIUM = process.env.CHROMIUM ?? onPath(...WHOLE_CHROMIUM, 'chromium-headless-shell');
+/** The same engine with no window of its own to open for each test, which saves two fifths of their time. */
+export const QUICK_CHROMIUM = process.env.CHROMIUM ?? onPath('chromium-headless-shell', ...WHOLE_CHROMIUM);
 export const FIREFOX = process.env.FIREFOX ?? onPath('firefox-esr', 'firefox');
 export const ENGINE = [PROGRAM, 'serve'];
 export const OFFICIAL = [process.execPath, resolve('tests/wire/run-real.mjs')];
