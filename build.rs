@@ -9,7 +9,6 @@ fn main() {
         "package-lock.json",
         "src/sandbox/runtime",
         "src/sandbox/hosts",
-        "src/sandbox/python/unpack.py",
     ] {
         println!("cargo::rerun-if-changed={input}");
     }

@@ -111,6 +111,11 @@ impl ServerInfo {
         self.abilities.contains(&ability)
     }
 
+    /// Requests reach an SDK as they do by default, through none of the learner's own HTTP code.
+    pub fn has_usual_transport(&self) -> bool {
+        self.served_by == ServedBy::Python || (self.can(Ability::Trace) && !self.has_own_http)
+    }
+
     /// `None` for a server that is not on a TypeScript SDK.
     pub fn generation(&self) -> Option<Generation> {
         match self.served_by {

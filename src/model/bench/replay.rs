@@ -9,7 +9,6 @@ use super::{Bench, Event, Health, Listing};
 use crate::client::{Ends, Exchange};
 use crate::course::{Pair, Role, Step, Varied};
 use crate::platform;
-use crate::target::{Ability, ServedBy};
 use crate::transport::Transport;
 
 /// A replay that takes longer than this is shown as it goes.
@@ -118,11 +117,9 @@ impl Bench {
             return false;
         }
         // In a task it would only be noise, unless the task is about a plain call.
-        let server = pair.server.info();
         let setup = self.setup.peek();
-        let has_usual_transport =
-            server.served_by == ServedBy::Python || (server.can(Ability::Trace) && !server.has_own_http);
-        let is_plain_server = has_usual_transport && setup.gate().is_none() && !setup.has_replicas();
+        let is_plain_server =
+            pair.server.info().has_usual_transport() && setup.gate().is_none() && !setup.has_replicas();
         workspace.task.is_none() || (is_plain_server && steps.first().is_some_and(|first| first.call.is_some()))
     }
 }

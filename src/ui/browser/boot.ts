@@ -1,6 +1,6 @@
 // Starts the Wasm, and lends it the few things that only JavaScript can do.
 import { startSandbox, warmUp } from '../../sandbox/hosts/browser';
-import { followLanguage } from './language';
+import { followLanguage, isLessonInPython } from './language';
 import { connectRelay, takeSecret, tellRelay } from './relay';
 
 const assetUrl = (name: string) => new URL(name, import.meta.url).href;
@@ -18,6 +18,8 @@ async function importAsset(name: string) {
   }
 }
 
+const downloadPython = async () => (await importAsset('python-download.js')).downloadPack();
+
 function showFatal(message: string): void {
   const banner = document.querySelector<HTMLElement>('#fatal');
   banner?.querySelector('span')?.replaceChildren(message);
@@ -28,8 +30,7 @@ const workbookHost = {
   assetUrl,
   siteUrl,
   showFatal,
-  startSandbox: (runtime: string, hear: (text: string) => void) =>
-    startSandbox(runtime, hear, async () => (await importAsset('python-download.js')).downloadPack()),
+  startSandbox: (runtime: string, hear: (text: string) => void) => startSandbox(runtime, hear, downloadPython),
   connectRelay,
   tellRelay,
   observeSize: (element: Element, onResize: () => void) => new ResizeObserver(onResize).observe(element),
@@ -51,6 +52,8 @@ Object.assign(globalThis, { workbookHost });
 takeSecret();
 followLanguage();
 if (document.querySelector('main:not(.inspect) [data-bench]')) warmUp();
+// Its first reply waits for this. After a failure the sandbox asks again, and says what is wrong.
+if (isLessonInPython()) downloadPython().catch(() => {});
 importAsset('page.js')
   .then((glue: { default(): Promise<unknown> }) => glue.default())
   .catch(() => showFatal('The live parts of this page could not be downloaded.'));

@@ -21,9 +21,11 @@ function inPython(address: string): string {
   return url.href;
 }
 
+export const isLessonInPython = () => location.pathname.endsWith('-python/');
+
 export function followLanguage(): void {
   // Whoever is given a link to a Python lesson goes on in Python.
-  if (location.pathname.endsWith('-python/')) choose('python');
+  if (isLessonInPython()) choose('python');
   if (inPython(location.href) !== location.href) location.replace(inPython(location.href));
   const onClick = ({ target }: Event) => {
     const link = (target as Element).closest?.<HTMLAnchorElement>('a[href]');

@@ -1,17 +1,28 @@
 """Makes the memory that each program begins with: the SDK imported, and used once."""
 
 import gc
+import importlib.util
 import json
 import logging
+import os
 import sys
+from importlib.machinery import ModuleSpec
 
-from . import blocking, ciphers, failures
 from .loop import loop
 
 _META = {
     "io.modelcontextprotocol/protocolVersion": "2026-07-28",
     "io.modelcontextprotocol/clientCapabilities": {},
 }
+
+
+class _Extensions:
+    """Finds the compiled modules, which cannot be imported from a zip."""
+
+    @staticmethod
+    def find_spec(name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        file = f"/lib/{name}.so"
+        return importlib.util.spec_from_file_location(name, file) if os.path.exists(file) else None
 
 
 async def _use_the_sdk() -> None:
@@ -44,7 +55,10 @@ async def _use_the_sdk() -> None:
 
 
 def prepare() -> None:
-    gc.disable()
+    sys.meta_path.append(_Extensions())
+    sys.dont_write_bytecode = True
+    from . import blocking, ciphers, failures
+
     ciphers.install()
     blocking.install()
     import uvicorn  # noqa: F401
@@ -58,5 +72,5 @@ def prepare() -> None:
     failures.report_logged_errors()
     for bridge in ("js", "pyodide_js"):
         sys.modules[bridge] = None  # type: ignore[assignment]
+    gc.collect()
     gc.freeze()
-    gc.enable()

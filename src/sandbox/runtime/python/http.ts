@@ -26,7 +26,7 @@ const BODILESS = [204, 205, 304];
 
 /** Bytes cross as one character each. */
 const asBytes = (text: string) => Uint8Array.from(text, (character) => character.charCodeAt(0));
-const asText = (bytes: ArrayBuffer) => Array.from(new Uint8Array(bytes), (byte) => String.fromCharCode(byte)).join('');
+const asText = (bytes: ArrayBuffer) => new TextDecoder('utf-16le').decode(new Uint16Array(new Uint8Array(bytes)));
 
 export class PythonHttp {
   readonly #responses = new Map<number, OpenResponse>();

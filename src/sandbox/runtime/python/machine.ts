@@ -1,6 +1,7 @@
 // The interpreter, and the devices through which the program in it reaches the runtime.
+import type { Module } from './boot';
 import { addDevice, makeReadOnly } from './files';
-import { type Module, type Recall, startInterpreter } from './interpreter';
+import { type Recall, startInterpreter } from './interpreter';
 import { Memory } from './memory';
 
 /** The program whose step is running. */

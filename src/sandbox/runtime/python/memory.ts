@@ -1,5 +1,5 @@
 // One interpreter serves every Python program. Each has its own copy of the memory, as after a fork.
-import type { Module } from './interpreter';
+import type { Module } from './boot';
 
 /** A little more than is in use, so that the buffer fits a later copy too. */
 const ROOM_TO_GROW = 4 * 1024 * 1024;
