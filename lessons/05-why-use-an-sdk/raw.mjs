@@ -98,7 +98,7 @@ function deploy({ target }, { inputResponses, requestState }) {
 }
 
 async function countdown() {
-  await new Promise((resolve) => setTimeout(resolve, 300));
+  await new Promise((resolve) => setTimeout(resolve, 1500));
   return say('Lift-off');
 }
 

@@ -44,7 +44,7 @@ def deploy(
 @mcp.tool()
 async def countdown() -> str:
     """Count down from three"""
-    await asyncio.sleep(0.3)
+    await asyncio.sleep(1.5)
     return "Lift-off"
 
 

@@ -79,7 +79,7 @@ export function createServer() {
     'countdown',
     { description: 'Count down from three' },
     async () => {
-      await new Promise((resolve) => setTimeout(resolve, 300));
+      await new Promise((resolve) => setTimeout(resolve, 1500));
       return say('Lift-off');
     },
   );
