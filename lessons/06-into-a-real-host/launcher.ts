@@ -335,12 +335,29 @@ class Child {
       return this.python(rest, hasProject || hasSdk);
     }
     if (target === 'mcp') {
-      fail('The pretend uv runs only Python and its files.');
+      return this.mcp(rest, options['--with'] ?? '', hasProject);
     }
     fail(
       `error: Failed to spawn: \`${target}\`: ` +
         'No such file or directory',
     );
+  }
+
+  // The SDK's command, as `mcp install` writes it for a host.
+  mcp(args: string[], extra: string, hasProject: boolean) {
+    if (!/^mcp\[cli]/.test(extra)) {
+      fail(
+        hasProject || /^mcp\b/.test(extra)
+          ? "Error: typer is required. Install with 'pip install mcp[cli]'"
+          : 'error: Failed to spawn: `mcp`: No such file or directory',
+      );
+    }
+    const file = args[1]?.replace(/:mcp$/, '');
+    if (args[0] !== 'run' || !file) fail(NO_ANSWER);
+    if (!this.isOwn(file, 'server.py')) {
+      fail(`File not found: ${this.show(file)}`);
+    }
+    this.isServing = true;
   }
 
   // A variable that is set already keeps its value.
