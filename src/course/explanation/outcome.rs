@@ -202,7 +202,7 @@ fn of_reply(exchange: &Exchange) -> Outcome {
     }
     Outcome::plain(match (tone, exchange.ending()) {
         (_, Some(Ending::TimedOut)) => "no reply came in time. Is your code waiting for something?".into(),
-        (_, Some(Ending::Cancelled)) if reply.is_null() => "then we cancelled it".into(),
+        (_, Some(Ending::Cancelled)) if reply.is_null() => "no reply came before we cancelled it".into(),
         // A text in the wrong member is no answer.
         (Tone::Success, _) if exchange.method() == "resources/read" && !reply["result"].has("contents") => {
             "the server answered".into()
