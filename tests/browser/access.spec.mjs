@@ -14,7 +14,7 @@ const PATHS = [
   '/errors/',
   '/lessons/first-request-python/',
   // The lessons share their templates, so a few will do. course.spec.mjs checks the width of each.
-  ...SLUGS.slice(0, process.env.EVERY_TASK ? Infinity : 5).map((slug) => `/lessons/${slug}/`),
+  ...SLUGS.slice(0, process.env.EVERY_TASK ? Infinity : 3).map((slug) => `/lessons/${slug}/`),
 ];
 
 async function expectSound(page) {

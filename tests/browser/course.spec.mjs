@@ -1,9 +1,9 @@
-// Does the default route whole. Of six later lessons it takes two buttons, two questions and two tasks. EVERY_TASK takes all of all.
+// Does the default route whole. Of four later lessons it takes two buttons, two questions and two tasks. EVERY_TASK takes all of all.
 import { expect, expectNoSidewaysScroll, linesInView, SLUGS, tableCellsOf, test } from './support.mjs';
 
 const LESSONS_DONE_WHOLE = 6;
-// Between them they have a raw server, SDK v1, a test, a mounting, a client and a sign-in.
-const VARIED = ['raw-server', 'from-v1-to-v2', 'test-through-a-client', 'auth-and-trust', 'write-a-client', 'sign-in'];
+// Between them they have SDK v1, a mounting, a client and a sign-in. WebKit takes a raw server and a test.
+const VARIED = ['from-v1-to-v2', 'auth-and-trust', 'write-a-client', 'sign-in'];
 
 /** How the wire names a step's request. One that is written out or altered may have any name. */
 function labelOf({ call, method, notify, raw, verb, patch, remove }) {

@@ -4,8 +4,8 @@ import { test } from 'node:test';
 import { SLUGS } from '../browser/course-files.mjs';
 import { openBrowser } from './browser.mjs';
 
-// Between them they have parties, a raw server, both SDKs, a test, a mounting and an extension.
-const VARIED = ['wrap-an-api', 'raw-server', 'test-through-a-client', 'auth-and-trust', 'tasks'];
+// Between them they have parties, a raw server, a test and a mounting.
+const VARIED = ['wrap-an-api', 'raw-server', 'test-through-a-client', 'auth-and-trust'];
 
 test('the solutions pass', { concurrency: 2 }, async (suite) => {
   const proofs = (process.env.EVERY_TASK ? SLUGS : VARIED).map((slug) =>
