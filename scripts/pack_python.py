@@ -13,6 +13,7 @@ with zipfile.ZipFile("/out/packages.zip", "w") as archive:
     for path in sorted(PACKAGES.rglob("*")):
         name = str(path.relative_to(PACKAGES))
         if path.suffix == ".so":
+            # Named as it is imported, which is how `EXTENSIONS` in boot.ts knows it.
             path.rename(Path("/out", name.partition(".")[0].replace("/", ".")))
         elif path.is_file() and path.suffix != ".pyi" and path.name != "RECORD":
             archive.writestr(zipfile.ZipInfo(name), path.read_bytes(), zipfile.ZIP_DEFLATED, compresslevel=9)

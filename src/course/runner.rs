@@ -124,7 +124,8 @@ impl<'a> StepRunner<'a> {
 
     /// `pair` is what [`Self::pair_for`] gave for this step.
     pub async fn perform_with(&mut self, pair: &Pair, step: &Step) -> Result<Rc<StepResult>, Failure> {
-        if step.call.is_some() || step.ask.is_some() {
+        // A page opens with a list, which should not wait for them.
+        if step.sends() && !step.method.as_ref().is_some_and(|method| method.ends_with("/list")) {
             pair.network.start_parties_of(&pair.source, &self.setup).await;
         }
         let result = pair.collector.begin_step();

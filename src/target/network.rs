@@ -39,11 +39,12 @@ impl Network {
         Rc::new(Self { sandbox: sandbox.clone(), parties, setup, on_exchange, on_notice, started: RefCell::default() })
     }
 
-    /// Starts each party whose URL `server` reads from its settings. A party's first start can take a download,
+    /// Starts each party whose URL is in a setting that `server` names. A party's first start can take a download,
     /// which must not count against the server's time-out.
     pub async fn start_parties_of(self: &Rc<Self>, server: &Source, setup: &Setup) {
         for (name, value) in setup.variables() {
-            if let Some(host) = value.split('/').nth(2)
+            let host_of_url = value.split('/').nth(2);
+            if let Some(host) = host_of_url
                 && server.text.contains(&name)
                 && let Some(source) = (self.parties)(host)
             {

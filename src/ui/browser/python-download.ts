@@ -25,7 +25,10 @@ async function download(): Promise<Map<string, ArrayBuffer>> {
         controller.enqueue(chunk);
       },
     });
-    return [name, await new Response(response.body.pipeThrough(counting)).arrayBuffer()] as const;
+    const bytes = await new Response(response.body.pipeThrough(counting)).arrayBuffer();
+    // Some hosts answer any address with a page of their own.
+    if (bytes.byteLength !== PYTHON_PACK[name]) throw new Error(`${name} is not the file that was built.`);
+    return [name, bytes] as const;
   };
   try {
     return new Map(await Promise.all(Object.keys(PYTHON_PACK).map(fetchFile)));

@@ -1,4 +1,4 @@
-"""Makes the memory that each program begins with: the SDK imported, and used once."""
+"""Makes the memory that each program begins with: the SDK imported, and used."""
 
 import gc
 import importlib.util
@@ -12,8 +12,11 @@ from .loop import loop
 
 _META = {
     "io.modelcontextprotocol/protocolVersion": "2026-07-28",
-    "io.modelcontextprotocol/clientCapabilities": {},
+    "io.modelcontextprotocol/clientCapabilities": {"elicitation": {"form": {}}},
+    "io.modelcontextprotocol/clientInfo": {"name": "first", "version": "1"},
 }
+# Python specialises code that it has run a few times. What is not done before the snapshot is done again by each program.
+_ROUNDS = 10
 
 
 class _Extensions:
@@ -54,9 +57,14 @@ async def _use_the_sdk() -> None:
             await asgi.answer(app, request, lambda *_: None)
 
 
+def rehearse() -> None:
+    loop.run_until_complete(_use_the_sdk())
+
+
 def prepare() -> None:
     sys.meta_path.append(_Extensions())
     sys.dont_write_bytecode = True
+    # These import the SDK, which needs that finder.
     from . import blocking, ciphers, failures
 
     ciphers.install()
@@ -65,7 +73,8 @@ def prepare() -> None:
 
     from . import program  # noqa: F401
 
-    loop.run_until_complete(_use_the_sdk())
+    for _ in range(_ROUNDS):
+        rehearse()
     # The first server has configured logging, which each program must get to do for itself.
     logging.root.handlers.clear()
     logging.root.setLevel(logging.WARNING)

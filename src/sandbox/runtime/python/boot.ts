@@ -35,13 +35,13 @@ function openExtensions(module: Module): string {
 export async function boot(
   files: Map<string, ArrayBuffer>,
   options: object,
-  filled?: Promise<void>,
+  snapshotReady?: Promise<void>,
   adapt?: (settings: object) => void,
 ) {
   const bytesOf = (name: string) => new Uint8Array(files.get(name) as ArrayBuffer);
   let module = {} as Module;
   let addresses = '';
-  // A snapshot holds no code, so the extensions are linked before Python has used any memory.
+  // A snapshot holds no Wasm code, so the extensions are linked before Python has used any memory.
   const onRuntimeInitialized = () => {
     module.FS.writeFile('/lib/packages.zip', bytesOf('python-packages.zip'));
     for (const [name, file] of Object.entries(EXTENSIONS)) module.FS.writeFile(`/lib/${name}.so`, bytesOf(file));
@@ -51,17 +51,18 @@ export async function boot(
   };
   const pyodide = await loadPyodide({
     ...options,
-    // These would otherwise come from the machine.
-    env: { LANG: 'C.UTF-8' },
+    // These would otherwise come from the machine, or from chance.
+    env: { LANG: 'C.UTF-8', PYTHONHASHSEED: '0' },
     _sysExecutable: 'python',
     jsglobals: Object.create(null),
     async createPyodideModule(settings) {
       adapt?.(settings);
       module = settings as unknown as Module;
-      await Promise.all([createModule(Object.assign(settings, { onRuntimeInitialized })), filled]);
+      await Promise.all([createModule(Object.assign(settings, { onRuntimeInitialized })), snapshotReady]);
       return module as never;
     },
   });
+  // This reads the snapshot's own record of the addresses.
   if (openExtensions(module) !== addresses) throw new Error("Python's snapshot does not fit this interpreter.");
   return { pyodide, module };
 }

@@ -36,7 +36,7 @@ function decompress(gzipped: ArrayBuffer) {
     length += chunk.length;
   };
   const content = new Response(gzipped).body?.pipeThrough(new DecompressionStream('gzip'));
-  return { bytes, filled: content?.pipeTo(new WritableStream({ write })) };
+  return { bytes, ready: content?.pipeTo(new WritableStream({ write })) };
 }
 
 export async function startInterpreter(pack: Pack, recall: Recall): Promise<Module> {
@@ -48,7 +48,7 @@ export async function startInterpreter(pack: Pack, recall: Recall): Promise<Modu
     lockFileContents: { info: lockFile.info, packages: {} },
     _loadSnapshot: snapshot.bytes,
   };
-  const { module } = await boot(pack, options, snapshot.filled, (settings) => {
+  const { module } = await boot(pack, options, snapshot.ready, (settings) => {
     const { instantiateWasm } = settings as { instantiateWasm(imports: Imports, done: unknown): unknown };
     const watched = (imports: Imports, done: unknown) => {
       recallTimeAndChance(imports, () => (settings as Module).HEAPU8, recall);

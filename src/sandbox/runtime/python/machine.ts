@@ -12,6 +12,8 @@ export interface Running {
   readStdin(): never;
 }
 
+const REHEARSALS = 24;
+
 export class PythonMachine {
   readonly memory: Memory;
   readonly #step: number;
@@ -34,6 +36,19 @@ export class PythonMachine {
     makeReadOnly(module.FS);
     this.#step = module.stringToNewUTF8("__import__('workbook.program').program.step()");
     this.memory = new Memory(module);
+  }
+
+  /** A browser optimises only the Wasm that it has seen run, so pauses are spent on a server that nobody sees. */
+  rehearseWhenIdle(): void {
+    let left = REHEARSALS;
+    this.memory.onRested = () => {
+      if (left-- <= 0) return;
+      const rehearsal = {};
+      this.memory.enter(rehearsal);
+      this.module._PyRun_SimpleString(this.module.stringToNewUTF8("__import__('workbook.prepare').prepare.rehearse()"));
+      this.memory.leave(rehearsal);
+      this.memory.rest();
+    };
   }
 
   /** Runs one step of the program that is in memory. What `running` throws abandons the step, and that memory. */

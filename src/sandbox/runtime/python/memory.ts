@@ -15,6 +15,8 @@ export interface Resident {
 export class Memory {
   /** As it was before any program. */
   readonly pristine: Uint8Array;
+  /** Called when no program has run for a while. */
+  onRested?: () => void;
   readonly #stackPointer: number;
   /** A new buffer costs several times as much to fill as one that has been used. */
   readonly #spare: ArrayBufferLike[] = [];
@@ -57,8 +59,15 @@ export class Memory {
 
   /** Makes the copies that the next new program would have to wait for, unless a step comes first. */
   rest(): void {
+    this.stayAwake();
+    this.#rest = setTimeout(() => {
+      this.#load(this.pristine);
+      this.onRested?.();
+    }, REST_MS);
+  }
+
+  stayAwake(): void {
     clearTimeout(this.#rest);
-    this.#rest = setTimeout(() => this.#load(this.pristine), REST_MS);
   }
 
   #load(image: Uint8Array): void {

@@ -15,6 +15,7 @@ type Event = HttpEvent | { line: string } | { start: object } | 'wake';
 /** A copy for each step takes milliseconds, so only a file that names a blocking call pays for it. */
 const NAMES_BLOCKING_CALL =
   /time\.sleep|httpx2?\.(Client|get|post|put|patch|delete|head|options|request|stream)\b|from (time|httpx2) import|\b(time|httpx2) as\b|__import__|import_module/;
+const SOON_SECONDS = 2;
 const READS_STDIN =
   'The workbook runs Python servers that read standard input through the SDK: that is its limit. To open the bench on this one, run `mcp-workbook inspect -- python server.py`.';
 
@@ -35,6 +36,8 @@ export class PythonProcess implements Running {
   #journal?: unknown[];
   #recalled = 0;
   #isAtWork = false;
+  /** Swapping its memory out and back in would only make it late. */
+  #wakesSoon = false;
   #timer?: ReturnType<typeof setTimeout>;
   #onResponse?: () => void;
 
@@ -99,7 +102,8 @@ export class PythonProcess implements Running {
       restoreFiles?.();
     }
     memory.release(checkpoint);
-    memory.rest();
+    if (this.#wakesSoon) memory.stayAwake();
+    else memory.rest();
   }
 
   #try(): Blocked | undefined {
@@ -167,6 +171,7 @@ export class PythonProcess implements Running {
     wakeAfter: (seconds: number | null) => {
       clearTimeout(this.#timer);
       this.program.waits.delete(this);
+      this.#wakesSoon = seconds !== null && seconds < SOON_SECONDS;
       if (seconds === null) return;
       this.program.waits.set(this, 'once');
       this.#timer = setTimeout(() => this.deliver('wake'), Math.ceil(seconds * 1000));
