@@ -345,7 +345,7 @@ class Child {
 
   // The SDK's command, as `mcp install` writes it for a host.
   mcp(args: string[], extra: string, hasProject: boolean) {
-    if (!/^mcp\[cli]/.test(extra)) {
+    if (!extra.startsWith('mcp[cli]')) {
       fail(
         hasProject || /^mcp\b/.test(extra)
           ? "Error: typer is required. Install with 'pip install mcp[cli]'"
