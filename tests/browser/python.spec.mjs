@@ -44,7 +44,9 @@ test('a draft is marked at its fault, indented, stopped in a loop, contained and
   await expect(bench.problem).toContainText(/line 9: ZeroDivisionError/);
   await bench.write(PYTHON_GREETER.replace('mcp.server import MCPServer', 'fastmcp import FastMCP'));
   await expect(bench.problem).toContainText(/line 1: No module named 'fastmcp'.*MCPServer/);
-  await bench.write(`import mcp\nwhile True: pass\n`);
+  await bench.write(`import jsonschema, unittest.mock, xmlrpc.client\n${answeringInPython("'Imported'")}`);
+  await expect(bench.rows.last()).toContainText('Imported');
+  await bench.write(`import mcp\nimport mailbox\nwhile True: pass\n`);
   await expect(bench.problem).toContainText('a loop that never ends');
 
   const heard = [];

@@ -7,7 +7,7 @@ import { createGlobals } from './globals';
 import { demand, library, withBases } from './libraries';
 import type { Surroundings } from './modules/module';
 import { requirementsOf } from './modules/requirements';
-import { askPageForPack, patiently } from './port';
+import { askPageForPack, patiently, unwatched } from './port';
 import { Program } from './program';
 import type { Code, Compile, LoadServer, Precompiled, RunScript, ScriptOutcome, ServingPlan, WarmUp } from './protocol';
 import { InMemoryTraffic } from './sdk/in-memory';
@@ -25,7 +25,7 @@ function compile(code: Code): Compiled {
 }
 
 function loadPython({ program, options }: LoadServer, text: string): Promise<ServingPlan> {
-  const services = { machine: Program.host, askPageForPack, patiently, fetch: fetchFromParty };
+  const services = { machine: Program.host, askPageForPack, patiently, unwatched, fetch: fetchFromParty };
   return library('python').loadServer(new Program(program, options), text, services);
 }
 

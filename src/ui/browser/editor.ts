@@ -33,7 +33,7 @@ export function createEditor(
     if (completionStatus(view.state) !== 'active') onEscape();
     return false;
   };
-  const typescript = [javascript({ typescript: true }), autocompletion({ icons: false }), types.extension];
+  const typescript = [javascript({ typescript: true }), types.extension];
   /** A playground draft can change its language, and from a server into a client. */
   const kindOfFile = new Compartment();
   let shownKind = '';
@@ -74,6 +74,8 @@ export function createEditor(
           ...defaultKeymap,
           ...historyKeymap,
         ]),
+        // Not with the language: its timer would outlive a change to Python, and throw.
+        autocompletion({ icons: false }),
         kindOfFile.of([]),
         runMark,
         tooltips({ tooltipSpace: () => (document.querySelector('#bench') ?? document.body).getBoundingClientRect() }),

@@ -1,5 +1,5 @@
 // Python's colours and indentation, which are downloaded with the first Python file.
-import { python } from '@codemirror/lang-python';
+import { pythonLanguage } from '@codemirror/lang-python';
 import { indentUnit } from '@codemirror/language';
 
-export const pythonMode = [python(), indentUnit.of('    ')];
+export const pythonMode = [pythonLanguage, indentUnit.of('    ')];

@@ -76,6 +76,7 @@ def _become_process(start: Start) -> None:
     """Each program begins as a copy of the same memory, so what differs between processes is set here."""
     random.seed()
     _take_time_zone()
+    sys.meta_path.insert(0, _ImportReporter())
     os.chdir(start["folder"])
     os.environ.update({"HOME": start["folder"], "TMPDIR": start["folder"]} | dict(start["env"]))
     sys.argv = [FILE]
@@ -92,6 +93,18 @@ def _take_time_zone() -> None:
     january_and_july = [calendar.timegm((year, month, 1, 0, 0, 0)) for month in (1, 7)]
     standard, summer = sorted(time.localtime(moment).tm_gmtoff for moment in january_and_july)
     time.timezone, time.altzone, time.daylight = -standard, -summer, int(standard != summer)
+
+
+class _ImportReporter:
+    """A large package takes seconds to import, which must not be taken for an endless loop."""
+
+    # An endless loop of imports must still be stopped.
+    reports_left = 500
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
+        if self.reports_left:
+            self.reports_left -= 1
+            host.ask("importing")
 
 
 def _output(descriptor: int, *, is_line_buffered: bool) -> io.TextIOWrapper:

@@ -44,10 +44,7 @@ function parseJavaScript(code: string): { tree: Program; isSloppy: boolean } {
 function explainSyntaxError(text: string, { message, loc }: Error & { loc?: { line: number } }): SourceError {
   if (PYTHON.test(text)) {
     const way = 'To open the bench on it, run `mcp-workbook inspect -- python FILE`.';
-    return new SourceError(
-      `This looks like Python, and the page runs TypeScript and JavaScript only. ${way}`,
-      loc?.line,
-    );
+    return new SourceError(`This looks like Python, but not like a server, which imports \`mcp\`. ${way}`, loc?.line);
   }
   const faultyLine = text.split('\n')[(loc?.line ?? 0) - 1] ?? '';
   if (message.startsWith("Unexpected character '@'") || /\baccessor\s+[#\w]/.test(faultyLine)) {

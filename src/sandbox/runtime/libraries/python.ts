@@ -10,6 +10,7 @@ export interface Services {
   machine?: Machine;
   askPageForPack(): Promise<unknown>;
   patiently<Result>(work: () => Promise<Result>): Promise<Result>;
+  unwatched(work: () => void): void;
   fetch(program: Program, request: Request): Promise<Response>;
 }
 
@@ -30,7 +31,10 @@ function startPython({ machine, askPageForPack, patiently }: Services): Promise<
 export async function loadServer(program: Program, text: string, services: Services): Promise<ServingPlan> {
   const python = await startPython(services);
   if (program.ended) throw new Error('The server process has ended.');
-  const process = new PythonProcess(python, program, text, (request) => services.fetch(program, request));
+  const process = new PythonProcess(python, program, text, {
+    fetch: (request) => services.fetch(program, request),
+    reassureWatchdog: () => services.unwatched(() => {}),
+  });
   // An export must not expect a reply that may vary. Any use of these modules could make it so.
   if (/^\s*(import|from) .*\b(random|secrets|uuid)\b|urandom/m.test(text)) program.noteUse('usedChance');
   if (/^\s*(import|from) .*\b(time|datetime)\b/m.test(text)) program.noteUse('usedClock');

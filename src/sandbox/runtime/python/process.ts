@@ -45,9 +45,9 @@ export class PythonProcess implements Running {
     readonly machine: PythonMachine,
     readonly program: Program,
     readonly text: string,
-    fetch: (request: Request) => Promise<Response>,
+    readonly outside: { fetch: (request: Request) => Promise<Response>; reassureWatchdog(): void },
   ) {
-    this.http = new PythonHttp(fetch, (event) => this.deliver(event));
+    this.http = new PythonHttp(outside.fetch, (event) => this.deliver(event));
     this.#files = new OwnFiles(machine.module.FS, program.handle);
     this.#mayBlock = NAMES_BLOCKING_CALL.test(text);
     program.cleanups.add(() => {
@@ -160,6 +160,7 @@ export class PythonProcess implements Running {
   /** By the kind of message that Python sends. */
   readonly #answers = {
     event: () => this.#event,
+    importing: () => this.outside.reassureWatchdog(),
     serving: (transport: Transport) => void this.transports.add(transport),
     threw: ({ message, line }: Failure) => this.program.notify({ threw: { message, line, kind: 'error' } }),
     block(seconds: number | null) {

@@ -67,7 +67,7 @@ export function createTypeChecker(report: (words: string) => void) {
   async function connect(view: EditorView) {
     const wanted = file;
     if (!wanted) return;
-    onProgress = (percent) => report(`Loading types ${percent}%`);
+    onProgress = (percent) => report(file ? `Loading types ${percent}%` : '');
     if (!starting) report('Loading types…');
     try {
       client = await (starting ??= startClient());
@@ -76,6 +76,7 @@ export function createTypeChecker(report: (words: string) => void) {
       hasFailed = true;
       return report('Types did not load');
     }
+    if (!file) report('');
     if (wanted !== file || !view.dom.isConnected) return;
     report('');
     const language = /\.[cm]?js\b/.test(wanted.fileName) ? 'javascript' : 'typescript';
