@@ -9,6 +9,7 @@ fn main() {
         "package-lock.json",
         "src/sandbox/runtime",
         "src/sandbox/hosts",
+        "src/sandbox/python/unpack.py",
     ] {
         println!("cargo::rerun-if-changed={input}");
     }

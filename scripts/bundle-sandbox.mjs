@@ -90,6 +90,7 @@ const LIBRARY_OPTIONS = {
   sdk2: SDK2,
   // Pyodide is told that it is in a module Worker, also under Node. It then needs nothing of the machine.
   python: {
+    loader: { '.py': 'text' },
     external: ['node:*', 'ws'],
     inject: [`./${RUNTIME}/python/pack-fetch.ts`],
     define: {

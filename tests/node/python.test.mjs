@@ -22,8 +22,6 @@ const SCENARIOS = {
   cancelling: `{ name = "first", call = "linger", progress = true, open = true, expect = { notifications.0.params.progress = 1 } },
     { cancel = "first" }, { call = "history", expect = { text = "['stopped']" } }`,
   asking: `{ call = "erase", answers = [{ action = "accept", content = { sure = true } }], expect = { asked.COUNT = 1, text = "sure: True", crashed = false } }`,
-  varying: `{ name = "a", call = "draw", expect = { result.structuredContent.zone = -3600 } },
-    { restart = true, call = "draw", expect = { result.structuredContent = { number.NOT = "{{a.result.structuredContent.number}}", secret.NOT = "{{a.result.structuredContent.secret}}" } } }`,
   forgetting: `{ call = "leave_traces", expect = { text = "0" } }, { call = "leave_traces", expect = { text = "4" } },
     { restart = true, call = "leave_traces", expect = { text = "0" } }`,
 };
@@ -44,9 +42,7 @@ test('a Python server works on both transports and in both eras, and no run meet
   const entries = [...buttons].map(([id, rest]) => `[[try]]\nid = "${id}"\nlabel = "${id}"\n${rest}\n`);
   writeFileSync(join(folder, 'lesson.toml'), HEAD + entries.join(''));
   writeFileSync(join(folder, 'lesson.md'), `## All\n\n{{try ${[...buttons.keys()].join(' ')}}}\n`);
-  const { code, stdout, stderr } = await run([PROGRAM, 'check', lessons], {
-    env: { ...process.env, TZ: 'Europe/Berlin' },
-  });
+  const { code, stdout, stderr } = await run([PROGRAM, 'check', lessons]);
   assert.equal(code, 0, stdout + stderr);
 });
 

@@ -2,8 +2,6 @@ import asyncio
 import contextlib
 import json
 import os
-import random
-import secrets
 import time
 from pathlib import Path
 from typing import Annotated
@@ -24,19 +22,8 @@ class Point(BaseModel):
     y: int
 
 
-class Draw(BaseModel):
-    number: str
-    secret: str
-    zone: int
-
-
 class Sure(BaseModel):
     sure: bool
-
-
-@mcp.tool()
-def draw() -> Draw:
-    return Draw(number=str(random.random()), secret=secrets.token_hex(), zone=time.timezone)
 
 
 @mcp.tool()

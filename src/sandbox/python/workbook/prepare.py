@@ -1,31 +1,17 @@
-"""Makes the memory that each program begins with: the SDK imported, and used."""
+"""Makes the memory that each program begins with: the SDK imported, and used once."""
 
 import gc
-import importlib.util
 import json
 import logging
-import os
 import sys
-from importlib.machinery import ModuleSpec
 
+from . import blocking, ciphers, failures
 from .loop import loop
 
 _META = {
     "io.modelcontextprotocol/protocolVersion": "2026-07-28",
-    "io.modelcontextprotocol/clientCapabilities": {"elicitation": {"form": {}}},
-    "io.modelcontextprotocol/clientInfo": {"name": "first", "version": "1"},
+    "io.modelcontextprotocol/clientCapabilities": {},
 }
-# Python specialises code that it has run a few times. What is not done before the snapshot is done again by each program.
-_ROUNDS = 10
-
-
-class _Extensions:
-    """Finds the compiled modules, which cannot be imported from a zip."""
-
-    @staticmethod
-    def find_spec(name: str, path: object = None, target: object = None) -> ModuleSpec | None:
-        file = f"/lib/{name}.so"
-        return importlib.util.spec_from_file_location(name, file) if os.path.exists(file) else None
 
 
 async def _use_the_sdk() -> None:
@@ -57,29 +43,20 @@ async def _use_the_sdk() -> None:
             await asgi.answer(app, request, lambda *_: None)
 
 
-def rehearse() -> None:
-    loop.run_until_complete(_use_the_sdk())
-
-
 def prepare() -> None:
-    sys.meta_path.append(_Extensions())
-    sys.dont_write_bytecode = True
-    # These import the SDK, which needs that finder.
-    from . import blocking, ciphers, failures
-
+    gc.disable()
     ciphers.install()
     blocking.install()
     import uvicorn  # noqa: F401
 
     from . import program  # noqa: F401
 
-    for _ in range(_ROUNDS):
-        rehearse()
+    loop.run_until_complete(_use_the_sdk())
     # The first server has configured logging, which each program must get to do for itself.
     logging.root.handlers.clear()
     logging.root.setLevel(logging.WARNING)
     failures.report_logged_errors()
     for bridge in ("js", "pyodide_js"):
         sys.modules[bridge] = None  # type: ignore[assignment]
-    gc.collect()
     gc.freeze()
+    gc.enable()

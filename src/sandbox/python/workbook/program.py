@@ -1,13 +1,11 @@
 """Runs the learner's file, and then each step of its life."""
 
 import asyncio
-import calendar
 import io
 import linecache
 import os
 import random
 import sys
-import time
 import traceback
 from pathlib import Path
 from types import ModuleType
@@ -75,7 +73,6 @@ def _refuse(message: str, kind: str) -> None:
 def _become_process(start: Start) -> None:
     """Each program begins as a copy of the same memory, so what differs between processes is set here."""
     random.seed()
-    _take_time_zone()
     sys.meta_path.insert(0, _ImportReporter())
     os.chdir(start["folder"])
     os.environ.update({"HOME": start["folder"], "TMPDIR": start["folder"]} | dict(start["env"]))
@@ -86,13 +83,6 @@ def _become_process(start: Start) -> None:
     sys.stdin = sys.__stdin__ = open(0, closefd=False)  # type: ignore[misc]  # noqa: SIM115
     sys.stdout = sys.__stdout__ = _output(1, is_line_buffered=start["transport"] == "http")  # type: ignore[misc]
     sys.stderr = sys.__stderr__ = _output(2, is_line_buffered=True)  # type: ignore[misc]
-
-
-def _take_time_zone() -> None:
-    year = time.gmtime().tm_year
-    january_and_july = [calendar.timegm((year, month, 1, 0, 0, 0)) for month in (1, 7)]
-    standard, summer = sorted(time.localtime(moment).tm_gmtoff for moment in january_and_july)
-    time.timezone, time.altzone, time.daylight = -standard, -summer, int(standard != summer)
 
 
 class _ImportReporter:

@@ -17,12 +17,7 @@ export interface Services {
 let starting: Promise<PythonMachine> | undefined;
 
 function startPython({ machine, askPageForPack, patiently }: Services): Promise<PythonMachine> {
-  starting ??= readPack(machine, askPageForPack).then(async (pack) => {
-    const python = await patiently(() => PythonMachine.start(pack));
-    // Only in the page does a learner type.
-    if (!machine) python.rehearseWhenIdle();
-    return python;
-  });
+  starting ??= readPack(machine, askPageForPack).then((pack) => patiently(() => PythonMachine.start(pack)));
   // A download that failed is tried again.
   starting.catch(() => (starting = undefined));
   return starting;

@@ -1,11 +1,24 @@
-// Starts the interpreter from the pack's snapshot, in which the SDK has been imported.
+// Starts Pyodide from the pack's bytes, and gives the few parts of it that the runtime uses.
+import { loadPyodide } from 'pyodide';
+import createModule from 'pyodide/pyodide.asm.mjs';
 import lockFile from 'pyodide/pyodide-lock.json';
-import { boot, type Module } from './boot';
-import type { Pack } from './pack';
+import unpack from '../../python/unpack.py';
+import type { FileSystem } from './files';
 import { packFiles } from './pack-fetch';
 
 type Import = (...args: number[]) => number;
 type Imports = Record<'env' | 'wasi_snapshot_preview1', Record<string, Import>>;
+
+/** Emscripten's. */
+export interface Module {
+  FS: FileSystem;
+  HEAPU8: Uint8Array;
+  _sbrk(increment: number): number;
+  _PyRun_SimpleString(code: number): number;
+  stringToNewUTF8(text: string): number;
+  stackSave(): number;
+  stackRestore(pointer: number): void;
+}
 
 /** Does `act`, or gives what it gave when the same step was tried before. */
 export type Recall = <Value>(act: () => Value) => Value;
@@ -26,36 +39,30 @@ function recallTimeAndChance({ env, wasi_snapshot_preview1: wasi }: Imports, hea
   wrap(wasi, 'random_get', (real, ...args) => filling(real, args, Number(args[0]) >>> 0, Number(args[1])));
 }
 
-/** Gives the buffer at once, and fills it while the interpreter compiles. */
-function decompress(gzipped: ArrayBuffer) {
-  // A gzip file ends with the size of its content.
-  const bytes = new Uint8Array(new DataView(gzipped).getUint32(gzipped.byteLength - 4, true));
-  let length = 0;
-  const write = (chunk: Uint8Array) => {
-    bytes.set(chunk, length);
-    length += chunk.length;
-  };
-  const content = new Response(gzipped).body?.pipeThrough(new DecompressionStream('gzip'));
-  return { bytes, ready: content?.pipeTo(new WritableStream({ write })) };
-}
-
-export async function startInterpreter(pack: Pack, recall: Recall): Promise<Module> {
-  packFiles.set('pyodide.asm.wasm', pack.get('python.wasm'));
-  packFiles.set('python_stdlib.zip', pack.get('python-stdlib.zip'));
-  const snapshot = decompress(pack.get('python-memory.bin') as ArrayBuffer);
-  const options = {
+/** `files` are those of the pack, by name. */
+export async function startInterpreter(files: Map<string, ArrayBuffer>, recall: Recall): Promise<Module> {
+  let module: Module | undefined;
+  packFiles.set('pyodide.asm.wasm', files.get('python.wasm'));
+  packFiles.set('python_stdlib.zip', files.get('python-stdlib.zip'));
+  const pyodide = await loadPyodide({
     indexURL: 'pack:/',
-    lockFileContents: { info: lockFile.info, packages: {} },
-    _loadSnapshot: snapshot.bytes,
-  };
-  const { module } = await boot(pack, options, snapshot.ready, (settings) => {
-    const { instantiateWasm } = settings as { instantiateWasm(imports: Imports, done: unknown): unknown };
-    const watched = (imports: Imports, done: unknown) => {
-      recallTimeAndChance(imports, () => (settings as Module).HEAPU8, recall);
-      return instantiateWasm(imports, done);
-    };
-    Object.assign(settings, { instantiateWasm: watched });
+    lockFileContents: { info: lockFile.info, packages: {} } as never,
+    jsglobals: Object.create(null),
+    async createPyodideModule(settings) {
+      const { instantiateWasm } = settings as unknown as { instantiateWasm(imports: Imports, done: unknown): unknown };
+      const watched = (imports: Imports, done: unknown) => {
+        recallTimeAndChance(imports, () => (settings as unknown as Module).HEAPU8, recall);
+        return instantiateWasm(imports, done);
+      };
+      module = await createModule(Object.assign(settings, { instantiateWasm: watched }));
+      return module as never;
+    },
   });
   packFiles.clear();
-  return module;
+  pyodide.FS.writeFile('/lib/packages.zip', new Uint8Array(files.get('python-packages.zip') as ArrayBuffer));
+  const started = module as Module;
+  // By the C API, which leaves no proxy whose finalizer could later touch another program's memory.
+  const code = `${unpack}\nimport workbook.prepare\nworkbook.prepare.prepare()`;
+  if (started._PyRun_SimpleString(started.stringToNewUTF8(code)) !== 0) throw new Error('Python did not start.');
+  return started;
 }

@@ -1,7 +1,6 @@
 // The interpreter, and the devices through which the program in it reaches the runtime.
-import type { Module } from './boot';
 import { addDevice, makeReadOnly } from './files';
-import { type Recall, startInterpreter } from './interpreter';
+import { type Module, type Recall, startInterpreter } from './interpreter';
 import { Memory } from './memory';
 
 /** The program whose step is running. */
@@ -11,8 +10,6 @@ export interface Running {
   write(stream: 'stdout' | 'stderr', bytes: Uint8Array): void;
   readStdin(): never;
 }
-
-const REHEARSALS = 24;
 
 export class PythonMachine {
   readonly memory: Memory;
@@ -36,19 +33,6 @@ export class PythonMachine {
     makeReadOnly(module.FS);
     this.#step = module.stringToNewUTF8("__import__('workbook.program').program.step()");
     this.memory = new Memory(module);
-  }
-
-  /** A browser optimises only the Wasm that it has seen run, so pauses are spent on a server that nobody sees. */
-  rehearseWhenIdle(): void {
-    let left = REHEARSALS;
-    this.memory.onRested = () => {
-      if (left-- <= 0) return;
-      const rehearsal = {};
-      this.memory.enter(rehearsal);
-      this.module._PyRun_SimpleString(this.module.stringToNewUTF8("__import__('workbook.prepare').prepare.rehearse()"));
-      this.memory.leave(rehearsal);
-      this.memory.rest();
-    };
   }
 
   /** Runs one step of the program that is in memory. What `running` throws abandons the step, and that memory. */

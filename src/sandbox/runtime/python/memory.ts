@@ -1,5 +1,5 @@
 // One interpreter serves every Python program. Each has its own copy of the memory, as after a fork.
-import type { Module } from './boot';
+import type { Module } from './interpreter';
 
 /** A little more than is in use, so that the buffer fits a later copy too. */
 const ROOM_TO_GROW = 4 * 1024 * 1024;
@@ -15,8 +15,6 @@ export interface Resident {
 export class Memory {
   /** As it was before any program. */
   readonly pristine: Uint8Array;
-  /** Called when no program has run for a while. */
-  onRested?: () => void;
   readonly #stackPointer: number;
   /** A new buffer costs several times as much to fill as one that has been used. */
   readonly #spare: ArrayBufferLike[] = [];
@@ -60,10 +58,7 @@ export class Memory {
   /** Makes the copies that the next new program would have to wait for, unless a step comes first. */
   rest(): void {
     this.stayAwake();
-    this.#rest = setTimeout(() => {
-      this.#load(this.pristine);
-      this.onRested?.();
-    }, REST_MS);
+    this.#rest = setTimeout(() => this.#load(this.pristine), REST_MS);
   }
 
   stayAwake(): void {

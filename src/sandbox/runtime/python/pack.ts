@@ -2,15 +2,8 @@
 import type * as Files from 'node:fs';
 import { SourceError } from '../failure';
 import type { Machine } from '../machine';
-import { EXTENSIONS } from './boot';
 
-const NAMES = [
-  'python.wasm',
-  'python-stdlib.zip',
-  'python-packages.zip',
-  'python-memory.bin',
-  ...Object.values(EXTENSIONS),
-];
+const NAMES = ['python.wasm', 'python-stdlib.zip', 'python-packages.zip'];
 
 export type Pack = Map<string, ArrayBuffer>;
 
